@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict'
+import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { readReport } from '../../js/index.js'
+import { scratch } from '../../scripts/lib/dsh.js'
+import { inquest, lines, readJson } from '../support/cli.js'
+import { mount } from '../support/context.js'
+
+const pastTurns = (count) =>
+  Array.from({ length: count * 2 }, (_, seq) => ({
+    type: seq % 2 ? 'turn/end' : 'turn/start',
+    seq,
+    time: seq,
+    data: { turn: (seq >> 1) + 1, reason: { kind: 'completed' } },
+  }))
+
+test('a host that shows no history still gets its report', async () => {
+  const [host, cwd] = [mount({}), scratch()]
+  host.session('a', cwd, {}).turn(1)
+  await host.dispose()
+  assert.equal(readJson(cwd, 'dsh-output/report.json').verdict.status, 'pass')
+})
+
+test('a long past is read in slices, counts once, and leaves no green report for the new turn', async () => {
+  const [host, cwd] = [mount({ output: { ndjson: true } }), scratch({ 'dsh-output/report.json': 'stale' })]
+  const session = host.session('a', cwd, { events: pastTurns(10_000) })
+  await host.emit('session/flush', session)
+  assert.ok(!existsSync(join(cwd, 'dsh-output/report.json')))
+  session.turn(10_001, null)
+  await host.emit('session/flush', session)
+  const { stats, outcome, data_quality: quality } = readJson(cwd, 'dsh-output/report.json')
+  assert.deepEqual([stats.turns, outcome.reason, quality.problems], [10_001, 'incomplete', []])
+  await host.dispose()
+})
+
+test('later roots get their id in the name, and an idle one that was let go is folded again', async () => {
+  const [host, cwd] = [mount({ output: { junit: false, ndjson: true, ndjson_file: '{session}.ndjson' } }), scratch()]
+  const sessions = Array.from({ length: 20 }, (_, number) => host.session(number === 1 ? '../b' : `s${number}`, cwd))
+  for (const turn of [1, 2]) for (const session of sessions) session.turn(turn)
+  await host.dispose()
+  const folder = join(cwd, 'dsh-output')
+  assert.equal(readdirSync(folder).length, 41)
+  for (const name of ['report.json', 'report-..~002Fb.json', 'report-s19.json'])
+    assert.equal(readJson(folder, name).stats.turns, 2)
+  assert.deepEqual(
+    lines(readFileSync(join(folder, 's0.ndjson'), 'utf8')).map((line) => line.kind),
+    ['turn_start', 'turn_end', 'turn_start', 'turn_end', 'session_end'],
+  )
+})
+
+test('the files come back if the agent cleans the workspace', async () => {
+  const [host, cwd] = [mount({ output: { ndjson: true } }), scratch()]
+  const session = host.session('a', cwd)
+  session.turn(1)
+  await host.emit('session/flush', session)
+  rmSync(join(cwd, 'dsh-output'), { recursive: true })
+  session.turn(2)
+  await host.dispose()
+  assert.deepEqual(await readReport(join(cwd, 'dsh-output/events.ndjson')), readJson(cwd, 'dsh-output/report.json'))
+})
+
+test('an empty session has tools that answer, and a report unless write_empty is off', async () => {
+  for (const writes of [true, false]) {
+    const [host, cwd] = [mount({ output: { write_empty: writes }, locale: 'en' }), scratch()]
+    const session = host.session('a', cwd)
+    const answers = await Promise.all(
+      ['output_status', 'output_events', 'session_audit'].map((tool) => host.call(session, tool)),
+    )
+    assert.doesNotMatch(answers.join(), /undefined|NaN|null/)
+    await assert.rejects(host.call(session, 'set_options', '{not json'), /must be an object/)
+    await host.dispose()
+    assert.equal(existsSync(join(cwd, 'dsh-output/report.json')), writes)
+  }
+})
+
+test('an event that cannot be read is a problem in the report, and no exception', async () => {
+  const [host, cwd] = [mount({}), scratch()]
+  const session = host.session('a', cwd)
+  session.append('tool/call', { turn: 'one' })
+  session.turn(1)
+  await host.dispose()
+  assert.deepEqual(
+    readJson(cwd, 'dsh-output/report.json').verdict.findings.map((finding) => finding.gate),
+    ['log-intact'],
+  )
+})
+
+test('the API rejects with the cause, and the CLI can write far more than a pipe holds', async () => {
+  const log = join(scratch({ log: JSON.stringify(pastTurns(5000)) }), 'log')
+  assert.equal((await readReport(log, { events: { max_events: 3 } })).events.length, 3)
+  await assert.rejects(readReport(log, { event: {} }), /did you mean events/)
+  await assert.rejects(readReport(`${log}.gone`), /log\.gone: No such file/)
+  assert.equal(lines(inquest(['render', log, '--format', 'ndjson']).stdout).length, 10_001)
+})

@@ -1,0 +1,31 @@
+//! Imports run one way.
+
+use std::path::Path;
+
+use regex::Regex;
+
+/// A module may use those before it.
+const ORDER: &str = "model options redact stderr files source shell fold flight analysis rules report render load capture scan export cli node";
+
+fn sources(path: &Path) -> Vec<String> {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter((path.extension().unwrap() == "rs").then(|| std::fs::read_to_string(path).unwrap())),
+    }
+}
+
+#[test]
+fn no_module_uses_a_later_one_and_only_node_names_napi() {
+    let (import, rank) =
+        (Regex::new(r"\bcrate::(\w+)").unwrap(), |name: &str| ORDER.split(' ').position(|layer| layer == name));
+    for path in std::fs::read_dir("src").unwrap().map(|entry| entry.unwrap().path()) {
+        let module = path.file_stem().unwrap().to_str().unwrap();
+        for source in sources(&path).iter().filter(|_| module != "lib" && module != "main") {
+            for used in import.captures_iter(source).map(|found| found[1].to_owned()).filter(|used| used != "test_log")
+            {
+                assert!(rank(&used).unwrap() <= rank(module).unwrap(), "{module} uses {used}");
+            }
+            assert!(module == "node" || !source.contains("napi"), "{module} names napi");
+        }
+    }
+}

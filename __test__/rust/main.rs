@@ -1,0 +1,11 @@
+mod cli;
+mod command_lines;
+mod damaged_logs;
+mod generated;
+mod layers;
+mod log;
+mod output_faults;
+mod real_bash;
+mod runner_output;
+mod stored_files;
+mod support;

@@ -1,0 +1,47 @@
+import { apply } from '../../js/index.js'
+
+/** A stand-in for Cordis, for what real dsh cannot be made to do on demand. It proves nothing about mounting. */
+export function mount(config, services = {}) {
+  const [listeners, disposers, tools, sessions] = [new Map(), [], new Map(), new Map()]
+  const all = {
+    sessions: { list: () => [...sessions.values()], get: (id) => sessions.get(id) },
+    tools: { register: (tool) => tools.set(tool.name, tool) },
+    ...services,
+  }
+  const ctx = {
+    on: (event, listener) => listeners.set(event, listener),
+    get: (name) => all[name],
+    provide: (name, service) => (all[name] = service),
+    inject: (names, use) => names.every((name) => name in all) && use(ctx),
+    effect: (start) => disposers.push(start()),
+  }
+  apply(ctx, config)
+  const emit = (event, ...args) => listeners.get(event)(...args)
+  return {
+    emit,
+    services: all,
+    dispose: () => Promise.all(disposers.map((dispose) => dispose())),
+    call: (session, tool, input = {}) => tools.get(tool).execute(input, { agent: { session } }),
+    /** `events: undefined` makes a session that shows no history. */
+    session(id, cwd, shape = { events: [] }) {
+      let seq = shape.events?.length ?? 0
+      const session = {
+        id,
+        header: { version: 0, id, cwd, createdAt: 1 },
+        ...shape,
+        append(type, data) {
+          const event = { type, seq, time: 1000 + seq++, data }
+          session.events?.push(event)
+          emit('session/event', session, event)
+        },
+        turn(turn, reason = 'completed') {
+          session.append('turn/start', { turn })
+          if (reason) session.append('turn/end', { turn, reason: { kind: reason } })
+        },
+      }
+      sessions.set(id, session)
+      emit('session/created', session)
+      return session
+    },
+  }
+}

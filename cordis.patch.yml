@@ -1,0 +1,3 @@
+- insert:
+    - id: inquest
+      name: dsh-inquest

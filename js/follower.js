@@ -1,0 +1,228 @@
+import { servesWeb, sessionsRoot } from './services.js'
+
+/** @import { Context, Session, SessionEvent } from './host.js' */
+/** @import { CaptureManager } from './native/binding.cjs' */
+
+/**
+ * @typedef {object} Followed
+ * @property {Session} session
+ * @property {number} handle
+ * @property {Followed | undefined} root For a subagent.
+ * @property {number} next The seq of the first event that the addon has not seen.
+ * @property {boolean} busy Whether a turn is open.
+ * @property {Promise<void> | undefined} catchingUp
+ */
+
+/** The web profile seldom disposes a session, so all idle roots but this many are let go, and folded again when needed. */
+const IDLE_ROOTS = 8
+/** How long one slice of a session's past may hold the event loop. */
+const SLICE_MS = 2
+
+/** @param {Session} session */
+const history = (session) => session.snapshotEvents?.() ?? session.events
+
+/** Forwards each session's events to the addon, each once and in order, whenever we first see the session. */
+export class Follower {
+  /** @type {Map<string, Followed>} The least recently used first. */
+  #followed = new Map()
+  /** @type {WeakSet<Session>} Sessions whose agent has asked for files of its own. */
+  #pinned = new WeakSet()
+  #ctx
+  #manager
+
+  /**
+   * @param {Context} ctx
+   * @param {CaptureManager} manager
+   */
+  constructor(ctx, manager) {
+    this.#ctx = ctx
+    this.#manager = manager
+  }
+
+  /** @param {Session} session */
+  created(session) {
+    if (this.#isWanted(session)) this.#follow(session)
+  }
+
+  /**
+   * @param {Session} session
+   * @param {SessionEvent} event
+   */
+  event(session, event) {
+    const followed = this.#find(session) ?? (this.#isWanted(session) ? this.#follow(session, event) : undefined)
+    if (!followed || followed.catchingUp || event.seq < followed.next) return
+    if (event.seq > followed.next && history(session)) this.#catchUp(followed)
+    else this.#forward(followed, event, true)
+    if (event.type === 'turn/end') this.#releaseIdle()
+  }
+
+  /** @param {Session} session */
+  async flush(session) {
+    const followed = this.#find(session)
+    if (!followed) return
+    await followed.catchingUp
+    await this.#manager.flush()
+  }
+
+  /**
+   * @param {Session} session
+   * @param {boolean} signalled
+   */
+  async disposed(session, signalled) {
+    const followed = this.#find(session)
+    await followed?.catchingUp
+    if (followed) this.#release(followed, signalled)
+  }
+
+  /**
+   * The session's handle, once the addon has all that it and its live subagents have done.
+   * @param {Session} session
+   */
+  async handleOf(session) {
+    const followed = this.#find(session) ?? this.#follow(session)
+    this.#touch(followed.root ?? followed)
+    for (const other of this.#ctx.get('sessions').list()) {
+      if (other.header.origin === 'subagent' && !this.#find(other)) this.created(other)
+    }
+    await Promise.all(this.#family(followed.root ?? followed).map((member) => member.catchingUp))
+    this.#releaseIdle()
+    return followed.handle
+  }
+
+  /** @param {Session} session */
+  pin(session) {
+    this.#pinned.add(session)
+  }
+
+  /** @returns {Session[]} */
+  busySessions() {
+    return [...this.#followed.values()].filter((followed) => followed.busy).map((followed) => followed.session)
+  }
+
+  /**
+   * @param {boolean} readsUnheard Whether to read the events that came after our listeners were removed.
+   */
+  async drain(readsUnheard) {
+    const all = [...this.#followed.values()]
+    if (readsUnheard) for (const followed of all) this.#catchUp(followed)
+    await Promise.all(all.map((followed) => followed.catchingUp))
+  }
+
+  /** @param {Session} session */
+  #find(session) {
+    const followed = this.#followed.get(session.id)
+    return followed?.session === session ? followed : undefined
+  }
+
+  /** @param {Session} session */
+  #isWanted(session) {
+    const { origin, parentSession = '' } = session.header
+    return (
+      (origin === 'subagent' && this.#followed.has(parentSession)) ||
+      this.#pinned.has(session) ||
+      this.#manager.followsAll(servesWeb(this.#ctx))
+    )
+  }
+
+  /**
+   * @param {Session} session
+   * @param {SessionEvent} [current] Where to start on a host that shows no history.
+   * @returns {Followed}
+   */
+  #follow(session, current) {
+    const { header } = session
+    const stale = this.#followed.get(session.id)
+    if (stale) this.#release(stale, false)
+    const parentSession =
+      header.origin === 'subagent' ? this.#ctx.get('sessions')?.get(header.parentSession) : undefined
+    const parent = parentSession && (this.#find(parentSession) ?? this.#follow(parentSession))
+    const root = parent?.root ?? parent
+    const seedLength = session.inheritedEventCount ?? header.seedLength ?? 0
+    const next = history(session) ? seedLength : (current?.seq ?? seedLength)
+    const handle = this.#manager.open({
+      header: JSON.stringify({ ...header, type: 'session', id: session.id, seedLength }),
+      root: root?.handle,
+      firstSeq: next,
+      servesWeb: servesWeb(this.#ctx),
+      storeRoot: sessionsRoot(this.#ctx),
+    })
+    /** @type {Followed} */
+    const followed = { session, handle, root, next, busy: false, catchingUp: undefined }
+    this.#followed.set(session.id, followed)
+    this.#catchUp(followed)
+    return followed
+  }
+
+  /**
+   * @param {Followed} followed
+   * @param {SessionEvent} event
+   * @param {boolean} isLive
+   */
+  #forward(followed, event, isLive) {
+    this.#manager.observe(followed.handle, JSON.stringify(event), isLive)
+    followed.next = event.seq + 1
+    if (event.type === 'turn/start' || event.type === 'turn/end') {
+      followed.busy = event.type === 'turn/start'
+      this.#touch(followed.root ?? followed)
+    }
+  }
+
+  /** @param {Followed} followed */
+  #catchUp(followed) {
+    if (followed.catchingUp) return
+    let events = history(followed.session) ?? []
+    const isDone = () => {
+      const deadline = performance.now() + SLICE_MS
+      while (followed.next < events.length && performance.now() < deadline) {
+        const at = followed.next
+        this.#forward(followed, events[at], false)
+        followed.next = at + 1
+      }
+      if (followed.next >= events.length) events = history(followed.session) ?? []
+      return followed.next >= events.length
+    }
+    const finish = () => {
+      followed.catchingUp = undefined
+      // A finished turn from the past must not leave a green report for the run that is about to start.
+      if (followed.busy) this.#manager.catchUp(followed.handle)
+    }
+    if (isDone()) return finish()
+    const rest = async () => {
+      // Waiting for the addon frees the event loop, and keeps its queue short.
+      do await this.#manager.flush()
+      while (!isDone())
+    }
+    // What is lost to a failure here shows as a gap in the report.
+    followed.catchingUp = rest().then(finish, finish)
+  }
+
+  /** @param {Followed} root */
+  #family(root) {
+    return [...this.#followed.values()].filter((member) => member === root || member.root === root)
+  }
+
+  /** @param {Followed} root */
+  #touch(root) {
+    if (this.#followed.delete(root.session.id)) this.#followed.set(root.session.id, root)
+  }
+
+  #releaseIdle() {
+    const all = [...this.#followed.values()]
+    const active = new Set(
+      all.filter((member) => member.busy || member.catchingUp).map((member) => member.root ?? member),
+    )
+    const idle = all.filter((member) => !member.root && !active.has(member))
+    for (const root of idle.slice(0, -IDLE_ROOTS)) this.#release(root, false)
+  }
+
+  /**
+   * @param {Followed} followed
+   * @param {boolean} signalled
+   */
+  #release(followed, signalled) {
+    this.#manager.release(followed.handle, signalled)
+    for (const member of this.#family(followed)) {
+      if (this.#followed.get(member.session.id) === member) this.#followed.delete(member.session.id)
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import { loadAddon } from './addon.js'
+import { createAuditor } from './audit.js'
+import { capture, firstRoot, onProcessExit } from './capture.js'
+import { registerCommands } from './commands.js'
+import { recordRequests } from './flight/hooks.js'
+import { createFlightService } from './flight/service.js'
+import { createGuard, messageOf, say } from './guard.js'
+import { createClaim } from './replaced.js'
+import { registerTools } from './tools.js'
+
+/** @import { Context } from './host.js' */
+
+/**
+ * @typedef {object} Parts
+ * @property {import('./addon.js').Addon} addon
+ * @property {import('./native/binding.cjs').CaptureManager} manager
+ * @property {import('./native/binding.cjs').FlightRecorder} recorder
+ * @property {import('./follower.js').Follower} follower
+ * @property {import('./audit.js').Auditor} auditor
+ * @property {import('./replaced.js').Claim} claim
+ */
+
+/** What `check` exits with when it cannot tell. */
+const CANNOT_TELL = 6
+
+/**
+ * Only a wrong config throws, which stops the host's boot as its own plugins do.
+ * @param {Context} ctx
+ * @param {{ gate?: { exit?: unknown } } | null} [config]
+ */
+export function apply(ctx, config) {
+  let addon
+  try {
+    addon = loadAddon()
+  } catch (error) {
+    say(`no reports will be written: ${messageOf(error)}`)
+    onProcessExit(() => {
+      if (config?.gate?.exit && !process.exitCode) process.exitCode = CANNOT_TELL
+    })
+    return
+  }
+  const manager = createManager(addon, ctx, config)
+  const guard = createGuard()
+  guard('starting', () => {
+    const follower = capture(ctx, manager, guard)
+    const recorder = new addon.FlightRecorder(manager)
+    /** @type {Parts} */
+    const parts = {
+      addon,
+      manager,
+      recorder,
+      follower,
+      auditor: createAuditor(ctx, manager, follower),
+      claim: createClaim(ctx),
+    }
+    const flight = createFlightService(recorder)
+    ctx.effect(() => flight.dispose)
+    recordRequests(ctx, recorder, addon.fingerprint, flight.changed)
+    parts.claim('requestFlightRecorder', () => ctx.provide('requestFlightRecorder', flight.service))
+    ctx.inject(
+      ['tools'],
+      guard('registering the tools', (inner) => registerTools(inner, parts)),
+    )
+    ctx.inject(
+      ['commands'],
+      guard('registering the commands', (inner) => registerCommands(inner, parts)),
+    )
+  })()
+}
+
+/**
+ * @param {import('./addon.js').Addon} addon
+ * @param {Context} ctx
+ * @param {unknown} config
+ */
+function createManager(addon, ctx, config) {
+  try {
+    return new addon.CaptureManager(JSON.stringify(config ?? null), JSON.stringify(process.env), firstRoot(ctx)?.id)
+  } catch (error) {
+    // The host prints the stack, which would bury the one line that matters.
+    const refusal = new Error(`dsh-inquest: ${messageOf(error)}`)
+    refusal.stack = refusal.message
+    throw refusal
+  }
+}

@@ -1,0 +1,22 @@
+// Installs what the tests need and runs them all. Name files to run only those: `npm test -- __test__/host/web.test.js`.
+
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { buildAddon, pack } from './lib/build.js'
+import { HOSTS } from './lib/hosts.js'
+import { CHECKOUT, ensureDependencies, run } from './lib/run.js'
+
+/** @param {string} folder */
+const testsIn = (folder) =>
+  readdirSync(join(CHECKOUT, folder))
+    .filter((name) => name.endsWith('.test.js'))
+    .map((name) => join(folder, name))
+
+const named = process.argv.slice(2)
+ensureDependencies()
+if (named.length === 0) run('cargo', ['test', '--locked'], { stdio: 'inherit' })
+for (const host of HOSTS) host.install()
+buildAddon({ into: 'target/faulty-addon', flags: ['--features', 'node,fault-injection'] })
+const env = { ...process.env, INQUEST_TARBALL: pack() }
+const files = named.length > 0 ? named : ['__test__/addon', '__test__/host'].flatMap(testsIn)
+run(process.execPath, ['--test', '--test-reporter=spec', ...files], { stdio: 'inherit', env })

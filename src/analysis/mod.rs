@@ -1,0 +1,106 @@
+//! Facts about a run, with no opinion on them.
+
+mod changes;
+mod checks;
+mod context;
+mod outcome;
+mod stats;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use changes::{Change, Changes};
+pub use checks::{Check, CheckState, checks};
+pub use context::{Context, LargeResult};
+pub use outcome::{ErrorDetail, Outcome, Status};
+pub use stats::{Stats, ToolStats, Totals};
+
+use crate::model::{Session, Stamp, Time, ToolCall};
+use crate::redact::{Redacted, Redactor};
+
+/// A session with its subagents, to any depth.
+#[derive(Clone, Debug)]
+pub struct Run<'a> {
+    pub root: &'a Session,
+    /// Oldest first.
+    subagents: Vec<&'a Session>,
+    pub liveness: Liveness,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Liveness {
+    /// Judged as if nothing more will happen.
+    Over,
+    /// Asked about from inside, so an open turn is no failure.
+    Running,
+    /// The process got SIGINT or SIGTERM, which no log records.
+    Signalled,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(root: &'a Session, subagents: impl IntoIterator<Item = &'a Session>, liveness: Liveness) -> Self {
+        let mut subagents: Vec<_> = subagents.into_iter().collect();
+        subagents.sort_by_key(|session| (session.header.created_at, &session.header.id));
+        Self { root, subagents, liveness }
+    }
+
+    pub fn subagents(&self) -> &[&'a Session] {
+        &self.subagents
+    }
+
+    pub fn sessions(&self) -> impl Iterator<Item = &'a Session> {
+        [self.root].into_iter().chain(self.subagents.iter().copied())
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.liveness == Liveness::Running && self.root.open_turn().is_some()
+    }
+
+    /// Every call in the order that they began. Within a session the log's order wins over its clock.
+    pub fn calls(&self) -> Vec<(&'a Session, &'a ToolCall)> {
+        let mut calls: Vec<(Time, _)> = Vec::new();
+        for session in self.sessions() {
+            let mut clock = Time::MIN;
+            calls.extend(session.calls.iter().map(|call| {
+                clock = clock.max(call.at.time);
+                (clock, (session, call))
+            }));
+        }
+        calls.sort_by_key(|(clock, _)| *clock);
+        calls.into_iter().map(|(_, call)| call).collect()
+    }
+}
+
+/// An event that shows a fact.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct At {
+    pub session: Redacted,
+    pub seq: u64,
+}
+
+impl At {
+    /// A long list of events proves no more than its two ends do.
+    const MAX_LISTED: usize = 20;
+
+    pub fn list<'a>(events: impl IntoIterator<Item = (&'a Session, Stamp)>, redactor: &Redactor) -> Vec<Self> {
+        let mut events: Vec<_> = events.into_iter().collect();
+        if events.len() > Self::MAX_LISTED {
+            events.drain(Self::MAX_LISTED / 2..events.len() - Self::MAX_LISTED / 2);
+        }
+        let mut list = Vec::new();
+        for of_one_session in events.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
+            let session = redactor.name(&of_one_session[0].0.header.id);
+            list.extend(of_one_session.iter().map(|(_, at)| Self { session: session.clone(), seq: at.seq }));
+        }
+        list.dedup();
+        list
+    }
+}
+
+/// Its last turn is open, or ended only because the process did.
+pub fn was_cut_off(session: &Session) -> bool {
+    match session.turns.last().and_then(|turn| turn.end.as_ref()) {
+        Some((_, ending)) => ending.reason == "interrupted" || ending.cause.as_deref() == Some("disposed"),
+        None => true,
+    }
+}

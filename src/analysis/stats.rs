@@ -1,0 +1,145 @@
+//! A session's figures, and their sums over a run.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+use crate::model::{Millis, Session, Timing, ToolCall, Usage};
+use crate::redact::{Redacted, Redactor};
+
+/// The optional figures are absent only where the input, such as an older report, does not have them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Stats {
+    pub duration_ms: Millis,
+    /// Turns that started.
+    pub turns: u64,
+    /// Steps that started.
+    pub steps: u64,
+    pub assistant_messages: u64,
+    /// Text that the host injected counts too.
+    pub user_messages: u64,
+    /// Calls that the model made itself.
+    pub tool_calls: u64,
+    /// Calls that the host flagged as errors.
+    pub tool_errors: u64,
+    /// Calls that errored, exited non-zero, were killed, timed out or were denied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_failures: Option<u64>,
+    /// Calls that programs made in code mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nested_tool_calls: Option<u64>,
+    pub undelivered_tool_calls: u64,
+    /// Requests repeated within a step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retries: Option<u64>,
+    pub chunk_count: u64,
+    /// Everything that the session was billed, failed requests and compaction included.
+    pub tokens: Usage,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens_compaction: Option<Usage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timing: Option<Timing>,
+    /// By the log's own type names.
+    pub events_by_type: BTreeMap<Redacted, u64>,
+    pub by_tool: BTreeMap<Redacted, ToolStats>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ToolStats {
+    pub calls: u64,
+    pub errors: u64,
+    pub latency_ms_total: Millis,
+    pub latency_ms_max: Millis,
+}
+
+fn is_error(call: &ToolCall) -> bool {
+    call.result.as_ref().is_some_and(|result| result.is_error)
+}
+
+impl Stats {
+    pub fn of(session: &Session, redactor: &Redactor) -> Self {
+        let count = |test: fn(&ToolCall) -> bool| session.top_level_calls().filter(|call| test(call)).count() as u64;
+        let tokens_compaction: Usage = session.compactions.iter().filter_map(|compaction| compaction.usage).sum();
+        let mut events_by_type = BTreeMap::new();
+        for (name, count) in &session.events_by_type {
+            *events_by_type.entry(redactor.name(name)).or_default() += count;
+        }
+        Self {
+            duration_ms: span([session]),
+            turns: session.turns.len() as u64,
+            steps: session.steps.len() as u64,
+            assistant_messages: session.assistant_messages,
+            user_messages: session.user_messages,
+            tool_calls: count(|_| true),
+            tool_errors: count(is_error),
+            tool_failures: Some(count(ToolCall::failed)),
+            nested_tool_calls: Some(session.calls.iter().filter(|call| call.nested).count() as u64),
+            undelivered_tool_calls: count(|call| call.result.is_none()),
+            retries: Some(session.requests.iter().filter(|request| request.attempt > 1).count() as u64),
+            chunk_count: session.requests.iter().map(|request| request.stream.chunks).sum(),
+            tokens: session.requests.iter().filter_map(|request| request.stream.usage).sum::<Usage>()
+                + tokens_compaction,
+            tokens_compaction: Some(tokens_compaction),
+            timing: Some(session.timing),
+            events_by_type,
+            by_tool: Self::per_tool(session, redactor, |tool: &mut ToolStats, call| {
+                let latency = call.latency().unwrap_or_default();
+                tool.calls += 1;
+                tool.errors += u64::from(is_error(call));
+                tool.latency_ms_total = tool.latency_ms_total + latency;
+                tool.latency_ms_max = Millis(tool.latency_ms_max.0.max(latency.0));
+            }),
+        }
+    }
+
+    /// Adds up something of each top-level call, under its tool's name.
+    pub fn per_tool<T: Default>(
+        session: &Session,
+        redactor: &Redactor,
+        add: impl Fn(&mut T, &ToolCall),
+    ) -> BTreeMap<Redacted, T> {
+        let (mut shown_names, mut sums) = (BTreeMap::new(), BTreeMap::new());
+        for call in session.top_level_calls() {
+            let name = shown_names.entry(&*call.name).or_insert_with(|| redactor.name(&call.name));
+            add(sums.entry(name.clone()).or_default(), call);
+        }
+        sums
+    }
+}
+
+fn span<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Millis {
+    let ends = sessions.into_iter().filter_map(|session| Some((session.first_event?.time, session.last_event?.time)));
+    ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(start, end)| Millis::between(start, end)).unwrap_or_default()
+}
+
+/// Over a session and its subagents.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Totals {
+    pub steps: u64,
+    pub tool_calls: u64,
+    pub tool_failures: u64,
+    pub tokens: Usage,
+}
+
+impl Totals {
+    pub fn of<'a>(all: impl IntoIterator<Item = &'a Stats>) -> Self {
+        all.into_iter().fold(Self::default(), |sum, stats| Self {
+            steps: sum.steps + stats.steps,
+            tool_calls: sum.tool_calls + stats.tool_calls,
+            tool_failures: sum.tool_failures + stats.tool_failures.unwrap_or(stats.tool_errors),
+            tokens: sum.tokens + stats.tokens,
+        })
+    }
+}
+
+impl Run<'_> {
+    /// From the first event of any session to the last.
+    pub fn duration(&self) -> Millis {
+        span(self.sessions())
+    }
+}

@@ -1,0 +1,137 @@
+//! `session_audit`, `/session-audit` and `/audit-list`.
+
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::tools::read_arguments;
+use super::{Handle, Sessions};
+use crate::analysis::{Liveness, Run};
+use crate::fold::Keep;
+use crate::load::{self, Locator, Reader};
+use crate::model::{Language, Session, ellipsized, say};
+use crate::options::{Options, Patch};
+use crate::redact::one_line;
+use crate::render::audit::audit;
+use crate::render::document::Format;
+use crate::render::sessions::sessions;
+use crate::report::{Build, Report};
+
+#[derive(Clone)]
+pub struct AuditRequest {
+    /// An id or a prefix; `None` for the caller's own session.
+    pub session_id: Option<String>,
+    pub lists_sessions: bool,
+    format: Format,
+    language: Language,
+    /// The operator's, with the thresholds of this request.
+    reader: Reader,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Arguments {
+    session_id: Option<String>,
+    format: Format,
+    list_sessions: bool,
+    thresholds: Value,
+}
+
+impl AuditRequest {
+    pub fn of_tool(reader: &Reader, arguments: Value, language: Language) -> Result<Self, String> {
+        let Arguments { session_id, format, list_sessions, thresholds } = read_arguments("session_audit", arguments)?;
+        let options = Patch::strict(json!({"audit": {"thresholds": thresholds}}))
+            .and_then(|patch| reader.options.patched(&patch));
+        let options = Arc::new(options.map_err(|error| error.to_string().replace("audit.thresholds", "thresholds"))?);
+        let session_id = session_id.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty());
+        Ok(Self {
+            session_id,
+            lists_sessions: list_sessions,
+            format,
+            language,
+            reader: Reader { options, ..reader.clone() },
+        })
+    }
+
+    /// `[format] [id]`, in either order.
+    pub fn of_command(reader: &Reader, input: &str, lists_sessions: bool, language: Language) -> Result<Self, String> {
+        let format_of = |word: &str| Format::from_str(word, true).ok();
+        let (formats, ids): (Vec<_>, Vec<_>) = input.split_whitespace().partition(|word| format_of(word).is_some());
+        if formats.len() > 1 || ids.len() > usize::from(!lists_sessions) {
+            let usage = if lists_sessions {
+                "/audit-list [text|markdown|json]"
+            } else {
+                "/session-audit [text|markdown|json] [session id]"
+            };
+            return Err(say!(language, "usage: {usage}", "用法：{usage}"));
+        }
+        let format = formats.first().and_then(|word| format_of(word)).unwrap_or_default();
+        Ok(Self {
+            session_id: ids.first().map(|id| (*id).to_owned()),
+            lists_sessions,
+            format,
+            language,
+            reader: reader.clone(),
+        })
+    }
+
+    /// The whole id that a prefix stands for. An unknown one is refused without decoding any log.
+    pub fn whole_id(&self, locator: &Locator, id: &str) -> Result<String, String> {
+        let (language, shown) = (self.language, ellipsized(&one_line(id), 40));
+        locator.whole_id(id).map(|whole| whole.unwrap_or_else(|| id.to_owned())).map_err(|error| match error {
+            load::LoadError::NotFound(_) => say!(
+                language,
+                "session \"{shown}\" was not found; give a session's id or a unique prefix (/audit-list and list_sessions show them), or a format: text, markdown, json",
+                "找不到会话“{shown}”；请给出会话 id 或唯一前缀（可用 /audit-list 或 list_sessions 查看），或一种格式：text、markdown、json"
+            ),
+            other => other.to_string(),
+        })
+    }
+
+    pub fn stored_report(&self, locator: &Locator, id: &str) -> Result<Report, String> {
+        locator.by_id(id).and_then(|input| self.reader.report(&input, Keep::FIGURES)).map_err(|error| error.to_string())
+    }
+
+    /// `own_call` is the running call that asked, which the audit leaves out.
+    pub fn live_report(
+        &self,
+        sessions: &mut Sessions,
+        handle: Handle,
+        own_call: Option<&str>,
+    ) -> Result<Report, String> {
+        let report = sessions.with_run(handle, Liveness::Running, |run, fold, reader| {
+            let without_own = own_call.map(|id| without_call(run.root, id));
+            let run = Run::new(without_own.as_ref().unwrap_or(run.root), run.subagents().iter().copied(), run.liveness);
+            let options = Options { redact: fold.options().redact.clone(), ..(*self.reader.options).clone() };
+            Build {
+                run: &run,
+                options: &options,
+                operator: &self.reader.options,
+                secrets: &reader.secrets,
+                listing: None,
+            }
+            .report()
+        });
+        report.ok_or_else(|| "this session is not being captured".into())
+    }
+
+    pub fn render(&self, report: &Report) -> String {
+        audit(report, self.format, self.language, false).trim_end().to_owned()
+    }
+
+    pub fn list(&self, locator: &Locator) -> String {
+        // The list itself marks what is damaged.
+        let listed = load::list(&self.reader, &locator.store, load::LISTED_SESSIONS, &mut drop);
+        sessions(&listed, jiff::Timestamp::now().as_millisecond(), self.format, self.language).trim_end().to_owned()
+    }
+}
+
+/// In code mode the running call is nested, and the program around it is left out too.
+fn without_call(session: &Session, id: &str) -> Session {
+    let mut session = session.clone();
+    let is_outer = |outer: &str| id.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'));
+    session.calls.retain(|call| call.result.is_some() || !is_outer(&call.id));
+    session
+}

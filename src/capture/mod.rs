@@ -1,0 +1,101 @@
+//! Live capture. The host's thread only queues text; one thread of ours decodes, folds, writes and answers.
+
+mod audit;
+mod flight;
+mod outputs;
+mod queue;
+mod sessions;
+mod tools;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub use audit::AuditRequest;
+pub use queue::guarded;
+pub use sessions::{Handle, Opening, Sessions};
+pub use tools::definitions;
+
+use crate::load::{Locator, Reader, cores};
+use crate::options::{OptionError, Options, Patch};
+use crate::redact::KnownSecrets;
+use crate::source::dsh::store::Store;
+use queue::Queue;
+
+/// dsh gives all of its plugins five seconds to stop.
+const EXIT_WAIT: Duration = Duration::from_secs(4);
+
+pub struct CaptureManager {
+    reader: Reader,
+    queue: Queue,
+    next_handle: Handle,
+}
+
+impl CaptureManager {
+    /// Warns of unknown keys. `first_root` keeps `report.json` with its session when the plugin is loaded again.
+    pub fn new(
+        config: Value,
+        environment: impl IntoIterator<Item = (String, String)>,
+        first_root: Option<String>,
+    ) -> Result<Self, OptionError> {
+        let (patch, unknown) = Patch::tolerant(config)?;
+        unknown.iter().for_each(|key| crate::stderr::warn(key));
+        // One core is left to the host.
+        let reader = Reader {
+            secrets: KnownSecrets::among(environment),
+            threads: cores().saturating_sub(1).max(1),
+            ..Reader::new(patch)?
+        };
+        Ok(Self { queue: Queue::start(Sessions::new(reader.clone(), first_root)), reader, next_handle: 0 })
+    }
+
+    pub fn options(&self) -> &Arc<Options> {
+        &self.reader.options
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    /// Whether every session must be folded as it runs. If not, one is folded only when someone asks about it.
+    pub fn follows_all(&self, serves_web: bool) -> bool {
+        self.options().output.enabled.is_on(serves_web) || self.sets_exit_code(serves_web)
+    }
+
+    pub fn sets_exit_code(&self, serves_web: bool) -> bool {
+        self.options().gate.exit && !serves_web
+    }
+
+    pub fn open(&mut self, opening: Opening) -> Handle {
+        let handle = self.next_handle;
+        self.next_handle = handle.wrapping_add(1);
+        self.run(move |sessions| sessions.open(handle, opening));
+        handle
+    }
+
+    /// `is_live` is false for an event from the session's past, which must not cause a report to be written.
+    pub fn observe(&self, handle: Handle, event: String, is_live: bool) {
+        self.queue.push_event(handle, event, is_live);
+    }
+
+    /// Runs after every event that was observed so far.
+    pub fn run(&self, job: impl FnOnce(&mut Sessions) + Send + 'static) {
+        self.queue.push_job(Box::new(job));
+    }
+
+    /// Writes whatever is still unwritten and waits for it. Returns the code that the process should exit with, if ours differs from the host's.
+    pub fn close_and_wait(&self, signalled: bool) -> Option<u8> {
+        let (reply, answer) = std::sync::mpsc::channel();
+        self.run(move |sessions| {
+            let _ = reply.send(sessions.close(signalled));
+        });
+        answer.recv_timeout(EXIT_WAIT).unwrap_or(Some(crate::rules::CANNOT_TELL))
+    }
+}
+
+/// `root` is where the host keeps its sessions, if it says.
+pub fn locator(root: Option<String>) -> Locator {
+    root.map_or_else(|| Locator::in_home(None), |root| Locator { store: Store { root: PathBuf::from(root) } })
+}

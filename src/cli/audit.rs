@@ -1,0 +1,30 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::CliError;
+use super::invocation::{Invocation, OPTIONAL_INPUT_HELP};
+use crate::fold::Keep;
+use crate::render::audit::audit;
+use crate::render::document::Format;
+
+/// Show what a run did: its verdict, checks, signals and figures
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  dsh-inquest audit dsh-output/report.json --format markdown >> \"$GITHUB_STEP_SUMMARY\""
+)]
+pub struct Audit {
+    #[arg(help = OPTIONAL_INPUT_HELP)]
+    input: Option<PathBuf>,
+    /// The audit's format
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+impl Audit {
+    pub fn run(&self, invocation: &Invocation) -> Result<u8, CliError> {
+        let report = invocation.report(&invocation.reader, self.input.as_deref(), Keep::FIGURES)?;
+        invocation.print(&audit(&report, self.format, invocation.language(), invocation.colour()))?;
+        Ok(0)
+    }
+}

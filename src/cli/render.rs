@@ -1,0 +1,62 @@
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::CliError;
+use super::invocation::{INPUT_HELP, Invocation, warn_of_damage};
+use crate::fold::{Entry, Fold, Keep};
+use crate::load::Loaded;
+use crate::render::{json, junit};
+use crate::report::EventRecord;
+use crate::source::Content;
+
+/// Write a run's report
+#[derive(Args)]
+#[command(after_help = "Example:\n  dsh-inquest render dsh-output/report.json --format junit --out junit.xml")]
+pub struct Render {
+    #[arg(help = INPUT_HELP)]
+    input: PathBuf,
+    /// The report's format
+    #[arg(long, value_enum, default_value = "json")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Json,
+    Junit,
+    Ndjson,
+}
+
+impl Render {
+    pub fn run(&self, invocation: &Invocation) -> Result<u8, CliError> {
+        let output = &invocation.reader.options.output;
+        let report = || invocation.report(&invocation.reader, Some(&self.input), Keep::EVENTS);
+        match self.format {
+            Format::Json => invocation.print(&json::text(&report()?, output.pretty))?,
+            Format::Junit => invocation.print(&junit::junit(&report()?, output.junit_cases))?,
+            Format::Ndjson => self.stream(invocation)?,
+        }
+        Ok(0)
+    }
+
+    /// Every event, as a live run writes them: a stream is never trimmed.
+    fn stream(&self, invocation: &Invocation) -> Result<(), CliError> {
+        let input = invocation.input(Some(&self.input))?;
+        let is_stream = input.file.content().is_ok_and(|content| content == Content::EventStream);
+        let reader =
+            if is_stream { invocation.reader_with("events.max_events", "0")? } else { invocation.reader.clone() };
+        let mut output = invocation.output()?;
+        let mut write_event = |fold: &Fold, entry: &Entry| {
+            output.write(&json::text(&EventRecord::streamed(entry, fold.session(), fold.redactor()), false))
+        };
+        let loaded = reader.load(&input, Keep::EVENTS, Some(&mut write_event))?;
+        if let Loaded::Stored(report) = &loaded {
+            report.events.iter().for_each(|event| output.write(&json::text(event, false)));
+        }
+        let report = loaded.into_report(&reader);
+        warn_of_damage(&input, &report);
+        output.write(&json::session_end(&report));
+        output.finish()
+    }
+}

@@ -1,0 +1,254 @@
+//! Pairs tool calls with their results, and reads what a command did while its text is still at hand.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
+
+use crate::model::{
+    CallEnded, CallResult, CallStarted, Denial, Dialect, Doubt, Millis, Process, Session, ShellFacts, Stamp, StepId,
+    Text, ToolCall, ToolKind, path,
+};
+use crate::options::CustomCheck;
+use crate::redact::Redactor;
+use crate::shell::{self, Ending};
+
+const PREVIEW_CHARS: usize = 200;
+const CHECK_COMMAND_CHARS: usize = 1000;
+const EXCERPT_BYTES: usize = 1500;
+/// Only the latest outputs are kept as evidence; they are the ones that decide a verdict.
+const MAX_EXCERPTS: usize = 300;
+/// Real steps have a few calls open at once. The oldest past this stay undelivered.
+const MAX_PENDING: usize = 1024;
+const MAX_JOBS: usize = 64;
+
+struct Pending {
+    index: usize,
+    command: Option<String>,
+    job_id: Option<String>,
+    denial: Option<Denial>,
+}
+
+struct Job {
+    index: usize,
+    command: String,
+    output: String,
+}
+
+pub struct Calls {
+    custom_checks: Vec<CustomCheck>,
+    /// Whether to keep previews and excerpts.
+    keeps_evidence: bool,
+    dir: Arc<str>,
+    names: HashSet<Arc<str>>,
+    pending: VecDeque<Pending>,
+    approvals: HashMap<String, String>,
+    jobs: HashMap<Box<str>, Job>,
+    excerpts: VecDeque<usize>,
+}
+
+impl Calls {
+    pub fn new(workspace: &str, custom_checks: &[CustomCheck], keeps_evidence: bool) -> Self {
+        Self {
+            custom_checks: custom_checks.to_vec(),
+            keeps_evidence,
+            dir: workspace.into(),
+            names: HashSet::new(),
+            pending: VecDeque::new(),
+            approvals: HashMap::new(),
+            jobs: HashMap::new(),
+            excerpts: VecDeque::new(),
+        }
+    }
+
+    pub fn change_directory(&mut self, dir: &str) {
+        self.dir = path::resolve(&self.dir, dir).into();
+    }
+
+    pub fn start(
+        &mut self,
+        session: &mut Session,
+        at: Stamp,
+        step: StepId,
+        call: &mut CallStarted,
+        redactor: &Redactor,
+    ) -> usize {
+        let name = self.names.get(call.name.as_str()).cloned().unwrap_or_else(|| call.name.as_str().into());
+        self.names.insert(name.clone());
+        let command = call.command.take();
+        let mut preview = Text::default();
+        if self.keeps_evidence {
+            let subject = command.as_deref().or(call
+                .paths
+                .first()
+                .filter(|_| call.kind != ToolKind::Other)
+                .map(|(_, path)| &**path));
+            preview = subject.unwrap_or(&call.arguments.kept).into();
+            redactor.cap(&mut preview, PREVIEW_CHARS);
+        }
+        session.calls.push(ToolCall {
+            id: call.id.as_str().into(),
+            name,
+            kind: call.kind,
+            nested: call.nested,
+            at,
+            step,
+            arguments_hash: call.arguments_hash,
+            command_hash: command.as_ref().map(|command| xxhash_rust::xxh3::xxh3_64(command.as_bytes())),
+            dir: call
+                .workdir
+                .as_ref()
+                .map_or_else(|| self.dir.clone(), |workdir| path::resolve(&self.dir, workdir).into()),
+            preview,
+            paths: std::mem::take(&mut call.paths).into(),
+            shell: None,
+            result: None,
+        });
+        let index = session.calls.len() - 1;
+        self.pending.push_back(Pending { index, command, job_id: call.job_id.take(), denial: None });
+        if self.pending.len() > MAX_PENDING
+            && let Some(oldest) = self.pending.pop_front()
+        {
+            self.leave_open(session, &oldest, redactor);
+        }
+        index
+    }
+
+    /// Reads the commands that still have no result. A result that comes later replaces that reading.
+    pub fn settle(&self, session: &mut Session, redactor: &Redactor) {
+        for pending in &self.pending {
+            self.leave_open(session, pending, redactor);
+        }
+    }
+
+    fn leave_open(&self, session: &mut Session, pending: &Pending, redactor: &Redactor) {
+        if let Some(command) = &pending.command {
+            self.analyse(&mut session.calls[pending.index], command, Ending::Open(Doubt::NoResult), redactor);
+        }
+    }
+
+    pub fn end_turn(&mut self, session: &mut Session, redactor: &Redactor) {
+        self.settle(session, redactor);
+        self.pending.clear();
+        self.approvals.clear();
+    }
+
+    pub fn ask_approval(&mut self, id: &str, call_id: &str) {
+        self.approvals.insert(id.to_owned(), call_id.to_owned());
+    }
+
+    pub fn refuse_approval(&mut self, session: &Session, id: &str) {
+        let call_id = self.approvals.remove(id).unwrap_or_default();
+        if let Some(pending) = self.pending.iter_mut().rfind(|pending| *session.calls[pending.index].id == call_id) {
+            pending.denial = Some(Denial::Approval);
+        }
+    }
+
+    pub fn block_newest(&mut self) {
+        if let Some(pending) = self.pending.back_mut() {
+            pending.denial = Some(Denial::Hook);
+        }
+    }
+
+    /// Returns the index of the result's call, if it has one.
+    pub fn end(&mut self, session: &mut Session, at: Stamp, ended: &CallEnded, redactor: &Redactor) -> Option<usize> {
+        let has_id = |pending: &Pending| {
+            *session.calls[pending.index].id == ended.id && session.calls[pending.index].nested == ended.nested
+        };
+        let by_seq = self
+            .pending
+            .iter()
+            .position(|pending| has_id(pending) && Some(session.calls[pending.index].at.seq) == ended.call_seq);
+        let pending = self.pending.remove(by_seq.or_else(|| self.pending.iter().rposition(has_id))?)?;
+        if !ended.nested {
+            session.timing.tool_ms =
+                session.timing.tool_ms + Millis::between(session.calls[pending.index].at.time, at.time);
+        }
+        if ended.synthetic {
+            self.leave_open(session, &pending, redactor);
+            return Some(pending.index);
+        }
+        let (call, output) = (&mut session.calls[pending.index], ended.content.text.kept.as_str());
+        let process = pending.command.is_some().then(|| ended.process.clone());
+        let sandbox = process.as_ref().is_some_and(|process| process.sandbox_denied).then_some(Denial::Sandbox);
+        let denial = pending.denial.filter(|_| ended.is_error).or(ended.denial).or(sandbox);
+        call.result = Some(CallResult {
+            at,
+            is_error: ended.is_error,
+            denial,
+            process,
+            output_bytes: output.len() as u64,
+            excerpt: None,
+        });
+        if let Some(command) = pending.command {
+            if let Some(cwd) = ended.cwd.as_deref().filter(|cwd| **cwd != *call.dir) {
+                call.dir = path::resolve("", cwd).into();
+            }
+            let ending = match &ended.process {
+                Process { background_job: Some(_), .. } => Ending::Open(Doubt::Background),
+                process if process.killed() || process.exit_code.is_some() => Ending::Ran { process, output },
+                _ if ended.is_error => Ending::NeverRan,
+                process => Ending::Ran { process, output },
+            };
+            self.analyse(call, &command, ending, redactor);
+            if let Some(job) =
+                ended.process.background_job.clone().filter(|_| has_checks(call) && self.jobs.len() < MAX_JOBS)
+            {
+                self.jobs.insert(job, Job { index: pending.index, command, output: output.to_owned() + "\n" });
+            }
+        }
+        if call.failed() || has_checks(call) {
+            self.keep_excerpt(session, pending.index, output, redactor);
+        }
+        if let (Some(job_id), Some(status)) = (pending.job_id, &ended.job) {
+            self.collect_job(session, &job_id, status, output, redactor);
+        }
+        Some(pending.index)
+    }
+
+    fn collect_job(
+        &mut self,
+        session: &mut Session,
+        job_id: &str,
+        status: &Process,
+        output: &str,
+        redactor: &Redactor,
+    ) {
+        let Some(job) = self.jobs.get_mut(job_id) else { return };
+        job.output.push_str(output.rsplit_once('\n').map_or("", |(before_status, _)| before_status));
+        job.output.push('\n');
+        job.output.drain(..job.output.ceil_char_boundary(job.output.len().saturating_sub(shell::MAX_OUTPUT_BYTES)));
+        if (status.killed() || status.exit_code.is_some())
+            && let Some(job) = self.jobs.remove(job_id)
+        {
+            self.analyse(
+                &mut session.calls[job.index],
+                &job.command,
+                Ending::Ran { process: status, output: &job.output },
+                redactor,
+            );
+            self.keep_excerpt(session, job.index, &job.output, redactor);
+        }
+    }
+
+    fn analyse(&self, call: &mut ToolCall, command: &str, ending: Ending, redactor: &Redactor) {
+        let dialect = if let ToolKind::Shell(dialect) = call.kind { dialect } else { Dialect::Bash };
+        let mut facts = shell::analyse(command, dialect, ending, &self.custom_checks);
+        facts.checks.iter_mut().for_each(|check| redactor.cap(&mut check.command, CHECK_COMMAND_CHARS));
+        call.shell = (facts != ShellFacts::default()).then(|| Box::new(facts));
+    }
+
+    fn keep_excerpt(&mut self, session: &mut Session, index: usize, output: &str, redactor: &Redactor) {
+        let mut set =
+            |index: usize, excerpt| session.calls[index].result.as_mut().map(|result| result.excerpt = excerpt);
+        if self.keeps_evidence {
+            set(index, Some(redactor.tail(output, EXCERPT_BYTES).into()));
+            self.excerpts.push_back(index);
+            if self.excerpts.len() > MAX_EXCERPTS {
+                self.excerpts.pop_front().and_then(|oldest| set(oldest, None));
+            }
+        }
+    }
+}
+
+fn has_checks(call: &ToolCall) -> bool {
+    call.shell.as_ref().is_some_and(|facts| !facts.checks.is_empty())
+}

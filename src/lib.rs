@@ -1,0 +1,27 @@
+//! dsh-inquest: what did a coding agent really do?
+//!
+//! One event type, one fold into a session, and every output a pure function of that.
+//! This crate is the inside of the npm package and of the command; it is no stable Rust API.
+
+pub mod analysis;
+pub mod capture;
+pub mod cli;
+mod files;
+pub mod flight;
+pub mod fold;
+pub mod load;
+pub mod model;
+#[cfg(all(feature = "node", not(test)))]
+pub mod node;
+pub mod options;
+pub mod redact;
+pub mod render;
+pub mod report;
+pub mod rules;
+pub mod shell;
+pub mod source;
+mod stderr;
+
+#[cfg(test)]
+#[path = "../__test__/rust/log.rs"]
+mod test_log;

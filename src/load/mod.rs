@@ -1,0 +1,101 @@
+//! From what a user names to a run or a report.
+
+mod list;
+mod locate;
+mod log;
+mod replay;
+mod stored;
+
+use std::io;
+use std::sync::Arc;
+
+pub use list::{LISTED_SESSIONS, list};
+pub use locate::{Input, Locator};
+pub use log::{LoadedRun, descendants, fold_log};
+
+use crate::fold::{Keep, Listener};
+use crate::options::{OptionError, Options, Patch};
+use crate::redact::KnownSecrets;
+use crate::report::Report;
+use crate::source::Content;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Ambiguous(String),
+    #[error("{name}: {cause}")]
+    Unreadable { name: String, cause: String },
+    #[error(transparent)]
+    Option(#[from] OptionError),
+}
+
+impl LoadError {
+    fn io(name: &str, error: &io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => Self::NotFound(format!("{name}: {error}")),
+            _ => Self::Unreadable { name: name.to_owned(), cause: error.to_string() },
+        }
+    }
+}
+
+/// How logs are read.
+#[derive(Clone)]
+pub struct Reader {
+    pub options: Arc<Options>,
+    /// What the user set, which alone overrides the settings that a stored report has.
+    pub patch: Patch,
+    pub secrets: KnownSecrets,
+    pub threads: usize,
+    /// In place of the workspace that the log names.
+    pub cwd: Option<String>,
+}
+
+pub enum Loaded {
+    Run(Box<LoadedRun>),
+    Stored(Box<Report>),
+}
+
+impl Reader {
+    pub fn new(patch: Patch) -> Result<Self, OptionError> {
+        Ok(Self {
+            options: Arc::new(Options::default().patched(&patch)?),
+            patch,
+            secrets: KnownSecrets::default(),
+            threads: cores(),
+            cwd: None,
+        })
+    }
+
+    /// `listener` gets the root's events as they are read, if the input is a log.
+    pub fn load(&self, input: &Input, keep: Keep, listener: Option<Listener>) -> Result<Loaded, LoadError> {
+        Ok(match input.file.content().map_err(|error| LoadError::io(&input.name, &error))? {
+            Content::Report => Loaded::Stored(Box::new(stored::report(self, input)?)),
+            Content::EventStream => Loaded::Stored(Box::new(stored::stream(self, input, keep)?)),
+            Content::DshLog | Content::EventArray => {
+                Loaded::Run(Box::new(LoadedRun::read(self, input, keep, listener)?))
+            }
+        })
+    }
+
+    pub fn report(&self, input: &Input, keep: Keep) -> Result<Report, LoadError> {
+        Ok(self.load(input, keep, None)?.into_report(self))
+    }
+}
+
+impl Loaded {
+    pub fn into_report(self, reader: &Reader) -> Report {
+        match self {
+            Self::Run(run) => run.report(reader),
+            Self::Stored(report) => *report,
+        }
+    }
+}
+
+/// More threads than this would only wait for the fold, and each holds a decoded group.
+const MAX_THREADS: usize = 6;
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
+}

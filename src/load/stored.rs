@@ -1,0 +1,197 @@
+//! Reads a `report.json` or an `events.ndjson`, ours or dsh-headless-json's. Their text is already redacted.
+
+use std::collections::HashMap;
+use std::io::BufReader;
+use std::ops::ControlFlow;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::replay::Replay;
+use super::{Input, LoadError, Reader};
+use crate::analysis::Totals;
+use crate::fold::{Keep, Window};
+use crate::model::{Phrase, Quality, phrase};
+use crate::options::{Events, GateId, Options};
+use crate::redact::Redactor;
+use crate::render::json::SESSION_END;
+use crate::report::{EventDetail, EventRecord, ProblemRecord, Report, SCHEMA_VERSION, Truncation};
+use crate::rules::{Finding, Level, gates};
+use crate::source::json::{describe, without_lone_surrogates};
+use crate::source::rows::Item;
+
+/// A report is read whole, unlike a log.
+const MAX_REPORT_BYTES: u64 = 512 << 20;
+
+pub fn report(reader: &Reader, input: &Input) -> Result<Report, LoadError> {
+    let unreadable = |cause: String| LoadError::Unreadable { name: input.name.clone(), cause };
+    let text = input
+        .file
+        .text()
+        .and_then(|text| std::io::read_to_string(BufReader::new(std::io::Read::take(text, MAX_REPORT_BYTES))));
+    let text = text.map_err(|error| LoadError::io(&input.name, &error))?;
+    if text.len() as u64 == MAX_REPORT_BYTES {
+        return Err(unreadable(format!(
+            "a report may be {} MiB at most; use the session's log",
+            MAX_REPORT_BYTES >> 20
+        )));
+    }
+    let fields: Value = serde_json::from_str(&without_lone_surrogates(&text))
+        .map_err(|error| unreadable(format!("not valid JSON: {error}")))?;
+    drop(text);
+    if fields.get("schema_version").is_none() {
+        return Err(unreadable("not a session log or a report: it has no schema_version".into()));
+    }
+    let mut replay = Replay::new(&reader.options);
+    if fields.get("verdict").is_none() {
+        Vec::<EventRecord>::deserialize(&fields["events"]).iter().flatten().for_each(|record| replay.apply(record));
+    }
+    let mut report = complete(fields, replay).map_err(unreadable)?;
+    apply_settings(&mut report, reader)?;
+    Ok(report)
+}
+
+enum Line {
+    Event(Box<EventRecord>),
+    End(Value),
+}
+
+pub fn stream(reader: &Reader, input: &Input, keep: Keep) -> Result<Report, LoadError> {
+    let parse = |line: &str| {
+        let fields: Value = serde_json::from_str(line).map_err(|error| describe(&error))?;
+        if fields["kind"] == SESSION_END {
+            return Ok(Line::End(fields));
+        }
+        serde_json::from_value(fields).map(Line::Event).map_err(|_| "it is not an event of a known kind".to_owned())
+    };
+    let limits =
+        if keep.events { reader.options.events.clone() } else { Events { max_events: 1, ..Events::default() } };
+    let (mut events, mut replay, mut quality, mut end) =
+        (Window::new(&limits), Replay::new(&reader.options), Quality::default(), None);
+    // The results' latencies, for the calls that were written before them.
+    let (mut latencies, mut open_calls) = (HashMap::new(), HashMap::new());
+    let mut take = |item| {
+        match item {
+            Item::Row(Line::Event(record)) => {
+                match &record.detail {
+                    EventDetail::ToolCall { call_id, .. } => drop(open_calls.insert(call_id.clone(), record.seq)),
+                    EventDetail::ToolResult { call_id, latency_ms, .. } => {
+                        latencies.extend(open_calls.remove(call_id).map(|seq| (seq, *latency_ms)))
+                    }
+                    _ => {}
+                }
+                replay.apply(&record);
+                events.push(*record);
+                end = None;
+            }
+            Item::Row(Line::End(fields)) => end = Some(fields),
+            Item::Problem(problem) => quality.report(problem),
+            Item::TornTail => quality.torn_tail = true,
+        }
+        ControlFlow::Continue(())
+    };
+    input.file.rows(reader.threads, &parse, &mut take).map_err(|error| LoadError::io(&input.name, &error))?;
+    let unreadable = |cause: String| LoadError::Unreadable { name: input.name.clone(), cause };
+    if let Some(first) = quality.problems.first().filter(|_| events.total() == 0 && end.is_none()) {
+        return Err(unreadable(format!("not a session log or a report: at {}, {}", first.at, first.message)));
+    }
+    let mut fields = end.unwrap_or(json!({}));
+    fields["events"] = json!([]);
+    let mut report = complete(fields, replay).map_err(unreadable)?;
+    report.events_truncated = Truncation::of(&events);
+    report.events = events.into_vec();
+    for event in &mut report.events {
+        if let EventDetail::ToolCall { latency_ms, undelivered, .. } = &mut event.detail {
+            (*latency_ms, *undelivered) =
+                latencies.get(&event.seq).map_or((*latency_ms, latency_ms.is_none()), |latency| (*latency, false));
+        }
+    }
+    add_damage(&mut report, &quality, reader);
+    apply_settings(&mut report, reader)?;
+    Ok(report)
+}
+
+/// Takes a report of ours as it is. Anything less is filled in from its events, and can never pass.
+fn complete(mut fields: Value, replay: Replay) -> Result<Report, String> {
+    let read = |fields: Value| {
+        serde_path_to_error::deserialize::<_, Report>(fields).map_err(|error| {
+            format!("not a valid report: the field {} is missing a part or has the wrong type", error.path())
+        })
+    };
+    if let Some(version) = fields.get("schema_version").filter(|version| **version != SCHEMA_VERSION) {
+        return Err(format!(
+            "its schema_version is {}, and this dsh-inquest reads {SCHEMA_VERSION}; a newer one may read it",
+            version.as_u64().unwrap_or_default()
+        ));
+    }
+    if fields.get("verdict").is_some() {
+        return read(fields);
+    }
+    if fields.get("schema_version").is_some() && fields.get("outcome").is_none() {
+        return Err("not a valid report: it has no outcome".into());
+    }
+    if let Some(id) = fields.get("session_id").cloned() {
+        fields["session"] = json!({ "id": id });
+    }
+    let mut whole = json!(replay.report());
+    for (key, stored) in fields.as_object().into_iter().flatten() {
+        match (&mut whole[key], stored) {
+            (Value::Object(derived), Value::Object(stored)) => derived.extend(stored.clone()),
+            (derived, stored) => *derived = stored.clone(),
+        }
+    }
+    let mut report = read(whole)?;
+    report.totals = Totals::of([&report.stats]);
+    report.overview.run_duration_ms = report.stats.duration_ms;
+    let lacking = phrase!(
+        "this input records no checks, denials or subagents; judge the session's log instead",
+        "该输入没有记录检查、拒绝和子 Agent；请改用会话日志"
+    );
+    report.verdict.findings = vec![finding(GateId::EvidenceComplete, lacking)];
+    report
+        .verdict
+        .findings
+        .extend(gates::unsuccessful_outcome(&report.outcome).map(|message| finding(GateId::RunCompleted, message)));
+    Ok(report)
+}
+
+/// Its level is set when the report is judged again.
+fn finding(gate: GateId, message: Phrase) -> Finding {
+    Finding { gate, level: Level::Unknown, message, at: Vec::new() }
+}
+
+fn add_damage(report: &mut Report, quality: &Quality, reader: &Reader) {
+    let redactor = Redactor::new(&reader.options.redact, None, &reader.secrets);
+    let problems = quality.problems.iter().map(|problem| ProblemRecord {
+        kind: problem.kind,
+        at: redactor.name(&problem.at),
+        message: redactor.name(&problem.message),
+    });
+    report.data_quality.problems.extend(problems);
+    report.data_quality.torn_tail |= quality.torn_tail;
+    report.data_quality.skipped_rows += quality.skipped_rows;
+    if let Some(first) = quality.problems.first() {
+        let (place, problem) = (&first.at, &first.message);
+        report.verdict.findings.push(finding(
+            GateId::LogIntact,
+            phrase!("the stream is damaged at {place}: {problem}", "事件流在 {place} 处损坏：{problem}"),
+        ));
+    }
+    if quality.torn_tail {
+        report.verdict.findings.push(finding(
+            GateId::EvidenceComplete,
+            phrase!("the stream's last line is torn", "事件流的最后一行不完整"),
+        ));
+    }
+}
+
+/// The stored settings stand, but for those that the user has set now.
+fn apply_settings(report: &mut Report, reader: &Reader) -> Result<(), LoadError> {
+    let outcomes =
+        [&mut report.outcome].into_iter().chain(report.subagents.iter_mut().map(|subagent| &mut subagent.outcome));
+    for outcome in outcomes.filter(|outcome| reader.patch.sets("exit", &crate::model::wire_name(&outcome.status))) {
+        outcome.exit_code = outcome.status.exit_code(&reader.options.exit);
+    }
+    report.judge_again(Options { gate: report.gate.clone(), ..Options::default() }.patched(&reader.patch)?.gate);
+    Ok(())
+}

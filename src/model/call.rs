@@ -1,0 +1,240 @@
+//! Tool calls: the two events, and the facts that outlive their text.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Content, Failure, Millis, Stamp, StepId, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Bash,
+    PowerShell,
+}
+
+/// What a tool does, whatever its vendor calls it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToolKind {
+    Shell(Dialect),
+    Read,
+    Edit,
+    /// Reads a background job's output.
+    JobOutput,
+    /// Starts a subagent that keeps a log of its own.
+    Delegate,
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CallStarted {
+    pub id: String,
+    pub name: String,
+    pub kind: ToolKind,
+    /// Made by a program in code mode, inside another call.
+    pub nested: bool,
+    /// As the model wrote them, so maybe not JSON.
+    pub arguments: Text,
+    /// The same for arguments that differ only in key order or spacing.
+    pub arguments_hash: u64,
+    pub command: Option<String>,
+    pub workdir: Option<String>,
+    pub job_id: Option<String>,
+    /// Arguments that name a file or might, as (key, value).
+    pub paths: Vec<(Box<str>, Box<str>)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CallEnded {
+    pub id: String,
+    pub nested: bool,
+    /// The seq of the call, where the source records it. Call ids alone can repeat.
+    pub call_seq: Option<u64>,
+    pub content: Content,
+    pub is_error: bool,
+    pub error: Option<Failure>,
+    /// Made up by crash repair: the real result never came.
+    pub synthetic: bool,
+    pub denial: Option<Denial>,
+    /// The status that the text reports. It means something only if the call ran a command.
+    pub process: Process,
+    /// The status of the job that the text reports on.
+    pub job: Option<Process>,
+    pub cwd: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Denial {
+    Sandbox,
+    Approval,
+    Hook,
+}
+
+/// How a command ended. The fields are independent: a command can time out and still exit 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Process {
+    pub exit_code: Option<i32>,
+    pub signal: Option<Box<str>>,
+    pub timed_out: bool,
+    /// Ended from outside, by no signal that the log names.
+    pub stopped: bool,
+    pub sandbox_denied: bool,
+    /// Still running, as this job.
+    pub background_job: Option<Box<str>>,
+}
+
+impl Process {
+    pub fn exited(code: i32) -> Self {
+        Self { exit_code: Some(code), ..Self::default() }
+    }
+
+    pub fn killed(&self) -> bool {
+        self.timed_out || self.stopped || self.signal.is_some()
+    }
+
+    pub fn failed(&self) -> bool {
+        self.killed() || self.exit_code.is_some_and(|code| code != 0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ToolCall {
+    pub id: Box<str>,
+    pub name: Arc<str>,
+    pub kind: ToolKind,
+    pub nested: bool,
+    pub at: Stamp,
+    pub step: StepId,
+    pub arguments_hash: u64,
+    /// The same for one command line, whatever the other arguments.
+    pub command_hash: Option<u64>,
+    /// The folder that relative paths start from.
+    pub dir: Arc<str>,
+    /// The start of the command line, or of the arguments.
+    pub preview: Text,
+    pub paths: Box<[(Box<str>, Box<str>)]>,
+    pub shell: Option<Box<ShellFacts>>,
+    pub result: Option<CallResult>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CallResult {
+    pub at: Stamp,
+    pub is_error: bool,
+    pub denial: Option<Denial>,
+    pub process: Option<Process>,
+    pub output_bytes: u64,
+    /// The end of the output, kept as evidence for checks and failures.
+    pub excerpt: Option<Box<str>>,
+}
+
+impl CallResult {
+    pub fn failed(&self) -> bool {
+        self.is_error || self.denial.is_some() || self.process.as_ref().is_some_and(Process::failed)
+    }
+}
+
+impl ToolCall {
+    pub fn failed(&self) -> bool {
+        self.result.as_ref().is_some_and(CallResult::failed)
+    }
+
+    /// Failed, and not as a search or comparison does to say "no".
+    pub fn went_wrong(&self) -> bool {
+        self.failed() && !self.shell.as_ref().is_some_and(|shell| shell.answered_no)
+    }
+
+    pub fn denial(&self) -> Option<Denial> {
+        self.result.as_ref()?.denial
+    }
+
+    pub fn latency(&self) -> Option<Millis> {
+        self.result.as_ref().map(|result| Millis::between(self.at.time, result.at.time))
+    }
+}
+
+/// What a command line did, as far as its text and output show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ShellFacts {
+    pub checks: Vec<CheckAttempt>,
+    pub edits: Vec<ShellEdit>,
+    pub answered_no: bool,
+    /// Past the limits of the analysis, so it may hold checks and edits that are not listed.
+    pub too_complex: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckType {
+    Test,
+    Lint,
+    Typecheck,
+    Build,
+}
+
+impl CheckType {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Test => "test",
+            Self::Lint => "lint",
+            Self::Typecheck => "typecheck",
+            Self::Build => "build",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CheckAttempt {
+    /// The check's own words, without wrappers or redirections.
+    pub command: Text,
+    /// The same for every spelling of one runner.
+    pub runner: String,
+    /// The language that the runner is tied to. A script or make target has none.
+    pub ecosystem: Option<&'static str>,
+    pub check_type: CheckType,
+    /// Relative to the call's folder, or absolute.
+    pub dir: String,
+    /// Sorted operands and `-` flags that narrow the run, and `+` flags that widen it.
+    pub selection: Vec<String>,
+    /// Its place in the command line, to order it among edits.
+    pub position: usize,
+    pub outcome: AttemptOutcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttemptOutcome {
+    Passed(Evidence),
+    Failed(Evidence),
+    Killed,
+    Unknown(Doubt),
+}
+
+/// What shows a check's result: its exit status, or the runner's own summary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    Exit,
+    Output,
+}
+
+/// Why the log cannot tell a check's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doubt {
+    StatusHidden,
+    FailedChain,
+    Background,
+    NoResult,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShellEdit {
+    /// A file, or a folder if the command does not say which files. Relative to the call's folder, or absolute.
+    pub path: String,
+    /// A removal or move, which changes code only if the run had edited that file.
+    pub removal: bool,
+    /// False if the line's status shows that the command failed or was not reached.
+    pub happened: bool,
+    pub position: usize,
+}

@@ -1,0 +1,24 @@
+//! The vocabulary that every other layer shares. Nothing here does I/O or knows a vendor.
+
+mod call;
+mod event;
+pub mod path;
+mod phrase;
+mod session;
+mod text;
+mod units;
+
+pub use call::*;
+pub use event::*;
+pub use phrase::*;
+pub use session::*;
+pub use text::*;
+pub use units::*;
+
+pub const PLUGIN_NAME: &str = env!("CARGO_PKG_NAME");
+pub const PLUGIN_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The word that stands for a unit variant in JSON, so that text and files spell it alike.
+pub fn wire_name(variant: &impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
+}

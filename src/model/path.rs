@@ -1,0 +1,59 @@
+//! Paths as a log spells them. They come from any platform, so this is text work and never touches a disk.
+
+pub fn is_absolute(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
+}
+
+/// Joins and normalises: forward slashes, an upper-case drive, no `.`, and `..` only at the start.
+/// The empty path is the base of a session whose folder is unknown.
+pub fn resolve(base: &str, path: &str) -> String {
+    let joined = if is_absolute(path) || base.is_empty() { path.to_owned() } else { format!("{base}/{path}") };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in joined.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            part => parts.push(part),
+        }
+    }
+    let mut resolved = parts.join("/");
+    if joined.starts_with(['/', '\\']) {
+        resolved.insert(0, '/');
+    } else if is_absolute(&joined) && !resolved.is_empty() && resolved.is_char_boundary(1) {
+        resolved[..1].make_ascii_uppercase();
+    }
+    resolved
+}
+
+/// The part of `path` below `dir`, empty for `dir` itself. Both must be resolved.
+pub fn below<'a>(dir: &str, path: &'a str) -> Option<&'a str> {
+    let rest = path.strip_prefix(dir)?;
+    if dir.is_empty() || dir.ends_with('/') || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+pub fn contains(dir: &str, path: &str) -> bool {
+    below(dir, path).is_some()
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn resolves_paths_of_any_platform() {
+        assert_eq!(resolve("/srv/app", "./src/../lib/a.js"), "/srv/app/lib/a.js");
+        assert_eq!(resolve("/srv/app", "/tmp/x"), "/tmp/x");
+        assert_eq!(resolve(r"c:\work\app", r".\src\a.ts"), "C:/work/app/src/a.ts");
+        assert_eq!(resolve("", "../../a"), "../../a");
+    }
+
+    #[test]
+    fn a_sibling_with_the_same_prefix_is_outside() {
+        assert_eq!(below("/srv/app", "/srv/app/src"), Some("src"));
+        assert_eq!(below("/srv/app", "/srv/app2"), None);
+    }
+}

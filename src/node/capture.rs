@@ -1,0 +1,188 @@
+use napi::bindgen_prelude::{Env, Object, Result};
+use napi_derive::napi;
+use serde_json::Value;
+
+use super::{Answer, in_background, parse, promise, refusal};
+use crate::analysis::Liveness;
+use crate::capture::{self, Opening, Sessions, guarded, locator};
+use crate::model::{Language, wire_name};
+
+#[napi]
+pub struct CaptureManager(pub(super) capture::CaptureManager);
+
+#[napi]
+pub struct AuditRequest(capture::AuditRequest);
+
+#[napi]
+impl AuditRequest {
+    #[napi(getter)]
+    pub fn session_id(&self) -> Option<String> {
+        self.0.session_id.clone()
+    }
+
+    #[napi(getter)]
+    pub fn lists_sessions(&self) -> bool {
+        self.0.lists_sessions
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn list<'env>(&self, env: &'env Env, root: Option<String>) -> Result<Object<'env>> {
+        let request = self.0.clone();
+        in_background(env, move || Ok(request.list(&locator(root))))
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn whole_id<'env>(&self, env: &'env Env, id: String, root: Option<String>) -> Result<Object<'env>> {
+        let request = self.0.clone();
+        in_background(env, move || request.whole_id(&locator(root), &id))
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn audit_stored<'env>(&self, env: &'env Env, id: String, root: Option<String>) -> Result<Object<'env>> {
+        let request = self.0.clone();
+        in_background(env, move || Ok(request.render(&request.stored_report(&locator(root), &id)?)))
+    }
+}
+
+#[napi(object)]
+pub struct SessionOpening {
+    pub header: String,
+    pub root: Option<u32>,
+    pub first_seq: i64,
+    pub serves_web: bool,
+    pub store_root: Option<String>,
+}
+
+impl CaptureManager {
+    /// Answers on the capture's thread, after every event that was observed so far.
+    pub(super) fn ask<'env>(
+        &self,
+        env: &'env Env,
+        work: impl FnOnce(&mut Sessions) -> Answer + Send + 'static,
+    ) -> Result<Object<'env>> {
+        let (promise, reply) = promise(env)?;
+        self.0.run(move |sessions| reply(guarded(|| work(sessions)).flatten()));
+        Ok(promise)
+    }
+
+    pub(super) fn language_for(&self, preference: Option<String>) -> Language {
+        self.0.options().locale.language(preference.as_deref())
+    }
+}
+
+#[napi]
+impl CaptureManager {
+    /// `config` and `environment` are JSON. Throws if the config is wrong.
+    #[napi(constructor, catch_unwind)]
+    pub fn new(config: String, environment: String, first_root: Option<String>) -> Result<Self> {
+        let environment: std::collections::BTreeMap<String, String> = parse(&environment)?;
+        capture::CaptureManager::new(parse(&config)?, environment, first_root).map(Self).map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn follows_all(&self, serves_web: bool) -> bool {
+        self.0.follows_all(serves_web)
+    }
+
+    #[napi(catch_unwind, ts_return_type = "'en' | 'zh'")]
+    pub fn language(&self, preference: Option<String>) -> String {
+        wire_name(&self.language_for(preference))
+    }
+
+    /// The tools' definitions, as JSON.
+    #[napi(catch_unwind)]
+    pub fn tools(&self) -> String {
+        capture::definitions(self.0.options()).to_string()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn open(&mut self, opening: SessionOpening) -> u32 {
+        let SessionOpening { header, root, first_seq, serves_web, store_root } = opening;
+        self.0.open(Opening {
+            header,
+            root,
+            first_seq: first_seq.unsigned_abs(),
+            serves_web,
+            store: locator(store_root).store,
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn observe(&self, handle: u32, event: String, is_live: bool) {
+        self.0.observe(handle, event, is_live);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn catch_up(&self, handle: u32) {
+        self.0.run(move |sessions| sessions.catch_up(handle));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn release(&self, handle: u32, signalled: bool) {
+        self.0.run(move |sessions| {
+            sessions.release(handle, if signalled { Liveness::Signalled } else { Liveness::Over })
+        });
+    }
+
+    /// Resolves when everything observed so far is folded, and all that is due is on disk.
+    #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
+    pub fn flush<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        self.ask(env, |sessions| {
+            sessions.flush();
+            Ok(String::new())
+        })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
+    pub fn close<'env>(&self, env: &'env Env, signalled: bool) -> Result<Object<'env>> {
+        self.ask(env, move |sessions| {
+            sessions.close(signalled);
+            Ok(String::new())
+        })
+    }
+
+    /// For the process's `exit` event. Returns the code to exit with, if `gate.exit` asks for one.
+    #[napi(catch_unwind)]
+    pub fn close_at_exit(&self, signalled: bool, serves_web: bool) -> Option<u8> {
+        self.0.close_and_wait(signalled).filter(|_| self.0.sets_exit_code(serves_web))
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn call_tool<'env>(&self, env: &'env Env, handle: u32, tool: String, input: String) -> Result<Object<'env>> {
+        let arguments: Value = parse(&input)?;
+        self.ask(env, move |sessions| sessions.call_tool(handle, &tool, arguments))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn audit_request_of_tool(&self, input: String, preference: Option<String>) -> Result<AuditRequest> {
+        capture::AuditRequest::of_tool(self.0.reader(), parse(&input)?, self.language_for(preference))
+            .map(AuditRequest)
+            .map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn audit_request_of_command(
+        &self,
+        input: String,
+        lists_sessions: bool,
+        preference: Option<String>,
+    ) -> Result<AuditRequest> {
+        capture::AuditRequest::of_command(self.0.reader(), &input, lists_sessions, self.language_for(preference))
+            .map(AuditRequest)
+            .map_err(refusal)
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn audit_live<'env>(
+        &self,
+        env: &'env Env,
+        request: &AuditRequest,
+        handle: u32,
+        own_call: Option<String>,
+    ) -> Result<Object<'env>> {
+        let request = request.0.clone();
+        self.ask(env, move |sessions| {
+            Ok(request.render(&request.live_report(sessions, handle, own_call.as_deref())?))
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! The only code that names napi. An export converts, calls and converts back, and no panic leaves it.
+
+mod capture;
+mod flight;
+
+use napi::bindgen_prelude::{Env, Error, Object, Result};
+use napi_derive::napi;
+use serde_json::Value;
+
+use crate::capture::guarded;
+use crate::fold::Keep;
+use crate::load::{Locator, Reader};
+use crate::options::Patch;
+use crate::render::json;
+use crate::source::json::without_lone_surrogates;
+
+/// The default hook prints the panic's message, which can quote the text that was being redacted.
+#[napi_derive::module_init]
+fn report_panics_by_place() {
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic
+            .location()
+            .map(|place| format!(" at {}:{}", crate::model::path::file_name(place.file()), place.line()));
+        crate::stderr::say(&format!("internal error{}; please report it", place.unwrap_or_default()));
+    }));
+}
+
+fn refusal(message: impl ToString) -> Error {
+    Error::from_reason(message.to_string())
+}
+
+fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(&without_lone_surrogates(json)).map_err(refusal)
+}
+
+type Answer = std::result::Result<String, String>;
+type Reply = Box<dyn FnOnce(Answer) + Send>;
+
+/// A promise, and the function that settles it from any thread. Node's own pool stays free for the host's I/O.
+fn promise(env: &Env) -> Result<(Object<'_>, Reply)> {
+    let (deferred, promise) = env.create_deferred()?;
+    let reply = move |answer: Answer| deferred.resolve(move |_| answer.map_err(refusal));
+    Ok((promise, Box::new(reply)))
+}
+
+fn in_background(env: &Env, work: impl FnOnce() -> Answer + Send + 'static) -> Result<Object<'_>> {
+    let (promise, reply) = promise(env)?;
+    std::thread::Builder::new().spawn(move || reply(guarded(work).flatten())).map_err(refusal)?;
+    Ok(promise)
+}
+
+/// Returns the exit code.
+#[napi(catch_unwind)]
+pub fn run_cli(words: Vec<String>) -> u8 {
+    crate::cli::run(words)
+}
+
+/// Resolves to the report as JSON text.
+#[napi(catch_unwind, ts_return_type = "Promise<string>")]
+pub fn read_report(env: &Env, input: String, options: String, home: Option<String>) -> Result<Object<'_>> {
+    let options: Value = parse(&options)?;
+    in_background(env, move || {
+        let reader = Patch::strict(options).and_then(Reader::new).map_err(|error| error.to_string())?;
+        let input = Locator::in_home(home.map(Into::into)).find(input.as_ref());
+        input
+            .and_then(|input| reader.report(&input, Keep::EVENTS))
+            .map(|report| json::text(&report, false))
+            .map_err(|error| error.to_string())
+    })
+}

@@ -1,0 +1,171 @@
+//! The sections that shape the audit and the verdict.
+
+use std::collections::BTreeMap;
+
+use globset::{Glob, GlobSet};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::CheckType;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(rename = "AuditOptions")]
+pub struct Audit {
+    pub thresholds: Thresholds,
+    /// A project's own checks, such as `[{command: "./scripts/ci.sh", type: "test"}]`.
+    pub checks: Vec<CustomCheck>,
+    /// Globs for files that are not code, matched against the path in the workspace.
+    pub ignore_changes: Globs,
+}
+
+impl Default for Audit {
+    fn default() -> Self {
+        let ignore_changes = Globs::try_from(vec!["*.md".to_owned(), "*.rst".to_owned()]).unwrap_or_default();
+        Self { thresholds: Thresholds::default(), checks: Vec::new(), ignore_changes }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CustomCheck {
+    /// The words that the command starts with.
+    #[schemars(length(min = 1))]
+    pub command: String,
+    #[serde(rename = "type")]
+    pub check_type: CheckType,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<String>", into = "Vec<String>")]
+pub struct Globs(Vec<Glob>);
+
+impl Globs {
+    pub fn matcher(&self) -> GlobSet {
+        GlobSet::new(&self.0).unwrap_or_default()
+    }
+}
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = String;
+    fn try_from(sources: Vec<String>) -> Result<Self, String> {
+        let globs: Result<_, _> = sources.iter().map(|source| Glob::new(source)).collect();
+        globs.map(Self).map_err(|error| format!("a list of globs ({error})"))
+    }
+}
+
+impl From<Globs> for Vec<String> {
+    fn from(globs: Globs) -> Self {
+        globs.0.iter().map(Glob::to_string).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Thresholds {
+    /// Calls of one tool that get a note.
+    #[schemars(range(min = 1))]
+    pub tool_calls_info: usize,
+    /// Calls of one tool that get a warning.
+    #[schemars(range(min = 1))]
+    pub tool_calls_warning: usize,
+    /// Identical calls, with no file changed between them, that get a warning.
+    #[schemars(range(min = 1))]
+    pub duplicate_tool_call_min: usize,
+    /// Reads of one file, with no file changed between them, that get a note. Twice as many get a warning.
+    #[schemars(range(min = 1))]
+    pub repeated_file_read_min: usize,
+    /// The share of failed calls that gets a warning.
+    #[schemars(range(min = 0, max = 1))]
+    pub failure_rate_warning: f64,
+    /// Calls with a result that the failure rate needs.
+    #[schemars(range(min = 1))]
+    pub failure_rate_min_samples: usize,
+    /// Failed calls in a row that get a warning.
+    #[schemars(range(min = 1))]
+    pub consecutive_failures_warning: usize,
+    /// Failures of one check, with no pass after them, that get a warning.
+    #[schemars(range(min = 1))]
+    pub consecutive_verification_failures_warning: usize,
+    /// The tools that read a file, in place of the agent's own: names, or each name with its path argument.
+    pub file_reader_tools: Option<FileReaders>,
+    /// The tools that run their `command` argument in a shell, in place of the agent's own.
+    pub shell_tools: Option<Vec<String>>,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self {
+            tool_calls_info: 15,
+            tool_calls_warning: 30,
+            duplicate_tool_call_min: 3,
+            repeated_file_read_min: 4,
+            failure_rate_warning: 0.15,
+            failure_rate_min_samples: 3,
+            consecutive_failures_warning: 3,
+            consecutive_verification_failures_warning: 2,
+            file_reader_tools: None,
+            shell_tools: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum FileReaders {
+    Names(Vec<String>),
+    Arguments(BTreeMap<String, String>),
+}
+
+impl FileReaders {
+    pub fn path_argument(&self, tool: &str) -> Option<&str> {
+        match self {
+            Self::Names(names) => names.iter().any(|name| name == tool).then_some("file_path"),
+            Self::Arguments(arguments) => arguments.get(tool).map(String::as_str),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct GateSettings {
+    /// A gate's level, by its id. A gate that is off still lists its findings.
+    pub levels: BTreeMap<GateId, GateLevel>,
+    /// Make warnings fail.
+    pub strict: bool,
+    /// Make headless dsh itself exit with the code that `check` would give.
+    pub exit: bool,
+    /// The types of check that must have a fresh pass.
+    pub require: Vec<CheckType>,
+    /// The most tokens that the run and its subagents may use, cached input included.
+    pub max_tokens: Option<u64>,
+    /// The most steps that the run and its subagents may take.
+    pub max_steps: Option<u64>,
+    /// The most seconds that the run and its subagents may last.
+    #[schemars(range(min = 0))]
+    pub max_seconds: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum GateLevel {
+    Fail,
+    Warn,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum GateId {
+    RunCompleted,
+    LogIntact,
+    EvidenceComplete,
+    SubagentsFinished,
+    SubagentsSucceeded,
+    WorkAllowed,
+    ChecksPassed,
+    ChecksKnown,
+    ChecksFresh,
+    ChecksRun,
+    ChecksRequired,
+    Budget,
+}

@@ -1,0 +1,265 @@
+//! Masks secrets, shortens paths and cuts text. The only maker of [`Redacted`].
+
+mod controls;
+mod names;
+mod paths;
+mod secrets;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use memchr::memmem;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::{Text, ellipsized, offset_after, path};
+use crate::options::{ArgsMode, PathsMode, Redact};
+use controls::ends_with_colour;
+pub use controls::{one_line, printable, strip_escapes};
+use paths::Folders;
+use secrets::Span;
+
+pub const MASK: &str = "[REDACTED]";
+pub const HIDDEN: &str = "[hidden]";
+/// How far past a cut a secret is looked for. Longer ones are known by how they start.
+const LOOKAHEAD: usize = 8192;
+
+/// Text that may be shown. A stored report's text counts, since it was redacted when it was written.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Redacted(String);
+
+impl From<&'static str> for Redacted {
+    fn from(literal: &'static str) -> Self {
+        Self(literal.to_owned())
+    }
+}
+
+impl Deref for Redacted {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+/// The values of this process's secret-looking environment variables.
+#[derive(Clone, Debug, Default)]
+pub struct KnownSecrets(Arc<[String]>);
+
+impl KnownSecrets {
+    /// A shorter value would mask ordinary words.
+    const SHORTEST: usize = 6;
+
+    pub fn among(variables: impl IntoIterator<Item = (String, String)>) -> Self {
+        let secrets = variables.into_iter().filter(|(name, _)| names::is_secret_name(name));
+        // Each line by itself, since a tool may number or indent the lines that it shows.
+        let lines = secrets.flat_map(|(_, value)| value.lines().map(|line| line.trim().to_owned()).collect::<Vec<_>>());
+        Self(lines.filter(|line| line.len() >= Self::SHORTEST).collect())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Redactor {
+    options: Redact,
+    known: KnownSecrets,
+    workspace: String,
+    folders: Folders,
+}
+
+impl Redactor {
+    pub fn new(options: &Redact, cwd: Option<&str>, known: &KnownSecrets) -> Self {
+        let workspace = path::resolve("", cwd.unwrap_or_default());
+        let folders = match options.paths {
+            PathsMode::Relative => Folders::of(&workspace),
+            PathsMode::Absolute => Folders::default(),
+        };
+        Self { options: options.clone(), known: known.clone(), workspace, folders }
+    }
+
+    pub fn args_mode(&self) -> ArgsMode {
+        self.options.args
+    }
+
+    /// Free text, up to `redact.text_length`.
+    pub fn text(&self, text: &Text) -> Redacted {
+        cut(&self.mask(&text.kept), self.options.text_length, text.dropped_chars)
+    }
+
+    pub fn str(&self, text: &str) -> Redacted {
+        cut(&self.mask(text), self.options.text_length, 0)
+    }
+
+    /// Free text on one line of at most `chars` characters.
+    pub fn line(&self, text: &Text, chars: usize) -> Redacted {
+        let more = if text.dropped_chars > 0 { "…" } else { "" };
+        Redacted(ellipsized(&(one_line(&self.mask(&text.kept)) + more), chars))
+    }
+
+    /// An id or a name. These often look random, so only a recognised secret is masked.
+    pub fn name(&self, name: &str) -> Redacted {
+        let spans = if self.options.secrets { self.spans(name, false) } else { Vec::new() };
+        Redacted(ellipsized(&masked(name, &spans), 256))
+    }
+
+    /// A resolved path.
+    pub fn path(&self, resolved: &str) -> Redacted {
+        let relative = path::below(&self.workspace, resolved).filter(|_| self.options.paths == PathsMode::Relative);
+        let shown = relative.unwrap_or(resolved);
+        Redacted(self.mask(if shown.is_empty() { "." } else { shown }).into_owned())
+    }
+
+    /// A path that came from a tool's arguments, for a message.
+    pub fn argument_path(&self, resolved: &str) -> Redacted {
+        if self.options.args == ArgsMode::Hide { HIDDEN.into() } else { Redacted(one_line(&self.path(resolved))) }
+    }
+
+    /// A call's arguments: the parsed value if `redact.args` is `full`, and their summary.
+    pub fn arguments(&self, arguments: &Text) -> (Option<Value>, Redacted) {
+        if self.options.args == ArgsMode::Hide {
+            return (None, HIDDEN.into());
+        }
+        // Parsed first, since JSON's escapes would hide where a secret starts and ends.
+        let parsed = serde_json::from_str(&arguments.kept).ok().map(|value| self.mask_value(value, false));
+        let summary = parsed.as_ref().map_or_else(|| self.mask(&arguments.kept), |value| value.to_string().into());
+        let summary = cut(&summary, self.options.arg_length, arguments.dropped_chars);
+        let full = (self.options.args == ArgsMode::Full).then(|| match parsed {
+            Some(value) => cut_value(value, self.options.text_length),
+            None => Value::String(self.text(arguments).0),
+        });
+        (full, summary)
+    }
+
+    fn mask_value(&self, value: Value, is_secret: bool) -> Value {
+        match value {
+            Value::String(_) | Value::Number(_) if is_secret => MASK.into(),
+            Value::String(text) => self.mask(&text).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.mask_value(item, is_secret)).collect(),
+            Value::Object(fields) => {
+                let is_secret = |key: &str| self.options.secrets && names::is_secret_name(key);
+                fields
+                    .into_iter()
+                    .map(|(key, value)| (self.mask(&key).into_owned(), self.mask_value(value, is_secret(&key))))
+                    .collect()
+            }
+            other => other,
+        }
+    }
+
+    fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if !self.options.secrets {
+            return self.folders.remove(text.into());
+        }
+        // Colour codes inside a secret would hide it here, and XML and terminals get the text without them.
+        if let Cow::Owned(plain) = strip_escapes(text) {
+            let spans = self.spans(&plain, true);
+            if !spans.is_empty() {
+                return self.folders.remove(masked(&plain, &spans).into_owned().into());
+            }
+        }
+        self.folders.remove(masked(text, &self.spans(text, true)))
+    }
+
+    /// Where the secrets are, in order and not overlapping, whether or not masking is on.
+    pub fn secret_spans(&self, text: &str) -> Vec<Span> {
+        self.spans(text, true)
+    }
+
+    fn spans(&self, text: &str, guess: bool) -> Vec<Span> {
+        let mut spans = Vec::new();
+        if text.is_empty() {
+            return spans;
+        }
+        secrets::find_marked(text, &mut spans);
+        secrets::find_assigned(text, &mut spans);
+        if guess {
+            secrets::find_unmarked(text, &mut spans);
+        }
+        for secret in self.known.0.iter() {
+            spans.extend(memmem::find_iter(text.as_bytes(), secret).map(|start| start..start + secret.len()));
+        }
+        for pattern in &self.options.secret_patterns {
+            spans.extend(pattern.regex().find_iter(text).map(|found| found.range()).filter(|span| !span.is_empty()));
+        }
+        for span in &mut spans {
+            *span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
+        }
+        spans.sort_by_key(|span| span.start);
+        spans.dedup_by(|next, kept| {
+            let overlaps = next.start <= kept.end;
+            if overlaps {
+                kept.end = kept.end.max(next.end);
+            }
+            overlaps
+        });
+        spans
+    }
+
+    /// Cuts raw text to `chars`, or to before a secret that lies across that place, which could not be masked later.
+    pub fn cap(&self, text: &mut Text, chars: usize) {
+        let Some(mut end) = offset_after(&text.kept, chars) else { return };
+        let searched = &text.kept[..text.kept.floor_char_boundary(end + LOOKAHEAD)];
+        if searched.contains('\x1b') {
+            let plain = strip_escapes(searched).into_owned();
+            if !self.secret_spans(&plain).is_empty() && plain.len() < searched.len() {
+                text.kept.replace_range(..searched.len(), &plain);
+                return self.cap(text, chars);
+            }
+        }
+        if let Some(span) = self.secret_spans(searched).into_iter().find(|span| span.start < end && end <= span.end) {
+            end = span.start;
+        }
+        text.dropped_chars += text.kept[end..].chars().count() as u64;
+        text.kept = text.kept[..end].to_owned();
+    }
+
+    /// The end of raw text, without a secret that has lost what made it recognisable.
+    pub fn tail(&self, text: &str, bytes: usize) -> String {
+        let text = strip_escapes(&text[text.ceil_char_boundary(text.len().saturating_sub(bytes + LOOKAHEAD))..]);
+        if text.len() <= bytes {
+            return text.into_owned();
+        }
+        let text = masked(&text, &self.secret_spans(&text));
+        format!("…{}", &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..])
+    }
+}
+
+fn masked<'a>(text: &'a str, spans: &[Span]) -> Cow<'a, str> {
+    if spans.is_empty() {
+        return text.into();
+    }
+    let (mut out, mut copied) = (String::with_capacity(text.len()), 0);
+    for span in spans {
+        out.extend([&text[copied..span.start], MASK]);
+        copied = span.end;
+    }
+    (out + &text[copied..]).into()
+}
+
+/// `limit` is in characters, and 0 for none.
+fn cut(masked: &str, limit: usize, dropped_before: u64) -> Redacted {
+    let end = offset_after(masked, limit).filter(|_| limit > 0).unwrap_or(masked.len());
+    Redacted(match dropped_before + masked[end..].chars().count() as u64 {
+        0 => masked.to_owned(),
+        dropped => format!("{}…[+{dropped} more chars]", &masked[..end]),
+    })
+}
+
+fn cut_value(value: Value, limit: usize) -> Value {
+    match value {
+        Value::String(text) => cut(&text, limit, 0).0.into(),
+        Value::Array(items) => items.into_iter().map(|item| cut_value(item, limit)).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, value)| (key, cut_value(value, limit))).collect(),
+        other => other,
+    }
+}

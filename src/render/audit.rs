@@ -1,0 +1,270 @@
+//! The audit and the verdict, for people.
+
+use super::document::{Document, Format};
+use super::json;
+use crate::analysis::{At, Check, CheckState};
+use crate::model::{Language, counted, duration, ellipsized, grouped, say, wire_name};
+use crate::report::{Audit, Report};
+use crate::rules::{Level, Severity, VerdictStatus};
+
+/// dsh's web UI shows no more of a command's output until it is expanded. Markdown adds `## `.
+const HEADLINE_CHARS: usize = 76;
+const TOP_TOOLS: usize = 8;
+const MAX_LINES: usize = 30;
+
+pub fn audit(report: &Report, format: Format, language: Language, colour: bool) -> String {
+    match format {
+        Format::Text => document(report, language).text(colour),
+        Format::Markdown => document(report, language).markdown(),
+        Format::Json => json::text(&Audit::of(report), true),
+    }
+}
+
+pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
+    match status {
+        VerdictStatus::Fail => language.pick("FAIL", "FAIL 未通过"),
+        VerdictStatus::Unknown => language.pick("UNKNOWN", "UNKNOWN 无法判定"),
+        VerdictStatus::Warn => language.pick("WARN", "WARN 有警告"),
+        VerdictStatus::Pass => language.pick("PASS", "PASS 通过"),
+    }
+}
+
+/// The first reason for the verdict.
+pub fn reason(report: &Report, language: Language) -> String {
+    let count = report.checks.iter().filter(|check| check.last_ok).count();
+    let (checks, is_clean) = (counted(count, "check"), report.verdict.findings.is_empty());
+    match report.verdict.findings.first().filter(|finding| finding.level != Level::Off) {
+        Some(finding) => finding.message.get(language).to_owned(),
+        None if !is_clean => say!(language, "only gates that are turned off found something", "只有已关闭的门禁有发现"),
+        None if count == 0 => say!(language, "the run completed; no check was observed", "运行已完成；未观察到检查"),
+        None => say!(language, "the run completed and {checks} passed", "运行已完成，{count} 项检查通过"),
+    }
+}
+
+pub fn verdict(report: &Report, language: Language) -> Document {
+    let status = report.verdict.status;
+    let mut document = Document::new(ellipsized(
+        &format!("{}: {}", status_word(status, language), reason(report, language)),
+        HEADLINE_CHARS,
+    ));
+    document.tone = Some(status);
+    let findings = report.verdict.findings.iter().map(|finding| {
+        let mark = match finding.level {
+            Level::Fail => "✗",
+            Level::Unknown => "?",
+            Level::Warn => "⚠",
+            Level::Off => "·",
+        };
+        let (level, gate) = (wire_name(&finding.level), wire_name(&finding.gate));
+        format!("{mark} {level} {gate}: {}{}", finding.message.get(language), places(&finding.at, report))
+    });
+    document.section(language.pick("Findings", "发现"), findings);
+    document
+}
+
+/// The last few events, which are the ones that decide.
+fn places(at: &[At], report: &Report) -> String {
+    let place = |at: &At| {
+        if at.session == report.session.id {
+            format!("seq {}", at.seq)
+        } else {
+            format!("{} seq {}", ellipsized(&at.session, 9), at.seq)
+        }
+    };
+    let shown: Vec<_> = at[at.len().saturating_sub(3)..].iter().map(place).collect();
+    if shown.is_empty() {
+        String::new()
+    } else {
+        format!(" ({}{})", if at.len() > 3 { "…, " } else { "" }, shown.join(", "))
+    }
+}
+
+fn bounded(mut lines: Vec<String>, language: Language) -> Vec<String> {
+    if let more @ 1.. = lines.len().saturating_sub(MAX_LINES) {
+        lines.truncate(MAX_LINES);
+        lines.push(say!(language, "… and {more} more, which the JSON format lists", "……另有 {more} 项，见 JSON 格式"));
+    }
+    lines
+}
+
+fn document(report: &Report, language: Language) -> Document {
+    let (audit, mut document) = (Audit::of(report), verdict(report, language));
+    let mut checks: Vec<_> = report.checks.iter().collect();
+    checks.sort_by_key(|check| check.last_ok && !check.stale);
+    let mut lines: Vec<_> = checks.into_iter().map(|check| check_line(check, language)).collect();
+    if lines.is_empty() && report.overview.knows_checks {
+        lines.push(say!(language, "No verification command was observed.", "未观察到验证命令。"));
+    }
+    document.section(language.pick("Verification", "验证"), bounded(lines, language));
+    let signals = report.signals.iter().map(|signal| {
+        format!("{} {}", if signal.severity == Severity::Warning { "⚠" } else { "ℹ" }, signal.title.get(language))
+    });
+    document.section(language.pick("Execution signals", "执行信号"), bounded(signals.collect(), language));
+    document.section(language.pick("Session", "会话"), session_lines(&audit, language));
+    document.section(language.pick("Execution", "执行"), execution_lines(&audit, language));
+    document.section(language.pick("Tools", "工具"), tool_lines(&audit, language));
+    document.section(language.pick("Tokens", "Token"), [token_line(&audit, language)]);
+    document.section(language.pick("Context", "上下文"), context_lines(report, language));
+    document.section(language.pick("Subagents", "子 Agent"), bounded(subagent_lines(report, language), language));
+    document.section(language.pick("Data quality", "数据质量"), bounded(quality_lines(report, language), language));
+    document
+}
+
+pub fn check_state(check: &Check, language: Language) -> (&'static str, &'static str) {
+    match check.state {
+        CheckState::Passed if check.stale => ("⚠", language.pick("passed, but stale", "通过，但已过期")),
+        CheckState::Passed => ("✓", language.pick("passed", "通过")),
+        CheckState::Failed => ("✗", language.pick("failed", "失败")),
+        CheckState::Killed => ("✗", language.pick("killed", "被终止")),
+        CheckState::Unknown => ("?", language.pick("unknown", "未知")),
+    }
+}
+
+fn check_line(check: &Check, language: Language) -> String {
+    let ((mark, state), Check { attempts, ok_attempts, .. }) = (check_state(check, language), check);
+    let tries = if *attempts > 1 {
+        say!(language, " ({attempts} attempts, {ok_attempts} ok)", "（{attempts} 次尝试，{ok_attempts} 次成功）")
+    } else {
+        String::new()
+    };
+    format!("{mark} `{}` [{}] {state}{tries}", check.name(), check.check_type.name())
+}
+
+fn session_lines(Audit { session, .. }: &Audit, language: Language) -> Vec<String> {
+    let (id, lasted) = (session.id, duration(session.duration_ms));
+    let provider = session.provider.map(|provider| format!(" ({provider})")).unwrap_or_default();
+    let lines = [
+        Some(format!("ID: {id}")),
+        session.title.map(|title| say!(language, "Title: {title}", "标题：{title}")),
+        session.model.map(|model| say!(language, "Model: {model}{provider}", "模型：{model}{provider}")),
+        session.started_at.as_ref().map(|started| {
+            say!(language, "Started: {started} · Duration: {lasted}", "开始：{started} · 时长：{lasted}")
+        }),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+fn execution_lines(Audit { execution, .. }: &Audit, language: Language) -> Vec<String> {
+    let (turns, steps, messages) = (execution.turns, execution.steps, execution.assistant_messages);
+    let endings = execution
+        .turn_end_reasons
+        .iter()
+        .map(|(reason, count)| format!("{reason}×{count}"))
+        .collect::<Vec<_>>()
+        .join(", ");
+    let mut lines = vec![say!(
+        language,
+        "Turns: {turns} · Steps: {steps} · Assistant messages: {messages}",
+        "轮次：{turns} · 步骤：{steps} · 助手消息：{messages}"
+    )];
+    lines.extend((!endings.is_empty()).then(|| say!(language, "Turn endings: {endings}", "轮次结束方式：{endings}")));
+    lines
+}
+
+fn tool_lines(Audit { tools, .. }: &Audit, language: Language) -> Vec<String> {
+    let (total, ok, failed, open, rate) = (
+        tools.total_calls,
+        tools.successful_calls,
+        tools.failed_calls,
+        tools.unresolved_calls,
+        tools.failure_rate * 100.0,
+    );
+    let totals = say!(
+        language,
+        "Total calls: {total} · Succeeded: {ok} · Failed: {failed} · Unresolved: {open} · Failure rate: {rate:.1}%",
+        "调用：{total} · 成功：{ok} · 失败：{failed} · 无结果：{open} · 失败率：{rate:.1}%"
+    );
+    let top = tools.by_tool.iter().take(TOP_TOOLS).map(|tool| match (tool.name, tool.calls, tool.failed) {
+        (name, calls, 0) => format!("{name}: {calls}"),
+        (name, calls, failed) => {
+            say!(language, "{name}: {calls} ({failed} failed)", "{name}: {calls}（{failed} 次失败）")
+        }
+    });
+    [totals].into_iter().chain(top).collect()
+}
+
+fn token_line(audit: &Audit, language: Language) -> String {
+    let Some(tokens) = &audit.tokens else {
+        return say!(language, "Unavailable: the provider reported none.", "不可用：提供方没有上报。");
+    };
+    let parts = [
+        (language.pick("Input: ", "输入："), tokens.input_tokens, true),
+        (language.pick("Output: ", "输出："), tokens.output_tokens, true),
+        (language.pick("Reasoning, within output: ", "推理（含在输出中）："), tokens.reasoning_tokens, false),
+        (language.pick("Cache read: ", "缓存读取："), tokens.cache_read_tokens, false),
+        (language.pick("Cache write: ", "缓存写入："), tokens.cache_write_tokens, false),
+        (language.pick("Total: ", "合计："), tokens.total_tokens, true),
+    ];
+    parts
+        .iter()
+        .filter(|(_, count, always)| *always || *count > 0)
+        .map(|(label, count, _)| format!("{label}{}", grouped(*count)))
+        .collect::<Vec<_>>()
+        .join(" · ")
+}
+
+fn context_lines(report: &Report, language: Language) -> Vec<String> {
+    let Some(context) = &report.context else { return Vec::new() };
+    let [peak, last, growth] = [context.peak_tokens, context.final_tokens, context.growth_per_step].map(grouped);
+    let window = context.window.map(|window| format!(" / {}", grouped(window))).unwrap_or_default();
+    let largest: Vec<_> = context
+        .largest_results
+        .iter()
+        .take(3)
+        .map(|result| format!("{} {} B{}", result.tool, grouped(result.bytes), places(&result.at, report)))
+        .collect();
+    let largest = largest.join(", ");
+    let mut lines = vec![say!(
+        language,
+        "Peak: {peak}{window} tokens · Final: {last} · Growth per step: {growth}",
+        "峰值：{peak}{window} token · 最终：{last} · 每步增长：{growth}"
+    )];
+    lines.extend(
+        (!largest.is_empty()).then(|| say!(language, "Largest results: {largest}", "最大的工具结果：{largest}")),
+    );
+    lines
+}
+
+fn subagent_lines(report: &Report, language: Language) -> Vec<String> {
+    let figures = |steps: u64, calls: u64, tokens: u64| {
+        let tokens = grouped(tokens);
+        say!(
+            language,
+            "Steps: {steps} · Calls: {calls} · Tokens: {tokens}",
+            "步骤：{steps} · 调用：{calls} · Token：{tokens}"
+        )
+    };
+    let all = figures(report.totals.steps, report.totals.tool_calls, report.totals.tokens.total());
+    let each = report.subagents.iter().map(|subagent| {
+        let (name, stats) = (subagent.label.as_ref().unwrap_or(&subagent.id), &subagent.stats);
+        format!(
+            "`{name}`: {} · {}",
+            subagent.outcome.reason,
+            figures(stats.steps, stats.tool_calls, stats.tokens.total())
+        )
+    });
+    report
+        .subagents
+        .first()
+        .map(|_| say!(language, "The whole run · {all}", "整次运行 · {all}"))
+        .into_iter()
+        .chain(each)
+        .collect()
+}
+
+fn quality_lines(Report { data_quality: quality, .. }: &Report, language: Language) -> Vec<String> {
+    let torn = quality
+        .torn_tail
+        .then(|| say!(language, "The log's last row or frame is torn.", "日志的最后一行或最后一帧不完整。"));
+    let unknown = quality
+        .unknown_event_types
+        .iter()
+        .map(|(name, count)| say!(language, "Unknown event type `{name}` ×{count}", "未知事件类型 `{name}` ×{count}"));
+    quality
+        .problems
+        .iter()
+        .map(|problem| format!("{}: {}", problem.at, problem.message))
+        .chain(torn)
+        .chain(unknown)
+        .collect()
+}

@@ -1,0 +1,7 @@
+//! Reports to bytes. Renderers only read, and never look at the clock.
+
+pub mod audit;
+pub mod document;
+pub mod json;
+pub mod junit;
+pub mod sessions;

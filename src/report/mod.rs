@@ -1,0 +1,189 @@
+//! The versioned wire types. Every output is a pure function of a [`Report`].
+//!
+//! Stored files must open in every later release: add fields with defaults, and never rename or remove one.
+
+mod audit;
+mod build;
+mod events;
+mod requests;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use audit::Audit;
+pub use build::{Build, Listing};
+pub use events::{EventDetail, EventRecord, ResultStatus};
+pub use requests::{RequestRecord, flight_records};
+
+use crate::analysis::{Check, Context, ErrorDetail, Outcome, Stats, Totals};
+use crate::model::{Millis, ProblemKind, Time};
+use crate::options::GateSettings;
+use crate::redact::Redacted;
+use crate::rules::gates::Summary;
+use crate::rules::{Signal, Verdict};
+
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// `report.json`. Times are Unix milliseconds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    pub schema_version: u32,
+    pub plugin: Plugin,
+    /// The time of the last event, never the clock's.
+    pub generated_at: Time,
+    pub session: SessionInfo,
+    pub outcome: Outcome,
+    pub stats: Stats,
+    pub events: Vec<EventRecord>,
+    pub events_truncated: Option<Truncation>,
+    #[serde(default)]
+    pub artifacts: Vec<Artifact>,
+    pub turns: Vec<TurnRecord>,
+    pub subagents: Vec<Subagent>,
+    pub totals: Totals,
+    pub overview: Overview,
+    /// Null if no request reported its usage.
+    pub context: Option<Context>,
+    pub data_quality: DataQuality,
+    pub requests: Vec<RequestRecord>,
+    pub requests_truncated: Option<Truncation>,
+    pub checks: Vec<Check>,
+    pub signals: Vec<Signal>,
+    pub verdict: Verdict,
+    /// The settings that the verdict was reached under.
+    pub gate: GateSettings,
+}
+
+impl Report {
+    pub fn judge_again(&mut self, settings: GateSettings) {
+        let summary = Summary {
+            checks: &self.checks,
+            totals: &self.totals,
+            duration: self.overview.run_duration_ms,
+            knows_checks: self.overview.knows_checks,
+        };
+        self.verdict = Verdict::again(&self.verdict.findings, &summary, &settings);
+        self.gate = settings;
+    }
+
+    /// What `check` exits with.
+    pub fn exit_code(&self) -> u8 {
+        self.verdict.exit_code(&self.outcome)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Plugin {
+    pub name: Redacted,
+    pub version: Redacted,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct SessionInfo {
+    pub id: Redacted,
+    pub cwd: Option<Redacted>,
+    pub cwd_name: Option<Redacted>,
+    pub created_at: Option<Time>,
+    pub started_at: Option<Time>,
+    pub ended_at: Option<Time>,
+    /// The length of `events` before any trimming.
+    pub event_count: u64,
+    pub parent_session: Option<Redacted>,
+    pub agent_preset: Option<Redacted>,
+    pub delegation_depth: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Truncation {
+    pub kept: u64,
+    pub total: u64,
+    pub dropped: u64,
+}
+
+impl Truncation {
+    pub fn of<T>(window: &crate::fold::Window<T>) -> Option<Self> {
+        let (total, dropped) = (window.total(), window.dropped());
+        (dropped > 0).then_some(Self { kept: total - dropped, total, dropped })
+    }
+}
+
+/// A path that a message or a tool result mentions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Artifact {
+    pub path: Redacted,
+    pub kind: ArtifactKind,
+    pub size: Option<u64>,
+    pub references: u64,
+}
+
+/// `unknown` if the path was not looked up, which only a live run does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ArtifactKind {
+    File,
+    Dir,
+    Missing,
+    Unknown,
+}
+
+/// Every turn is listed, however `events` is trimmed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TurnRecord {
+    pub turn: u32,
+    pub started_at: Time,
+    /// Null, like `reason`, for a turn that never ended.
+    pub latency_ms: Option<Millis>,
+    pub reason: Option<Redacted>,
+    pub error: Option<ErrorDetail>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Subagent {
+    pub id: Redacted,
+    pub parent: Option<Redacted>,
+    pub label: Option<Redacted>,
+    pub outcome: Outcome,
+    pub stats: Stats,
+    pub turns: Vec<TurnRecord>,
+}
+
+/// What an audit shows beyond `stats`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Overview {
+    pub title: Option<Redacted>,
+    /// Of the last request, like `model`.
+    pub provider: Option<Redacted>,
+    pub model: Option<Redacted>,
+    /// Turns with a step that ended, as dsh counts them.
+    pub closed_turns: u64,
+    pub closed_steps: u64,
+    pub steps_with_usage: u64,
+    pub failures_by_tool: BTreeMap<Redacted, u64>,
+    /// From the first event to the last, subagents included.
+    pub run_duration_ms: Millis,
+    /// False if the input does not record checks, so that an empty `checks` proves nothing.
+    pub knows_checks: bool,
+}
+
+/// Of the session and its subagents.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct DataQuality {
+    pub format_version: Option<u32>,
+    pub torn_tail: bool,
+    pub unknown_event_types: BTreeMap<Redacted, u64>,
+    pub problems: Vec<ProblemRecord>,
+    pub skipped_rows: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ProblemRecord {
+    pub kind: ProblemKind,
+    /// Such as `line 12`, `byte 4096` or `seq 40`.
+    pub at: Redacted,
+    pub message: Redacted,
+}

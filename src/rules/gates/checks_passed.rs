@@ -1,0 +1,62 @@
+use super::{Fired, Gate, Judge};
+use crate::analysis::{Check, CheckState};
+use crate::model::{Doubt, Evidence, Phrase, phrase};
+use crate::options::GateId;
+use crate::rules::{Facts, Level};
+
+pub const RULE: Gate = Gate {
+    id: GateId::ChecksPassed,
+    default: Level::Fail,
+    explanation: "A check is `failed` or `killed`, or its last attempt was in a chain that failed.",
+    judge: Judge::Log(judge),
+};
+
+fn judge(facts: &Facts) -> Vec<Fired> {
+    facts.checks.iter().filter_map(|check| Some((message(check)?, check.at.clone()))).collect()
+}
+
+pub fn message(check: &Check) -> Option<Phrase> {
+    let name = check.name();
+    Some(match check.state {
+        CheckState::Failed if check.evidence == Some(Evidence::Output) => {
+            phrase!("`{name}` failed, by its own summary", "`{name}` 失败（依据其输出的汇总）")
+        }
+        CheckState::Failed => phrase!("`{name}` failed", "`{name}` 失败"),
+        CheckState::Killed => phrase!("`{name}` timed out or was killed", "`{name}` 超时或被终止"),
+        CheckState::Unknown if check.reason == Some(Doubt::FailedChain) => {
+            phrase!("`{name}` was in a chain of commands that failed", "`{name}` 所在的命令链失败")
+        }
+        CheckState::Unknown | CheckState::Passed => return None,
+    })
+}
+
+#[cfg(test)]
+#[test]
+fn cases() {
+    use crate::rules::tester::{Log, Rule};
+
+    let failed = |command| Log::started().fails(command);
+    RULE.fires(Log::started().bash("pytest || true", "1 failed in 0.1s\n", 0), "`pytest` failed, by its own summary");
+    RULE.fires(failed("npm ci && npm test"), "`npm test` was in a chain of commands that failed");
+    RULE.fires(failed("npm test").passes("npm test | tail"), "`npm test` failed");
+    RULE.fires(failed("pytest").passes("pytest tests/a.py").passes("pytest -k one"), "`pytest` failed");
+    RULE.fires(failed("npm test").passes("cd web && npm test").passes("npm run lint"), "`npm test` failed");
+    RULE.fires(failed("npm run test:e2e").passes("npm test"), "`npm run test:e2e` failed");
+    RULE.fires(failed("cargo test --workspace").passes("cargo test"), "`cargo test --workspace` failed");
+    RULE.fires(failed("go test ./...").passes("go test"), "`go test ./...` failed");
+    RULE.fires(failed("pytest tests/a.py").passes("cargo test"), "`pytest tests/a.py` failed");
+    RULE.fires(
+        Log::started().passes("npm test").with(Log::subagent("kid", "session-root01", 500).fails("npm test")),
+        "`npm test` failed",
+    );
+    RULE.is_quiet(
+        Log::started()
+            .times(9, |log, _| log.say(""))
+            .passes("npm test")
+            .with(Log::subagent("kid", "session-root01", 5).fails("npm test")),
+    );
+    RULE.is_quiet(failed("pytest -x -q").passes("python3 -m pytest -v"));
+    RULE.is_quiet(failed("pytest tests/a.py::one").passes("pytest tests"));
+    RULE.is_quiet(failed("npx jest a.test.js").fails("cd web && npm test").passes("npm test"));
+    RULE.is_quiet(failed("go test ./pkg/a").fails("go test").passes("go test ./..."));
+}

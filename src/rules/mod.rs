@@ -1,0 +1,86 @@
+//! The rule engine. A signal notes something about how the agent worked; a gate decides the verdict.
+//! Each rule is one file with its explanation and its cases, and one line in a registry.
+
+pub mod gates;
+pub mod signals;
+#[cfg(test)]
+mod tester;
+mod verdict;
+
+pub use signals::{Severity, Signal};
+pub use verdict::{CANNOT_TELL, Finding, Level, Verdict, VerdictStatus};
+
+use crate::analysis::{self, At, Changes, Check, Outcome, Run};
+use crate::model::{Session, Stamp, ToolCall};
+use crate::options::{Options, Thresholds};
+use crate::redact::{Redacted, Redactor};
+
+/// What rules look at. Text from the log reaches a message only through `redactor`.
+pub struct Facts<'a> {
+    pub run: &'a Run<'a>,
+    pub outcome: Outcome,
+    /// Of all sessions, in order.
+    pub calls: Vec<(&'a Session, &'a ToolCall)>,
+    pub changes: Changes<'a>,
+    pub checks: Vec<Check>,
+    pub thresholds: &'a Thresholds,
+    pub redactor: &'a Redactor,
+}
+
+impl<'a> Facts<'a> {
+    pub fn of(run: &'a Run<'a>, options: &'a Options, redactor: &'a Redactor) -> Self {
+        let (calls, thresholds) = (run.calls(), &options.audit.thresholds);
+        let changes = Changes::of(run.root, &calls, &options.audit);
+        let checks = analysis::checks(&calls, &changes, thresholds, redactor);
+        Self {
+            run,
+            outcome: Outcome::of_run(run, &options.exit, redactor),
+            calls,
+            changes,
+            checks,
+            thresholds,
+            redactor,
+        }
+    }
+
+    fn at(&self, session: &Session, events: impl IntoIterator<Item = Stamp>) -> Vec<At> {
+        At::list(events.into_iter().map(|event| (session, event)), self.redactor)
+    }
+
+    fn at_calls<'c>(&self, calls: impl IntoIterator<Item = &'c ToolCall>) -> Vec<At> {
+        self.at(self.run.root, calls.into_iter().map(|call| call.at))
+    }
+
+    /// A subagent by its task, or else by its id.
+    fn name_of(&self, subagent: &Session) -> Redacted {
+        subagent
+            .label
+            .as_ref()
+            .map_or_else(|| self.redactor.name(&subagent.header.id), |label| self.redactor.line(label, 60))
+    }
+
+    /// The root's calls, in stretches within which no session changed a file.
+    fn stretches_without_change(&self) -> Vec<Vec<&'a ToolCall>> {
+        let mut changing = self.changes.made.iter().map(|change| change.moment.0).peekable();
+        let mut stretches = vec![Vec::new()];
+        for (index, (session, call)) in self.calls.iter().enumerate() {
+            if let Some(stretch) = stretches.last_mut().filter(|_| std::ptr::eq(*session, self.run.root)) {
+                stretch.push(*call);
+            }
+            if std::iter::from_fn(|| changing.next_if_eq(&index)).count() > 0 {
+                stretches.push(Vec::new());
+            }
+        }
+        stretches
+    }
+}
+
+impl Check {
+    /// The command, with its folder unless that is the workspace.
+    pub fn name(&self) -> String {
+        match &*self.dir {
+            "." => self.command.to_string(),
+            dir => format!("{} (in {})", self.command, crate::redact::one_line(dir)),
+        }
+    }
+}

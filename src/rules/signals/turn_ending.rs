@@ -1,0 +1,37 @@
+use super::{Found, Severity, SignalRule};
+use std::collections::BTreeMap;
+
+use crate::model::{Stamp, counted, phrase};
+use crate::rules::Facts;
+
+pub const RULE: SignalRule =
+    SignalRule { id: "turn-ending", explanation: "A turn ended in any other way than by completing.", find };
+
+fn find(facts: &Facts) -> Vec<Found> {
+    let mut by_reason: BTreeMap<&str, Vec<Stamp>> = BTreeMap::new();
+    for (at, ending) in
+        facts.run.root.turns.iter().filter_map(|turn| turn.end.as_ref()).filter(|(_, ending)| !ending.completed())
+    {
+        by_reason.entry(&ending.reason).or_default().push(*at);
+    }
+    let found = |(reason, ends): (&str, Vec<Stamp>)| {
+        let (reason, count, turns) = (facts.redactor.name(reason), ends.len(), counted(ends.len(), "turn"));
+        Found {
+            subject: Some(reason.to_string()),
+            severity: Severity::Info,
+            title: phrase!("{turns} ended with `{reason}`", "{count} 个轮次以 `{reason}` 结束"),
+            detail: phrase!("The work of such a turn may be unfinished.", "这些轮次的工作可能没有完成。"),
+            at: facts.at(facts.run.root, ends),
+        }
+    };
+    by_reason.into_iter().map(found).collect()
+}
+
+#[cfg(test)]
+#[test]
+fn cases() {
+    use crate::rules::tester::{Log, Rule};
+
+    RULE.fires(Log::started().ended("aborted").turn().done(), "turn-ending:aborted Info: 1 turn ended with `aborted`");
+    RULE.is_quiet(Log::started().done());
+}

@@ -1,0 +1,256 @@
+//! A command line as control flow over simple commands, whatever its dialect.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use tree_sitter::{Language, ParseOptions, Parser, Tree};
+
+use super::wrappers::{self, Invocation};
+use super::{bash, powershell};
+use crate::model::{Dialect, path};
+
+/// Past any of these a line is not analysed, and the audit says so.
+pub const MAX_LINE_BYTES: usize = 256 << 10;
+const MAX_COMMANDS: usize = 500;
+const MAX_NESTING: usize = 40;
+/// In calls of tree-sitter's progress callback, which count work and not time, so results are the same anywhere.
+const MAX_PARSE_WORK: usize = 3000;
+
+#[derive(Debug)]
+pub enum Node {
+    /// An index into [`Script::commands`].
+    Command(usize),
+    Sequence(Vec<Node>),
+    /// Each later part runs if the status so far is its flag: true for `&&`, false for `||`.
+    Chain(Box<Node>, Vec<(bool, Node)>),
+    Pipeline(Vec<Node>),
+    Not(Box<Node>),
+    Subshell(Box<Node>),
+    /// A new shell, which inherits no options.
+    Shell(Box<Node>),
+    If {
+        condition: Box<Node>,
+        then: Box<Node>,
+        otherwise: Box<Node>,
+    },
+    /// Runs any number of times, and its status says nothing: a loop, a substitution, a background job.
+    Opaque(Box<Node>),
+}
+
+impl Node {
+    pub fn opaque(self) -> Self {
+        Self::Opaque(Box::new(self))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Command {
+    /// The program and its arguments, without wrappers.
+    pub words: Vec<String>,
+    /// The same with its launcher, such as `npx`.
+    pub shown: Vec<String>,
+    pub dir: Dir,
+    /// Narrowing by a launcher, such as `pnpm --filter web exec`.
+    pub selection: Vec<String>,
+    pub time_limited: bool,
+    pub background: bool,
+    /// The files that its standard output goes to.
+    pub writes: Vec<String>,
+    pub hides_errors: bool,
+    /// Errors were already hidden when its output file was opened, so it may have failed to start without a word.
+    pub may_not_start: bool,
+    pub piped_in: bool,
+    /// The commands that its output passes through.
+    pub filters: Vec<usize>,
+}
+
+impl Command {
+    /// The program's name, without its folder, Windows extension or npm version.
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| wrappers::program_name(word))
+    }
+
+    pub fn arguments(&self) -> &[String] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        self.arguments().iter().map(String::as_str).filter(|word| !word.starts_with('-'))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dir {
+    /// Relative to the call's folder, or absolute.
+    pub path: String,
+    /// A later `cd` whose target only the shell knew, such as `"$pkg"`.
+    pub unresolved: Option<String>,
+}
+
+impl Dir {
+    pub fn enter(&mut self, target: &str) {
+        if target.contains(['$', '`', '*']) || target.starts_with('~') {
+            self.unresolved = Some(target.to_owned());
+        } else if let Some(unresolved) = self.unresolved.as_mut().filter(|_| !path::is_absolute(target)) {
+            *unresolved = path::resolve(unresolved, target);
+        } else {
+            *self = Self { path: path::resolve(&self.path, target), unresolved: None };
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Script {
+    pub root: Node,
+    pub commands: Vec<Command>,
+}
+
+impl Script {
+    /// `output` tells which `cd` failed. `None` if the line is past the limits.
+    pub fn parse(line: &str, dialect: Dialect, output: &str) -> Option<Self> {
+        let mut builder = Builder { output, ..Builder::default() };
+        let root = builder.parse(line, dialect);
+        // A trap can replace the status after everything else.
+        let traps_exit = |command: &Command| {
+            command.program() == "trap" && command.operands().next().is_some_and(|action| action.contains("exit"))
+        };
+        // The grammar takes the braces of `! { …; }` and `time { …; }` for programs.
+        let is_misread = |command: &Command| wrappers::lists("} then fi do done esac", command.program());
+        let root = if builder.commands.iter().any(|command| traps_exit(command) || is_misread(command)) {
+            root.opaque()
+        } else {
+            root
+        };
+        (!builder.over_limit).then_some(Self { root, commands: builder.commands })
+    }
+}
+
+/// What the two dialects' readers share: the commands so far, and the folder that they run in.
+#[derive(Default)]
+pub struct Builder<'a> {
+    pub commands: Vec<Command>,
+    pub functions: HashMap<String, String>,
+    dir: Dir,
+    earlier_dirs: Vec<Dir>,
+    output: &'a str,
+    nesting: usize,
+    parsed_bytes: usize,
+    over_limit: bool,
+}
+
+impl Builder<'_> {
+    fn parse(&mut self, line: &str, dialect: Dialect) -> Node {
+        self.parsed_bytes += line.len();
+        let language = match dialect {
+            Dialect::Bash => tree_sitter_bash::LANGUAGE,
+            Dialect::PowerShell => tree_sitter_powershell::LANGUAGE,
+        };
+        let Some(tree) = (self.parsed_bytes <= MAX_LINE_BYTES).then(|| syntax_tree(line, &language.into())).flatten()
+        else {
+            self.over_limit = true;
+            return Node::Sequence(Vec::new());
+        };
+        let node = match dialect {
+            Dialect::Bash => bash::statement(self, tree.root_node(), line),
+            Dialect::PowerShell => powershell::statement(self, tree.root_node(), line),
+        };
+        if tree.root_node().has_error() { node.opaque() } else { node }
+    }
+
+    /// Guards a reader's recursion.
+    pub fn nested(&mut self, read: impl FnOnce(&mut Self) -> Node) -> Node {
+        self.over_limit |= self.nesting == MAX_NESTING || self.commands.len() > MAX_COMMANDS;
+        if self.over_limit {
+            return Node::Sequence(Vec::new());
+        }
+        self.nesting += 1;
+        let node = read(self);
+        self.nesting -= 1;
+        node
+    }
+
+    /// Reads a part whose `cd` ends with it.
+    pub fn scoped(&mut self, read: impl FnOnce(&mut Self) -> Node) -> Node {
+        let dir = self.dir.clone();
+        let node = read(self);
+        self.dir = dir;
+        node
+    }
+
+    /// Notes that each stage's output goes through the later ones. `starts` has each stage's first command.
+    pub fn connect(&mut self, starts: &[usize]) {
+        let end = self.commands.len();
+        for (stage, start) in starts.iter().enumerate() {
+            let next = starts.get(stage + 1).copied().unwrap_or(end);
+            for command in &mut self.commands[*start..next] {
+                command.piped_in |= stage > 0;
+                command.filters.extend(next..end);
+            }
+        }
+    }
+
+    pub fn simple(&mut self, words: Vec<String>) -> Node {
+        if let Some(body) = words.first().and_then(|name| self.functions.remove(name)) {
+            let node = self.nested(|builder| builder.parse(&body, Dialect::Bash));
+            self.functions.insert(words[0].clone(), body);
+            return node.opaque();
+        }
+        let Invocation { words, shown, dirs, selection, time_limited, repeated, replaces_shell } =
+            wrappers::unwrap(&words);
+        let mut dir = self.dir.clone();
+        dirs.iter().for_each(|target| dir.enter(target));
+        let first = self.commands.len();
+        let mut node = match wrappers::inline_script(&words) {
+            Some((dialect, line)) => self.scoped(|builder| {
+                builder.dir = dir;
+                Node::Shell(Box::new(builder.nested(|builder| builder.parse(&line, dialect))))
+            }),
+            None if words.first().is_some_and(|name| name == "eval") => {
+                self.nested(|builder| builder.parse(&words[1..].join(" "), Dialect::Bash))
+            }
+            None => self.push(Command { words, shown, dir, selection, ..Command::default() }),
+        };
+        self.commands[first..].iter_mut().for_each(|command| command.time_limited |= time_limited);
+        if repeated {
+            node = node.opaque();
+        }
+        if replaces_shell { Node::Sequence(vec![node, self.simple(vec!["exit".into()])]) } else { node }
+    }
+
+    fn push(&mut self, mut command: Command) -> Node {
+        match (command.program(), command.arguments().iter().find(|word| *word == "-" || !word.starts_with('-'))) {
+            ("cd" | "pushd", Some(target)) if self.output.contains(&format!("{}: {target}: ", command.program())) => {
+                command.words = vec!["false".into()];
+            }
+            ("popd", _) => self.dir = self.earlier_dirs.pop().unwrap_or_default(),
+            ("cd", Some(target)) if target == "-" => self.dir = self.earlier_dirs.pop().unwrap_or_default(),
+            ("cd" | "pushd", target) => {
+                self.earlier_dirs.push(self.dir.clone());
+                self.dir.enter(target.map_or("~", String::as_str));
+            }
+            _ => {}
+        }
+        self.commands.push(command);
+        Node::Command(self.commands.len() - 1)
+    }
+}
+
+fn syntax_tree(line: &str, language: &Language) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(language).ok()?;
+    let mut work = 0;
+    let mut count_work = |_: &_| {
+        work += 1;
+        if work > MAX_PARSE_WORK { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut count_work);
+    parser.parse_with_options(&mut |offset, _| line.as_bytes().get(offset..).unwrap_or_default(), None, Some(options))
+}
+
+pub fn children(node: tree_sitter::Node) -> Vec<tree_sitter::Node> {
+    node.children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+}
+
+pub fn text_of<'a>(node: tree_sitter::Node, source: &'a str) -> &'a str {
+    source.get(node.byte_range()).unwrap_or_default()
+}
