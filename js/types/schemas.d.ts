@@ -1,6 +1,6 @@
 // Generated from js/schemas by __test__/addon/schemas.test.js.
 
-export type Report = ReportTypes.Report
+export type Report = ReportTypes.Root
 export namespace ReportTypes {
   /**
    * Text that may be shown. A stored report's text counts, since it was redacted when it was written.
@@ -172,7 +172,7 @@ export namespace ReportTypes {
   /**
    * `report.json`. Times are Unix milliseconds.
    */
-  export interface Report {
+  export interface Root {
     schema_version: number
     plugin: Plugin
     /**
@@ -616,12 +616,12 @@ export namespace ReportTypes {
   }
 }
 
-export type StreamLine = StreamLineTypes.StreamLine
+export type StreamLine = StreamLineTypes.Root
 export namespace StreamLineTypes {
   /**
    * A line of events.ndjson.
    */
-  export type StreamLine = EventRecord | SessionEnd
+  export type Root = EventRecord | SessionEnd
   export type EventRecord = {
     /**
      * The event's number in the session's log.
@@ -1236,7 +1236,7 @@ export namespace StreamLineTypes {
   }
 }
 
-export type Audit = AuditTypes.Audit
+export type Audit = AuditTypes.Root
 export namespace AuditTypes {
   export type VerdictStatus = 'fail' | 'unknown' | 'warn' | 'pass'
   export type GateId =
@@ -1281,7 +1281,7 @@ export namespace AuditTypes {
   /**
    * The session's own figures, but for `verification`, `verdict` and `totals`, which cover its subagents too.
    */
-  export interface Audit {
+  export interface Root {
     schemaVersion: string
     /**
      * The time of the last event.
@@ -1451,7 +1451,7 @@ export namespace AuditTypes {
   }
 }
 
-export type Options = OptionsTypes.Options
+export type Options = OptionsTypes.Root
 export namespace OptionsTypes {
   export type Enabled = Auto | boolean
   export type Auto = 'auto'
@@ -1476,7 +1476,7 @@ export namespace OptionsTypes {
   /**
    * The `config` of the `inquest` row, `--config` and `--set`.
    */
-  export interface Options {
+  export interface Root {
     output?: Output
     redact?: Redact
     artifacts?: Artifacts
@@ -1484,7 +1484,7 @@ export namespace OptionsTypes {
     exit?: ExitCodes
     capture?: Capture
     flight?: Flight
-    audit?: Audit
+    audit?: AuditOptions
     gate?: GateSettings
     tools?: Tools
     /**
@@ -1646,7 +1646,7 @@ export namespace OptionsTypes {
      */
     slowTotalMs?: number
   }
-  export interface Audit {
+  export interface AuditOptions {
     thresholds?: Thresholds
     /**
      * A project's own checks, such as `[{command: "./scripts/ci.sh", type: "test"}]`.

@@ -148,11 +148,11 @@ impl Flow<'_> {
             let mut next = Worlds::new();
             for before in worlds {
                 let carried = before.ok || !before.pipefail;
-                next.extend(
-                    self.apart(stage, before, before, tested)
-                        .into_iter()
-                        .map(|world| World { ok: world.ok && carried, ..world }),
-                );
+                // A stage's `$?` is from before the pipeline, and not the previous stage's.
+                for ok in [true, false] {
+                    let ended = self.apart(stage, before, World { ok, ..before }, tested);
+                    next.extend(ended.into_iter().map(|world| World { ok: world.ok && carried, ..world }));
+                }
             }
             worlds = next;
         }
