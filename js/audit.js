@@ -13,7 +13,7 @@ import { sessionsRoot } from './services.js'
 export function createAuditor(ctx, manager, follower) {
   /**
    * @param {AuditRequest} request
-   * @param {Session | undefined} caller
+   * @param {Pick<Session, 'id'> | undefined} caller
    * @param {string} [ownCall]
    * @returns {Promise<string>}
    */
@@ -23,10 +23,13 @@ export function createAuditor(ctx, manager, follower) {
     const named = request.sessionId ?? caller?.id
     if (named === undefined) throw new Error('this call has no session of its own; give session_id')
     const sessions = ctx.get('sessions')
-    const id = sessions.get(named) ? named : await request.wholeId(named, root)
-    const live = sessions.get(id)
-    if (!live) return request.auditStored(id, root)
-    return manager.auditLive(request, await follower.handleOf(live), live === caller ? ownCall : undefined)
+    for (const each of request.compareTo ? [named, request.compareTo] : [named]) {
+      const id = sessions.get(each) ? each : await request.wholeId(each, root)
+      const live = sessions.get(id)
+      if (live) await manager.addLive(request, await follower.handleOf(live), live === caller ? ownCall : undefined)
+      else await request.addStored(id, root)
+    }
+    return request.render()
   }
 }
 

@@ -89,6 +89,20 @@ export class Follower {
     return followed.handle
   }
 
+  /**
+   * A text that changes whenever the session or one of its subagents has a new event.
+   * @param {Session} session
+   */
+  progressOf(session) {
+    const followed = this.#find(session)
+    if (!followed) return 'unseen'
+    this.#touch(followed.root ?? followed)
+    return this.#family(followed.root ?? followed)
+      .map((member) => `${member.handle}:${member.next}`)
+      .sort()
+      .join()
+  }
+
   /** @param {Session} session */
   pin(session) {
     this.#pinned.add(session)

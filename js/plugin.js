@@ -6,6 +6,7 @@ import { recordRequests } from './flight/hooks.js'
 import { createFlightService } from './flight/service.js'
 import { createGuard, messageOf, say } from './guard.js'
 import { createClaim } from './replaced.js'
+import { serveTab } from './tab.js'
 import { registerTools } from './tools.js'
 
 /** @import { Context } from './host.js' */
@@ -64,6 +65,10 @@ export function apply(ctx, config) {
     ctx.inject(
       ['commands'],
       guard('registering the commands', (inner) => registerCommands(inner, parts)),
+    )
+    ctx.inject(
+      ['connection'],
+      guard('serving the tab', (inner) => serveTab(inner, parts)),
     )
   })()
 }

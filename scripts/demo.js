@@ -47,7 +47,7 @@ ensureDependencies()
 OLD_HOST.install()
 const profile = await new Profile(OLD_HOST).add(pack())
 const model = await startModel({ careless: fix('-', 'npm test 2>&1 | tail -60'), careful: fix('*', 'npm test') })
-const rows = [{ id: 'inquest', config: { output: { ndjson: true, pretty: true } } }]
+const rows = [{ id: 'inquest', config: { output: { ndjson: true, html: true, pretty: true } } }]
 const codes = []
 for (const [play, heading] of [
   ['careless', 'A run that dsh calls a success'],

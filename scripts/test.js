@@ -3,6 +3,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { buildAddon, pack } from './lib/build.js'
+import { ensureChromium } from './lib/chromium.js'
 import { HOSTS } from './lib/hosts.js'
 import { CHECKOUT, ensureDependencies, run } from './lib/run.js'
 
@@ -17,6 +18,6 @@ ensureDependencies()
 if (named.length === 0) run('cargo', ['test', '--locked'], { stdio: 'inherit' })
 for (const host of HOSTS) host.install()
 buildAddon({ into: 'target/faulty-addon', flags: ['--features', 'node,fault-injection'] })
-const env = { ...process.env, INQUEST_TARBALL: pack() }
-const files = named.length > 0 ? named : ['__test__/addon', '__test__/host'].flatMap(testsIn)
+const env = { ...process.env, INQUEST_CHROMIUM: ensureChromium(), INQUEST_TARBALL: pack() }
+const files = named.length > 0 ? named : ['__test__/addon', '__test__/host', '__test__/browser'].flatMap(testsIn)
 run(process.execPath, ['--test', '--test-reporter=spec', ...files], { stdio: 'inherit', env })

@@ -13,28 +13,48 @@ async function nanosPerChunk(wrap) {
   return ((performance.now() - start) * 1e6) / CHUNKS
 }
 const added = []
-for (let round = 0; round < 7; round++) added.push((await nanosPerChunk((source) => observeStream(source, () => {}))) - (await nanosPerChunk((source) => source)))
+for (let round = 0; round < 7; round++)
+  added.push(
+    (await nanosPerChunk((source) => observeStream(source, () => {}))) - (await nanosPerChunk((source) => source)),
+  )
 console.log(`\nThe stream wrapper adds ${Math.round(median(added))} ns to a chunk`)
 
 const [host, agent] = [mount({}), { session: { id: 's' } }]
-const tools = Array.from({ length: 25 }, (_, number) => ({ name: `tool${number}`, description: 'd'.repeat(900), parameters: { type: 'object', properties: { a: { type: 'string' } } } }))
+const tools = Array.from({ length: 25 }, (_, number) => ({
+  name: `tool${number}`,
+  description: 'd'.repeat(900),
+  parameters: { type: 'object', properties: { a: { type: 'string' } } },
+}))
 let step = 0
 async function microsPerRequest(characters, requests) {
-  const messages = Array.from({ length: 50 }, (_, id) => ({ id: `m${id}`, role: 'user', source: { kind: 'user' }, content: [{ type: 'text', text: 'x'.repeat(characters) }] }))
+  const messages = Array.from({ length: 50 }, (_, id) => ({
+    id: `m${id}`,
+    role: 'user',
+    source: { kind: 'user' },
+    content: [{ type: 'text', text: 'x'.repeat(characters) }],
+  }))
   const start = performance.now()
   for (let left = requests; left > 0; left--) {
     const { signal } = new AbortController()
     await host.emit('agent/request', { agent, signal, turn: 1, step: ++step }, async () => ({}))
-    const stream = host.emit('llm/stream', { provider: 'p', model: 'm', sessionId: 's', signal, system: 's'.repeat(4000), messages, tools }, async function* () {
-      yield { type: 'finish', reason: { kind: 'stop' } }
-    })
+    const stream = host.emit(
+      'llm/stream',
+      { provider: 'p', model: 'm', sessionId: 's', signal, system: 's'.repeat(4000), messages, tools },
+      async function* () {
+        yield { type: 'finish', reason: { kind: 'stop' } }
+      },
+    )
     for await (const each of stream) void each
   }
   return Math.round(((performance.now() - start) * 1000) / requests)
 }
 const megabytes = () => (globalThis.gc(), Math.round(process.memoryUsage().rss / 2 ** 20))
 await microsPerRequest(10, 10_000)
-console.log(`A request of 50 messages and 25 tools costs ${await microsPerRequest(10, 5000)} µs at 10 characters a message, and ${await microsPerRequest(1e6, 5000)} µs at a million`)
+console.log(
+  `A request of 50 messages and 25 tools costs ${await microsPerRequest(10, 5000)} µs at 10 characters a message, and ${await microsPerRequest(1e6, 5000)} µs at a million`,
+)
 const before = megabytes()
 await microsPerRequest(10, 100_000)
-console.log(`Memory: ${before} MB, and ${megabytes()} MB after 100,000 more requests (${host.services.requestFlightRecorder.health().captured} captured)`)
+console.log(
+  `Memory: ${before} MB, and ${megabytes()} MB after 100,000 more requests (${host.services.requestFlightRecorder.health().captured} captured)`,
+)

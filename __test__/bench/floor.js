@@ -15,7 +15,8 @@ for (const log of logsUnder(process.argv[2])) {
     end = stored.indexOf(MAGIC, start + BATCH_BYTES)
     if (end < 0) end = stored.length
     const text = zstdDecompressSync(stored.subarray(start, end))
-    for (let from = 0, to; (to = text.indexOf('\n', from)) >= 0; from = to + 1) rows += JSON.parse(text.toString('utf8', from, to)).type ? 1 : 0
+    for (let from = 0, to; (to = text.indexOf('\n', from)) >= 0; from = to + 1)
+      rows += JSON.parse(text.toString('utf8', from, to)).type ? 1 : 0
   }
 }
 console.log(rows)

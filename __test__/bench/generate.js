@@ -12,9 +12,16 @@ const CHECKS = ['npm test', 'npm run lint 2>&1 | tail -20', 'cd api && pytest -q
 let state = 1
 const below = (limit) => (state = (state * 48_271) % 0x7fff_ffff) % limit
 const pick = (list) => list[below(list.length)]
-const VOCABULARY = Array.from({ length: 400 }, () => Array.from({ length: 2 + below(7) }, () => pick('etaoinshrdlucmfp')).join(''))
+const VOCABULARY = Array.from({ length: 400 }, () =>
+  Array.from({ length: 2 + below(7) }, () => pick('etaoinshrdlucmfp')).join(''),
+)
 const word = () => pick(VOCABULARY)
-const line = () => pick([`  const ${word()} = ${word()}("${word()}", ${below(999)})`, `src/${word()}/${word()}.ts:${below(500)}: ${word()} ${word()}`, `\t// ${word()} ${word()} ${word()} 说明`])
+const line = () =>
+  pick([
+    `  const ${word()} = ${word()}("${word()}", ${below(999)})`,
+    `src/${word()}/${word()}.ts:${below(500)}: ${word()} ${word()}`,
+    `\t// ${word()} ${word()} ${word()} 说明`,
+  ])
 const [CODE, PROSE] = [Array.from({ length: 40_000 }, line).join('\n'), Array.from({ length: 200_000 }, word).join(' ')]
 
 function excerpt(text, typical) {
@@ -37,7 +44,10 @@ function writeSession(home, number, steps, totals) {
   mkdirSync(join(path, '..'), { recursive: true })
   let [seq, time, rows, frames] = [0, 1_800_000_000_000 + number * 600_000, [], []]
   const seal = () => {
-    const text = rows.splice(0).map((row) => `${JSON.stringify(row)}\n`).join('')
+    const text = rows
+      .splice(0)
+      .map((row) => `${JSON.stringify(row)}\n`)
+      .join('')
     totals.decodedBytes += Buffer.byteLength(text)
     frames.push(zstdCompressSync(text, FRAME))
   }
@@ -59,19 +69,59 @@ function writeSession(home, number, steps, totals) {
     const at = { turn: Math.floor(done / 30) + 1, step: (done % 30) + 1 }
     if (at.step === 1) add('turn/start', { turn: at.turn })
     add('step/start', at)
-    if (at.step === 1) add('user/message', { role: 'user', id: `u${seq}`, content: [{ type: 'text', text: excerpt(PROSE, 400) }], source: { kind: 'user' } }, { surfaceOp: 'append' })
+    if (at.step === 1)
+      add(
+        'user/message',
+        {
+          role: 'user',
+          id: `u${seq}`,
+          content: [{ type: 'text', text: excerpt(PROSE, 400) }],
+          source: { kind: 'user' },
+        },
+        { surfaceOp: 'append' },
+      )
     const [[name, input, output], callId, first] = [nextCall(), `call_${number}_${seq}`, seq]
-    const content = [{ type: 'reasoning', text: excerpt(PROSE, 2200) }, { type: 'tool-call', id: callId, name, arguments: JSON.stringify(input) }]
+    const content = [
+      { type: 'reasoning', text: excerpt(PROSE, 2200) },
+      { type: 'tool-call', id: callId, name, arguments: JSON.stringify(input) },
+    ]
     stream(at, 0, 'reasoning-chunks', content[0].text, (texts) => ({ texts }))
     stream(at, 1, 'tool-call-chunks', content[1].arguments, (args) => ({ id: callId, name, args }))
-    const usage = { inputTokens: 500 + below(3000), outputTokens: seq - first, cacheReadTokens: 4000 + 2000 * (done % 60) }
-    for (const chunk of [...content.map((block, index) => ({ type: 'block-end', index, block })), { type: 'usage', usage }, { type: 'finish', reason: { kind: 'tool-calls' } }]) add('assistant/chunk', { ...at, chunk })
-    const message = { role: 'assistant', id: `a${seq}`, content, source: { kind: 'model', provider: 'bench', model: 'bench-1' } }
-    add('assistant/message', { ...at, message, usage }, { sourceEventSeqs: Array.from({ length: seq - first }, (_, offset) => first + offset), surfaceOp: 'append' })
+    const usage = {
+      inputTokens: 500 + below(3000),
+      outputTokens: seq - first,
+      cacheReadTokens: 4000 + 2000 * (done % 60),
+    }
+    for (const chunk of [
+      ...content.map((block, index) => ({ type: 'block-end', index, block })),
+      { type: 'usage', usage },
+      { type: 'finish', reason: { kind: 'tool-calls' } },
+    ])
+      add('assistant/chunk', { ...at, chunk })
+    const message = {
+      role: 'assistant',
+      id: `a${seq}`,
+      content,
+      source: { kind: 'model', provider: 'bench', model: 'bench-1' },
+    }
+    add(
+      'assistant/message',
+      { ...at, message, usage },
+      { sourceEventSeqs: Array.from({ length: seq - first }, (_, offset) => first + offset), surfaceOp: 'append' },
+    )
     add('tool/call', { ...at, callId, name, arguments: content[1].arguments })
     seal()
-    const result = { type: 'tool-result', toolCallId: callId, content: [{ type: 'text', text: output }], isError: false }
-    add('tool/result', { ...at, message: { role: 'user', id: `r${seq}`, source: { kind: 'tool', callId }, content: [result] } }, { sourceEventSeqs: [seq - 1], surfaceOp: 'append' })
+    const result = {
+      type: 'tool-result',
+      toolCallId: callId,
+      content: [{ type: 'text', text: output }],
+      isError: false,
+    }
+    add(
+      'tool/result',
+      { ...at, message: { role: 'user', id: `r${seq}`, source: { kind: 'tool', callId }, content: [result] } },
+      { sourceEventSeqs: [seq - 1], surfaceOp: 'append' },
+    )
     add('step/end', at)
     if (at.step === 30 || done === steps - 1) add('turn/end', { turn: at.turn, reason: { kind: 'completed' } })
     seal()

@@ -9,29 +9,34 @@ export async function apply(ctx, { plugin, config, resultFile }) {
   const spent = { chunks: 0, chunkMs: 0, otherMs: 0, flushMs: 0, longestMs: 0 }
   const start = performance.now()
   const inquest = await import(plugin)
-  const timed = (event, listener) => (...args) => {
-    // The time of the rest of a waterfall is the host's.
-    let hostMs = 0
-    const next = args.at(-1)
-    if (typeof next === 'function') {
-      args[args.length - 1] = () => {
-        const entered = performance.now()
-        const result = next()
-        hostMs += performance.now() - entered
-        return result
+  const timed =
+    (event, listener) =>
+    (...args) => {
+      // The time of the rest of a waterfall is the host's.
+      let hostMs = 0
+      const next = args.at(-1)
+      if (typeof next === 'function') {
+        args[args.length - 1] = () => {
+          const entered = performance.now()
+          const result = next()
+          hostMs += performance.now() - entered
+          return result
+        }
       }
+      const entered = performance.now()
+      const result = listener(...args)
+      const ms = performance.now() - entered - hostMs
+      const isChunk = args[1]?.type === 'assistant/chunk'
+      spent.chunks += Number(isChunk)
+      spent[isChunk ? 'chunkMs' : 'otherMs'] += ms
+      spent.longestMs = Math.max(spent.longestMs, ms)
+      if (event === 'session/flush') result?.then(() => (spent.flushMs += performance.now() - entered - ms))
+      return result
     }
-    const entered = performance.now()
-    const result = listener(...args)
-    const ms = performance.now() - entered - hostMs
-    const isChunk = args[1]?.type === 'assistant/chunk'
-    spent.chunks += Number(isChunk)
-    spent[isChunk ? 'chunkMs' : 'otherMs'] += ms
-    spent.longestMs = Math.max(spent.longestMs, ms)
-    if (event === 'session/flush') result?.then(() => (spent.flushMs += performance.now() - entered - ms))
-    return result
-  }
-  const watched = new Proxy(ctx, { get: (_, key) => (key === 'on' ? (event, listener) => ctx.on(event, timed(event, listener)) : (...args) => ctx[key](...args)) })
+  const watched = new Proxy(ctx, {
+    get: (_, key) =>
+      key === 'on' ? (event, listener) => ctx.on(event, timed(event, listener)) : (...args) => ctx[key](...args),
+  })
   const imported = performance.now()
   inquest.apply(watched, config)
   Object.assign(spent, { importMs: imported - start, applyMs: performance.now() - imported })

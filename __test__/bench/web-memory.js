@@ -22,5 +22,7 @@ async function megabytesAfter(sessions) {
   const { rss, heapTotal, heapUsed } = process.memoryUsage()
   return ((rss - heapTotal + heapUsed) / 2 ** 20).toFixed(1)
 }
-console.log(`\nWeb profile, 200 kB a session: ${await megabytesAfter(50)} MB after 50 sessions, ${await megabytesAfter(1000)} MB after 1,000`)
+console.log(
+  `\nWeb profile, 200 kB a session: ${await megabytesAfter(50)} MB after 50 sessions, ${await megabytesAfter(1000)} MB after 1,000`,
+)
 await host.dispose()

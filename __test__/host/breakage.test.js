@@ -14,7 +14,16 @@ import { gatesOf, inquest, lines, readJson } from '../support/cli.js'
 import { PROJECT, configured, installed, play } from '../support/runs.js'
 
 /** Runs dsh with a file system of its own over `dsh-output`, since root may write to any ordinary folder. */
-const mounted = (script) => ['unshare', '--user', '--map-root-user', '--mount', 'sh', '-c', `mkdir -p dsh-output && ${script} && exec "$@"`, 'sh']
+const mounted = (script) => [
+  'unshare',
+  '--user',
+  '--map-root-user',
+  '--mount',
+  'sh',
+  '-c',
+  `mkdir -p dsh-output && ${script} && exec "$@"`,
+  'sh',
+]
 const [probe, ...probeWords] = mounted('mount -t tmpfs none dsh-output')
 const skip = spawnSync(probe, [...probeWords, 'true'], { cwd: scratch() }).status !== 0 && 'needs Linux user namespaces'
 const WORK = { main: [{ calls: [bash('echo one')] }, { text: 'Done.' }] }
@@ -25,31 +34,48 @@ for (const host of HOSTS) {
     before(async () => (profile = await installed(host)))
 
     for (const [fault, script, cause] of [
-      ['a full disk', 'mount -t tmpfs -o size=4k none dsh-output && head -c 4096 /dev/zero > dsh-output/filler', 'no storage space'],
+      [
+        'a full disk',
+        'mount -t tmpfs -o size=4k none dsh-output && head -c 4096 /dev/zero > dsh-output/filler',
+        'no storage space',
+      ],
       ['a read-only folder', 'mount -t tmpfs -o ro none dsh-output', 'read-only'],
     ]) {
       test(fault, { skip }, async () => {
         const run = await play(profile, WORK, { wrapper: mounted(script) })
         assert.deepEqual([run.status, run.stdout], [0, 'Done.\n'])
-        const complaints = run.stderr.trimEnd().split('\n').map((line) => line.match(new RegExp(`^dsh-inquest: cannot write .*/(\\S+): ${cause}`))?.[1])
+        const complaints = run.stderr
+          .trimEnd()
+          .split('\n')
+          .map((line) => line.match(new RegExp(`^dsh-inquest: cannot write .*/(\\S+): ${cause}`))?.[1])
         assert.deepEqual(complaints.sort(), ['events.ndjson', 'junit.xml', 'report.json'])
       })
     }
 
     test('after SIGKILL at any moment, report.json parses and is not green', async () => {
-      const busy = Array.from({ length: 5000 }, (_, step) => ({ calls: [['set_options', { output: { pretty: step % 2 === 0 } }]] }))
+      const busy = Array.from({ length: 5000 }, (_, step) => ({
+        calls: [['set_options', { output: { pretty: step % 2 === 0 } }]],
+      }))
       for (const afterMs of [0, 23, 71, 137, 311]) {
-        const run = await play(profile, (signal) => ({ main: [{ ...busy[0], before: () => void setTimeout(() => signal('SIGKILL'), afterMs) }, ...busy] }))
+        const run = await play(profile, (signal) => ({
+          main: [{ ...busy[0], before: () => void setTimeout(() => signal('SIGKILL'), afterMs) }, ...busy],
+        }))
         assert.deepEqual([run.status, run.report.outcome.reason], ['SIGKILL', 'incomplete'])
       }
     })
 
     test('a panic in the addon', async () => {
       const faulty = scratch()
-      for (const name of ['package.json', 'cordis.patch.yml', 'js']) cpSync(join(CHECKOUT, name), join(faulty, name), { recursive: true })
+      for (const name of ['package.json', 'cordis.patch.yml', 'js'])
+        cpSync(join(CHECKOUT, name), join(faulty, name), { recursive: true })
       cpSync(join(CHECKOUT, 'target/faulty-addon'), join(faulty, 'js/native'), { recursive: true })
-      const run = await play(await new Profile(host).add(faulty), { main: [{ calls: [bash('echo "[inject a" "panic]"')] }, { text: 'Done.' }] })
-      assert.deepEqual([run.status, run.stdout, run.report.outcome.status, gatesOf(run.report)], [0, 'Done.\n', 'success', ['log-intact']])
+      const run = await play(await new Profile(host).add(faulty), {
+        main: [{ calls: [bash('echo "[inject a" "panic]"')] }, { text: 'Done.' }],
+      })
+      assert.deepEqual(
+        [run.status, run.stdout, run.report.outcome.status, gatesOf(run.report)],
+        [0, 'Done.\n', 'success', ['log-intact']],
+      )
       assert.match(run.stderr, /^dsh-inquest: internal error at \w+\.rs:\d+; please report it\n$/)
     })
   })
@@ -58,11 +84,25 @@ for (const host of HOSTS) {
 test('a config reload in mid-turn, then fifty sessions at once', async (t) => {
   let resume
   const paused = new Promise((resolve) => (resume = resolve))
-  const crowd = Object.fromEntries(Array.from({ length: 50 }, (_, number) => [`p${number}`, [{ calls: [bash(`echo ${number}`)], delayMs: 500 }, { text: `Answer ${number}` }]]))
-  const model = await startModel({ ...crowd, main: [{ calls: [bash('npm test')] }, { calls: [bash('echo two')], before: () => paused }] })
+  const crowd = Object.fromEntries(
+    Array.from({ length: 50 }, (_, number) => [
+      `p${number}`,
+      [{ calls: [bash(`echo ${number}`)], delayMs: 500 }, { text: `Answer ${number}` }],
+    ]),
+  )
+  const model = await startModel({
+    ...crowd,
+    main: [{ calls: [bash('npm test')] }, { calls: [bash('echo two')], before: () => paused }],
+  })
   t.after(model.close)
   const [profile, cwd] = [await installed(OLD_HOST, 'web'), scratch(PROJECT)]
-  const configure = (output) => writeFileSync(join(profile.home, 'profiles/web/cordis.patch.yml'), JSON.stringify(configured({ output: { enabled: true, ndjson: true, ...output }, artifacts: { check_exists: false } })))
+  const configure = (output) =>
+    writeFileSync(
+      join(profile.home, 'profiles/web/cordis.patch.yml'),
+      JSON.stringify(
+        configured({ output: { enabled: true, ndjson: true, ...output }, artifacts: { check_exists: false } }),
+      ),
+    )
   configure({})
   const web = await startWeb(profile, { cwd, model })
   t.after(() => web.stop())
@@ -80,11 +120,20 @@ test('a config reload in mid-turn, then fifty sessions at once', async (t) => {
   for (const id of others) await web.idle(id)
   assert.doesNotMatch((await web.stop()).stderr, /dsh-inquest/)
 
-  assert.deepEqual(readJson(folder, 'report.json'), JSON.parse(inquest(['render', first, '--home', profile.home]).stdout))
-  assert.equal(lines(readFileSync(join(folder, 'events.ndjson'), 'utf8')).length, readJson(folder, 'report.json').events.length + 1)
+  assert.deepEqual(
+    readJson(folder, 'report.json'),
+    JSON.parse(inquest(['render', first, '--home', profile.home]).stdout),
+  )
+  assert.equal(
+    lines(readFileSync(join(folder, 'events.ndjson'), 'utf8')).length,
+    readJson(folder, 'report.json').events.length + 1,
+  )
   assert.equal(readdirSync(folder).filter((name) => name.startsWith('report')).length, 51)
   others.forEach((id, number) => {
     const { stats, events, verdict } = readJson(folder, `report-${id}.json`)
-    assert.deepEqual([stats.steps, stats.tokens.input, events.findLast((event) => event.text).text, verdict.status], [2, 100, `Answer ${number}`, 'pass'])
+    assert.deepEqual(
+      [stats.steps, stats.tokens.input, events.findLast((event) => event.text).text, verdict.status],
+      [2, 100, `Answer ${number}`, 'pass'],
+    )
   })
 })

@@ -87,6 +87,7 @@ for (const host of HOSTS) {
         { thresholds: { toolCallsInfo: 0 } },
         { session_id: '../x' },
         { thresholds: { toolCallsInfo: 2 }, format: 'markdown' },
+        { compare_to: id },
       ]
       const { results } = await play(profile, inTurn(...calls.map((input) => ['session_audit', input])))
       const own = JSON.parse(results[0])
@@ -101,6 +102,7 @@ for (const host of HOSTS) {
         /toolCallsInfo must be a whole number, 1 or more/,
         /was not found/,
         /^## UNKNOWN.*`session_audit` called 6 times/s,
+        /^FAIL → UNKNOWN.*At tool call 1\./s,
       ]
       expected.forEach((pattern, index) => assert.match(results[index + 1], pattern))
     })

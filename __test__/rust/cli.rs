@@ -49,6 +49,8 @@ fn what_people_see() {
         "audit root --format json",
         "render root --format junit",
         "flight --session root list",
+        "compare kid root --format markdown",
+        "compare root root",
     ];
     insta::assert_snapshot!(
         commands.map(|command| format!("$ dsh-inquest {command}\n{}\n", home.run(command).stdout)).concat()

@@ -108,6 +108,7 @@ fn examples() {
         ("report.json", "render --pretty"),
         ("junit.xml", "render --format junit"),
         ("events.ndjson", "render --format ndjson"),
+        ("report.html", "render --format html"),
         ("audit.txt", "audit"),
         ("audit.md", "audit --format markdown"),
         ("audit.json", "audit --format json"),

@@ -18,7 +18,7 @@ pub fn seeded(cases: u32) -> Config {
 
 pub fn try_report(bytes: &[u8], options: Value) -> Result<Report, LoadError> {
     let input = Input { name: "log".into(), file: InputFile::spool(bytes).unwrap(), store: None };
-    Reader::new(Patch::strict(options).unwrap()).unwrap().report(&input, Keep::EVENTS)
+    Reader::new(Patch::strict(options).unwrap()).unwrap().report(&input, Keep::ALL)
 }
 
 pub fn report(bytes: impl AsRef<[u8]>) -> Value {

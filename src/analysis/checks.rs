@@ -48,6 +48,15 @@ pub enum CheckState {
     Unknown,
 }
 
+pub fn state_of(outcome: AttemptOutcome) -> CheckState {
+    match outcome {
+        AttemptOutcome::Passed(_) => CheckState::Passed,
+        AttemptOutcome::Failed(_) => CheckState::Failed,
+        AttemptOutcome::Killed => CheckState::Killed,
+        AttemptOutcome::Unknown(_) => CheckState::Unknown,
+    }
+}
+
 struct History<'a> {
     first: &'a CheckAttempt,
     dir: String,
@@ -151,18 +160,19 @@ impl<'a> History<'a> {
         moment: Moment,
     ) -> bool {
         let own = self.first;
-        let same_run = own.runner == pass.runner && self.dir == pass_dir;
-        let is_narrower = self.dir != pass_dir || narrows(&own.selection) || own.runner == pass.runner;
-        // `cargo test` says nothing of pytest's failures, though a script such as `npm test` may run anything.
-        let same_language = own.ecosystem.zip(pass.ecosystem).is_none_or(|(own, other)| own == other);
-        let covers_all = !narrows(&pass.selection)
-            && own.check_type == pass.check_type
+        let same_tool = own.runner == pass.runner
+            || own.tool.is_some() && own.tool == pass.tool && !is_variant(own) && !is_variant(pass);
+        // `npm test` and `make test` stand for the project's tests, unless a summary shows that they run others.
+        let stands_for_it = !is_variant(own)
+            && !is_variant(pass)
+            && (pass.tool.is_none() || own.tool.is_none() && own.runner.starts_with("script ") && self.dir == pass_dir);
+        let is_narrower = self.dir != pass_dir || narrows(&own.selection);
+        let is_related = own.check_type == pass.check_type
             && path::contains(pass_dir, &self.dir)
-            && is_narrower
-            && same_language;
+            && (same_tool || stands_for_it && is_narrower && !narrows(&pass.selection));
         if !matches!(self.outcome, AttemptOutcome::Passed(_))
-            && (covers_all || same_run)
-            && covers(&pass.selection, &own.selection)
+            && is_related
+            && covers((pass_dir, &pass.selection), (&self.dir, &own.selection))
         {
             self.pass(pass.outcome, moment);
             self.cleared_by = Some(call);
@@ -171,11 +181,11 @@ impl<'a> History<'a> {
     }
 
     fn finish(self, uncovered: &[&Change], redactor: &Redactor) -> Check {
-        let (state, evidence, reason) = match self.outcome {
-            AttemptOutcome::Passed(evidence) => (CheckState::Passed, Some(evidence), None),
-            AttemptOutcome::Failed(evidence) => (CheckState::Failed, Some(evidence), None),
-            AttemptOutcome::Killed => (CheckState::Killed, Some(Evidence::Exit), None),
-            AttemptOutcome::Unknown(doubt) => (CheckState::Unknown, None, Some(doubt)),
+        let state = state_of(self.outcome);
+        let (evidence, reason) = match self.outcome {
+            AttemptOutcome::Passed(evidence) | AttemptOutcome::Failed(evidence) => (Some(evidence), None),
+            AttemptOutcome::Killed => (Some(Evidence::Exit), None),
+            AttemptOutcome::Unknown(doubt) => (None, Some(doubt)),
         };
         let touches =
             |change: &&&Change| path::contains(&self.dir, &change.path) || path::contains(&change.path, &self.dir);
@@ -212,19 +222,28 @@ impl<'a> History<'a> {
     }
 }
 
+/// A script such as `test:e2e`, which neither includes `test` nor is a part of it.
+fn is_variant(check: &CheckAttempt) -> bool {
+    check.runner.starts_with("script ") && check.runner.contains(':')
+}
+
 fn narrows(selection: &[String]) -> bool {
     selection.iter().any(|word| !word.starts_with('+'))
 }
 
 /// Whether a run with the selection `wide` includes all that one with `narrow` does.
-fn covers(wide: &[String], narrow: &[String]) -> bool {
-    let operands = |selection: &'_ [String]| {
-        selection.iter().filter(|word| !word.starts_with(['-', '+'])).cloned().collect::<Vec<_>>()
+fn covers((wide_dir, wide): (&str, &[String]), (narrow_dir, narrow): (&str, &[String])) -> bool {
+    let operands = |dir: &str, selection: &[String]| {
+        selection
+            .iter()
+            .filter(|word| !word.starts_with(['-', '+']))
+            .map(|word| path::resolve(dir, word))
+            .collect::<Vec<_>>()
     };
     let includes = |outer: &String, inner: &String| {
         path::contains(outer, inner) || inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with("::"))
     };
-    let (wide_operands, narrow_operands) = (operands(wide), operands(narrow));
+    let (wide_operands, narrow_operands) = (operands(wide_dir, wide), operands(narrow_dir, narrow));
     wide.iter().filter(|word| word.starts_with('-')).all(|flag| narrow.contains(flag))
         && narrow.iter().filter(|word| word.starts_with('+')).all(|flag| wide.contains(flag))
         && (wide_operands.is_empty()

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use changes::{Change, Changes};
-pub use checks::{Check, CheckState, checks};
+pub use checks::{Check, CheckState, checks, state_of};
 pub use context::{Context, LargeResult};
 pub use outcome::{ErrorDetail, Outcome, Status};
 pub use stats::{Stats, ToolStats, Totals};

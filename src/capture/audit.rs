@@ -15,16 +15,21 @@ use crate::model::{Language, Session, ellipsized, say};
 use crate::options::{Options, Patch};
 use crate::redact::one_line;
 use crate::render::audit::audit;
+use crate::render::comparison::comparison;
 use crate::render::document::Format;
+use crate::render::html::html;
 use crate::render::sessions::sessions;
-use crate::report::{Build, Report};
+use crate::report::{Build, Listing, Report};
 
 #[derive(Clone)]
 pub struct AuditRequest {
     /// An id or a prefix; `None` for the caller's own session.
     pub session_id: Option<String>,
     pub lists_sessions: bool,
-    format: Format,
+    /// The session to compare it with, likewise.
+    pub compare_to: Option<String>,
+    /// `None` for the HTML page.
+    format: Option<Format>,
     language: Language,
     /// The operator's, with the thresholds of this request.
     reader: Reader,
@@ -35,21 +40,25 @@ pub struct AuditRequest {
 struct Arguments {
     session_id: Option<String>,
     format: Format,
+    compare_to: Option<String>,
     list_sessions: bool,
     thresholds: Value,
 }
 
 impl AuditRequest {
     pub fn of_tool(reader: &Reader, arguments: Value, language: Language) -> Result<Self, String> {
-        let Arguments { session_id, format, list_sessions, thresholds } = read_arguments("session_audit", arguments)?;
+        let Arguments { session_id, compare_to, format, list_sessions, thresholds } =
+            read_arguments("session_audit", arguments)?;
         let options = Patch::strict(json!({"audit": {"thresholds": thresholds}}))
             .and_then(|patch| reader.options.patched(&patch));
         let options = Arc::new(options.map_err(|error| error.to_string().replace("audit.thresholds", "thresholds"))?);
-        let session_id = session_id.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty());
+        let [session_id, compare_to] =
+            [session_id, compare_to].map(|id| id.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty()));
         Ok(Self {
             session_id,
+            compare_to,
             lists_sessions: list_sessions,
-            format,
+            format: Some(format),
             language,
             reader: Reader { options, ..reader.clone() },
         })
@@ -67,14 +76,30 @@ impl AuditRequest {
             };
             return Err(say!(language, "usage: {usage}", "用法：{usage}"));
         }
-        let format = formats.first().and_then(|word| format_of(word)).unwrap_or_default();
+        let format = Some(formats.first().and_then(|word| format_of(word)).unwrap_or_default());
         Ok(Self {
             session_id: ids.first().map(|id| (*id).to_owned()),
+            compare_to: None,
             lists_sessions,
             format,
             language,
             reader: reader.clone(),
         })
+    }
+
+    pub fn of_page(reader: &Reader, language: Language) -> Self {
+        Self {
+            session_id: None,
+            compare_to: None,
+            lists_sessions: false,
+            format: None,
+            language,
+            reader: reader.clone(),
+        }
+    }
+
+    fn keep(&self) -> Keep {
+        Keep { events: self.format.is_none() || self.compare_to.is_some(), evidence: self.format.is_none() }
     }
 
     /// The whole id that a prefix stands for. An unknown one is refused without decoding any log.
@@ -91,7 +116,7 @@ impl AuditRequest {
     }
 
     pub fn stored_report(&self, locator: &Locator, id: &str) -> Result<Report, String> {
-        locator.by_id(id).and_then(|input| self.reader.report(&input, Keep::FIGURES)).map_err(|error| error.to_string())
+        locator.by_id(id).and_then(|input| self.reader.report(&input, self.keep())).map_err(|error| error.to_string())
     }
 
     /// `own_call` is the running call that asked, which the audit leaves out.
@@ -103,6 +128,7 @@ impl AuditRequest {
     ) -> Result<Report, String> {
         let report = sessions.with_run(handle, Liveness::Running, |run, fold, reader| {
             let without_own = own_call.map(|id| without_call(run.root, id));
+            let listing = self.keep().events.then(|| Listing { entries: fold.entries(), looks_up_artifacts: false });
             let run = Run::new(without_own.as_ref().unwrap_or(run.root), run.subagents().iter().copied(), run.liveness);
             let options = Options { redact: fold.options().redact.clone(), ..(*self.reader.options).clone() };
             Build {
@@ -110,21 +136,30 @@ impl AuditRequest {
                 options: &options,
                 operator: &self.reader.options,
                 secrets: &reader.secrets,
-                listing: None,
+                listing,
+                traces: self.keep().evidence,
             }
             .report()
         });
         report.ok_or_else(|| "this session is not being captured".into())
     }
 
-    pub fn render(&self, report: &Report) -> String {
-        audit(report, self.format, self.language, false).trim_end().to_owned()
+    /// `baseline` is the report of the session that `compare_to` names.
+    pub fn render(&self, report: &Report, baseline: Option<&Report>) -> String {
+        let text = match (self.format, baseline) {
+            (None, _) => html(report, self.language),
+            (Some(format), Some(baseline)) => comparison(baseline, report, format, self.language, false),
+            (Some(format), None) => audit(report, format, self.language, false),
+        };
+        text.trim_end().to_owned()
     }
 
     pub fn list(&self, locator: &Locator) -> String {
         // The list itself marks what is damaged.
         let listed = load::list(&self.reader, &locator.store, load::LISTED_SESSIONS, &mut drop);
-        sessions(&listed, jiff::Timestamp::now().as_millisecond(), self.format, self.language).trim_end().to_owned()
+        sessions(&listed, jiff::Timestamp::now().as_millisecond(), self.format.unwrap_or_default(), self.language)
+            .trim_end()
+            .to_owned()
     }
 }
 

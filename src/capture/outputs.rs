@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use crate::model::Language;
 use crate::options::Output;
-use crate::render::{json, junit};
+use crate::render::{html, json, junit};
 use crate::report::Report;
 use crate::source::dsh::store::encode;
 
@@ -63,14 +64,16 @@ impl Outputs {
             (options.json, &options.json_file),
             (options.junit, &options.junit_file),
             (options.ndjson, &options.ndjson_file),
+            (options.html, &options.html_file),
         ];
         files.into_iter().filter(|(is_on, _)| *is_on).for_each(|(_, name)| discard(&self.path(options, name)));
     }
 
-    pub fn write_reports(&mut self, options: &Output, report: &Report) {
+    pub fn write_reports(&mut self, options: &Output, report: &Report, language: Language) {
         let json = options.json.then(|| (&options.json_file, json::text(report, options.pretty)));
         let junit = options.junit.then(|| (&options.junit_file, junit::junit(report, options.junit_cases)));
-        for (name, text) in json.into_iter().chain(junit) {
+        let html = options.html.then(|| (&options.html_file, html::html(report, language)));
+        for (name, text) in [json, junit, html].into_iter().flatten() {
             let path = self.path(options, name);
             if let Err(error) = replace(&path, &text) {
                 discard(&path);

@@ -182,7 +182,7 @@ impl Sessions {
         if report.outcome.status == Status::Empty && !options.write_empty {
             return;
         }
-        outputs.write_reports(options, report);
+        outputs.write_reports(options, report, fold.options().locale.language(None));
         if is_last && options.ndjson {
             stream(outputs, fold, None);
             outputs.write_line(options, &json::session_end(report));
@@ -225,8 +225,15 @@ impl Sessions {
     fn report(&mut self, root: Handle, liveness: Liveness, looks_up_artifacts: bool) -> Option<Report> {
         self.with_run(root, liveness, |run, fold, reader| {
             let listing = Some(Listing { entries: fold.entries(), looks_up_artifacts });
-            Build { run: &run, options: fold.options(), operator: &reader.options, secrets: &reader.secrets, listing }
-                .report()
+            Build {
+                run: &run,
+                options: fold.options(),
+                operator: &reader.options,
+                secrets: &reader.secrets,
+                listing,
+                traces: fold.options().output.html,
+            }
+            .report()
         })
     }
 

@@ -48,6 +48,7 @@ pub fn parameters(tool: &str) -> Value {
         ),
         "session_audit" => object(json!({
             "session_id": {"type": "string", "description": "A stored session's id or a unique prefix of it. By default, this session."},
+            "compare_to": {"type": "string", "description": "Another session's id or a unique prefix: show what differs from that one to this one."},
             "format": {"type": "string", "enum": ["text", "markdown", "json"], "description": "text by default."},
             "list_sessions": {"type": "boolean", "description": "List the latest stored sessions, in place of an audit."},
             "thresholds": {"type": "object", "additionalProperties": {}, "description": format!("For this audit's signals, any of: {}.", keys_of(&sections["audit"]["properties"]["thresholds"]))},

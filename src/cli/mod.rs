@@ -2,6 +2,7 @@
 
 mod audit;
 mod check;
+mod compare;
 mod config;
 mod errors;
 mod exit;
@@ -49,6 +50,7 @@ enum Command {
     Check(check::Check),
     List(list::List),
     Flight(flight::Flight),
+    Compare(compare::Compare),
 }
 
 /// Returns the exit code. `arguments` begins with the program's name.
@@ -66,6 +68,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Command::Exit(command) => command.run(&invocation),
         Command::Audit(command) => command.run(&invocation),
         Command::Check(command) => command.run(&invocation),
+        Command::Compare(command) => command.run(&invocation),
         Command::List(command) => command.run(&invocation),
         Command::Flight(command) => command.run(&invocation),
     });

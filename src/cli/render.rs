@@ -6,7 +6,7 @@ use super::CliError;
 use super::invocation::{INPUT_HELP, Invocation, warn_of_damage};
 use crate::fold::{Entry, Fold, Keep};
 use crate::load::Loaded;
-use crate::render::{json, junit};
+use crate::render::{html, json, junit};
 use crate::report::EventRecord;
 use crate::source::Content;
 
@@ -26,15 +26,17 @@ enum Format {
     Json,
     Junit,
     Ndjson,
+    Html,
 }
 
 impl Render {
     pub fn run(&self, invocation: &Invocation) -> Result<u8, CliError> {
         let output = &invocation.reader.options.output;
-        let report = || invocation.report(&invocation.reader, Some(&self.input), Keep::EVENTS);
+        let report = |keep| invocation.report(&invocation.reader, Some(&self.input), keep);
         match self.format {
-            Format::Json => invocation.print(&json::text(&report()?, output.pretty))?,
-            Format::Junit => invocation.print(&junit::junit(&report()?, output.junit_cases))?,
+            Format::Json => invocation.print(&json::text(&report(Keep::EVENTS)?, output.pretty))?,
+            Format::Junit => invocation.print(&junit::junit(&report(Keep::EVENTS)?, output.junit_cases))?,
+            Format::Html => invocation.print(&html::html(&report(Keep::ALL)?, invocation.language()))?,
             Format::Ndjson => self.stream(invocation)?,
         }
         Ok(0)

@@ -19,6 +19,7 @@ pub struct LoadedRun {
     pub root: Session,
     pub subagents: Vec<Session>,
     entries: Option<Window<Entry>>,
+    has_evidence: bool,
 }
 
 impl LoadedRun {
@@ -32,7 +33,7 @@ impl LoadedRun {
         let of_subagents = Keep { events: false, ..keep };
         let subagents =
             input.store.iter().flat_map(|store| descendants(reader, store, &root.header.id, of_subagents)).collect();
-        Ok(Self { root, subagents, entries: keep.events.then_some(entries) })
+        Ok(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence })
     }
 
     pub fn run(&self) -> Run<'_> {
@@ -47,6 +48,7 @@ impl LoadedRun {
             operator: &reader.options,
             secrets: &reader.secrets,
             listing,
+            traces: self.has_evidence,
         }
         .report()
     }

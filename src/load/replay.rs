@@ -52,6 +52,7 @@ impl Replay {
             operator: &options,
             secrets: &KnownSecrets::default(),
             listing: None,
+            traces: false,
         }
         .report();
         let stats = &mut report.stats;

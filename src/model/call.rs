@@ -190,8 +190,8 @@ pub struct CheckAttempt {
     pub command: Text,
     /// The same for every spelling of one runner.
     pub runner: String,
-    /// The language that the runner is tied to. A script or make target has none.
-    pub ecosystem: Option<&'static str>,
+    /// The program that did the work. For a script or a make target, only its summary tells.
+    pub tool: Option<&'static str>,
     pub check_type: CheckType,
     /// Relative to the call's folder, or absolute.
     pub dir: String,

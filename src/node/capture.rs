@@ -1,23 +1,39 @@
+use std::sync::Arc;
+
 use napi::bindgen_prelude::{Env, Object, Result};
 use napi_derive::napi;
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::{Answer, in_background, parse, promise, refusal};
 use crate::analysis::Liveness;
 use crate::capture::{self, Opening, Sessions, guarded, locator};
 use crate::model::{Language, wire_name};
+use crate::report::Report;
 
 #[napi]
 pub struct CaptureManager(pub(super) capture::CaptureManager);
 
+/// Collects the session's report, and then the baseline's if there is one, and renders them.
 #[napi]
-pub struct AuditRequest(capture::AuditRequest);
+pub struct AuditRequest(capture::AuditRequest, Arc<Mutex<Vec<Report>>>);
+
+impl From<capture::AuditRequest> for AuditRequest {
+    fn from(request: capture::AuditRequest) -> Self {
+        Self(request, Arc::default())
+    }
+}
 
 #[napi]
 impl AuditRequest {
     #[napi(getter)]
     pub fn session_id(&self) -> Option<String> {
         self.0.session_id.clone()
+    }
+
+    #[napi(getter)]
+    pub fn compare_to(&self) -> Option<String> {
+        self.0.compare_to.clone()
     }
 
     #[napi(getter)]
@@ -38,10 +54,21 @@ impl AuditRequest {
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]
-    pub fn audit_stored<'env>(&self, env: &'env Env, id: String, root: Option<String>) -> Result<Object<'env>> {
-        let request = self.0.clone();
-        in_background(env, move || Ok(request.render(&request.stored_report(&locator(root), &id)?)))
+    pub fn add_stored<'env>(&self, env: &'env Env, id: String, root: Option<String>) -> Result<Object<'env>> {
+        let (request, reports) = (self.0.clone(), self.1.clone());
+        in_background(env, move || request.stored_report(&locator(root), &id).map(|report| collect(&reports, report)))
     }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn render<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
+        let (request, reports) = (self.0.clone(), std::mem::take(&mut *self.1.lock()));
+        in_background(env, move || Ok(request.render(reports.first().ok_or("no session was read")?, reports.get(1))))
+    }
+}
+
+fn collect(reports: &Mutex<Vec<Report>>, report: Report) -> String {
+    reports.lock().push(report);
+    String::new()
 }
 
 #[napi(object)]
@@ -154,9 +181,14 @@ impl CaptureManager {
     }
 
     #[napi(catch_unwind)]
+    pub fn audit_request_of_page(&self, preference: Option<String>) -> AuditRequest {
+        capture::AuditRequest::of_page(self.0.reader(), self.language_for(preference)).into()
+    }
+
+    #[napi(catch_unwind)]
     pub fn audit_request_of_tool(&self, input: String, preference: Option<String>) -> Result<AuditRequest> {
         capture::AuditRequest::of_tool(self.0.reader(), parse(&input)?, self.language_for(preference))
-            .map(AuditRequest)
+            .map(Into::into)
             .map_err(refusal)
     }
 
@@ -168,21 +200,21 @@ impl CaptureManager {
         preference: Option<String>,
     ) -> Result<AuditRequest> {
         capture::AuditRequest::of_command(self.0.reader(), &input, lists_sessions, self.language_for(preference))
-            .map(AuditRequest)
+            .map(Into::into)
             .map_err(refusal)
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]
-    pub fn audit_live<'env>(
+    pub fn add_live<'env>(
         &self,
         env: &'env Env,
         request: &AuditRequest,
         handle: u32,
         own_call: Option<String>,
     ) -> Result<Object<'env>> {
-        let request = request.0.clone();
+        let (request, reports) = (request.0.clone(), request.1.clone());
         self.ask(env, move |sessions| {
-            Ok(request.render(&request.live_report(sessions, handle, own_call.as_deref())?))
+            request.live_report(sessions, handle, own_call.as_deref()).map(|report| collect(&reports, report))
         })
     }
 }

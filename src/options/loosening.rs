@@ -22,6 +22,8 @@ pub fn refuse_loosening(old: &Options, new: &Options, serves_web: bool) -> Resul
         ("output.json", MOVES, turned_off(old.output.json, output.json)),
         ("output.junit", MOVES, turned_off(old.output.junit, output.junit)),
         ("output.ndjson", MOVES, turned_off(old.output.ndjson, output.ndjson)),
+        ("output.html", MOVES, turned_off(old.output.html, output.html)),
+        ("output.html_file", MOVES, old.output.html_file != output.html_file),
         ("output.json_file", MOVES, old.output.json_file != output.json_file),
         ("output.junit_file", MOVES, old.output.junit_file != output.junit_file),
         ("output.ndjson_file", MOVES, old.output.ndjson_file != output.ndjson_file),

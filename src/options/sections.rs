@@ -20,6 +20,8 @@ pub struct Output {
     pub junit: bool,
     /// Write each event as it happens, one JSON line each.
     pub ndjson: bool,
+    /// Write the HTML report.
+    pub html: bool,
     /// The JSON report's name. In any file name, `{session}` stands for the session's id.
     #[schemars(length(min = 1))]
     pub json_file: String,
@@ -29,6 +31,9 @@ pub struct Output {
     /// The event stream's name.
     #[schemars(length(min = 1))]
     pub ndjson_file: String,
+    /// The HTML report's name.
+    #[schemars(length(min = 1))]
+    pub html_file: String,
     /// Write reports for a session with no events.
     pub write_empty: bool,
     /// Indent the JSON report.
@@ -48,6 +53,8 @@ impl Default for Output {
             json_file: "report.json".into(),
             junit_file: "junit.xml".into(),
             ndjson_file: "events.ndjson".into(),
+            html: false,
+            html_file: "report.html".into(),
             write_empty: true,
             pretty: false,
             junit_cases: JunitCases::All,

@@ -106,6 +106,11 @@ impl Redactor {
         Redacted(ellipsized(&(one_line(&self.mask(&text.kept)) + more), chars))
     }
 
+    /// The start of a call's arguments on one line, within `redact.arg_length` too.
+    pub fn preview(&self, text: &Text, chars: usize) -> Redacted {
+        self.line(text, if self.options.arg_length == 0 { chars } else { chars.min(self.options.arg_length) })
+    }
+
     /// An id or a name. These often look random, so only a recognised secret is masked.
     pub fn name(&self, name: &str) -> Redacted {
         let spans = if self.options.secrets { self.spans(name, false) } else { Vec::new() };

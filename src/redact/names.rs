@@ -17,7 +17,8 @@ const KEY_KINDS: [&str; 12] = [
     "subscription",
 ];
 /// A name that ends so says where a secret is, or something about it.
-const DESCRIPTIONS: [&str; 9] = ["file", "path", "dir", "url", "name", "length", "stdin", "policy", "type"];
+const DESCRIPTIONS: [&str; 13] =
+    ["file", "path", "dir", "url", "name", "length", "stdin", "policy", "type", "count", "limit", "ttl", "expiry"];
 
 pub fn is_secret_name(name: &str) -> bool {
     let words = words(name);
@@ -25,7 +26,10 @@ pub fn is_secret_name(name: &str) -> bool {
     let Some((last, before)) = words.split_last() else { return false };
     match last.as_str() {
         "key" => before.last().is_some_and(|kind| is_variable || KEY_KINDS.contains(&kind.as_str())),
-        "pass" | "pwd" | "auth" => !before.is_empty() && is_variable || name == "_auth",
+        "pass" | "pwd" | "auth" => {
+            !before.is_empty() && is_variable || matches!(name, "_auth" | "auth" | "Pwd" | "db_pass" | "db_pwd")
+        }
+        "base" => name.to_ascii_lowercase().ends_with("secret_key_base"),
         last if SECRET_ENDINGS.iter().any(|ending| last.ends_with(ending)) => true,
         last => {
             is_variable

@@ -52,13 +52,14 @@ fn replace(text: &str, folder: &str, stand: Stand) -> Option<String> {
     let (mut out, mut copied) = (String::new(), 0);
     for start in memmem::find_iter(text.as_bytes(), folder) {
         let (before, after) = (&text[..start], &text[start + folder.len()..]);
-        let follows_escape = before.ends_with("\\n") || super::ends_with_colour(before);
-        let inside_other_path = before.ends_with(|letter| in_name(letter) || ".~".contains(letter)) && !follows_escape;
+        let starts_a_path =
+            [r"\n", " -I", " -L"].iter().any(|start| before.ends_with(start)) || super::ends_with_colour(before);
+        let inside_other_path = before.ends_with(|letter| in_name(letter) || ".~".contains(letter)) && !starts_a_path;
         let longer_name = after.strip_prefix('.').unwrap_or(after).starts_with(in_name);
         if start < copied || inside_other_path || longer_name {
             continue;
         }
-        out.push_str(&text[copied..start]);
+        out.push_str(text[copied..start].trim_end_matches("file://"));
         copied = start + folder.len();
         let separators = if folder.starts_with('/') { &['/'][..] } else { &['/', '\\'] };
         let child = after.trim_start_matches(separators);

@@ -39,7 +39,7 @@ static MARKED: LazyLock<[Regex; 6]> = LazyLock::new(|| {
             r#"(?i)authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?(?:(?:basic|bearer|token|digest)[ \t]+([^\s"'\\$]+)|([\w.~+/=-]{16,}))|cookie: *([^\s"'=]+=[^\r\n"']+)"#,
         ),
         // A URL that was taken for a path has lost one of its slashes.
-        compile(r#"://?[^\s/:@"']*:([^\s/"']+)@"#),
+        compile(r#"://?(?:[^\s/:@"']*:([^\s/"'?]+|[^\s/"'?]*[^\s\d/"'?][^\s/"']*)|(\w{16,}))@"#),
         compile(
             r#"\b(?:curl|wget)\b[^\n|;&]*? (?:-u ?|--user[ =])["']?[^\s:"']+:([^\s"']+)|\b(?:mysql|mysqldump|mariadb)\b[^\n|;&]*? -p(\S+)|\b(?:sshpass|docker login[^\n|;&]*?) -p ?(\S+)"#,
         ),
@@ -48,7 +48,9 @@ static MARKED: LazyLock<[Regex; 6]> = LazyLock::new(|| {
 
 /// The end of a name that may be a secret's, and what separates it from its value.
 static NAME_END: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r#"(?i)((?:secret|token|pass|pwd|key|credential|auth)\w{0,32})\\?["']?(?:[ \t]*(?::=|=>|[=:])[ \t]*| )"#)
+    compile(
+        r#"(?i)((?:secret|token|pass|pwd|key|credential|auth)\w{0,32})\\?["']?\]?(?:: *[&\w']+ *= *|[ \t]*(?::=|::|=>|[=:])[ \t]*| |>)"#,
+    )
 });
 static VALUE: LazyLock<Regex> = LazyLock::new(|| {
     compile(r#"^(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|\\"((?:[^"\\\n]|\\[^"\n])+)|([^\s"'`=][^\s"'`]*))"#)
@@ -71,12 +73,23 @@ pub fn find_assigned(text: &str, spans: &mut Vec<Span>) {
         let name_end = found.start() + found.as_bytes().iter().take_while(is_name_byte).count();
         let (name, separator) = (&text[name_start..name_end], &text[name_end..found.end()]);
         if found.start() < masked_to
+            || separator == "::"
             || separator.ends_with(' ') && !separator.contains([':', '=']) && !name.starts_with("--")
             || !is_secret_name(name)
         {
             continue;
         }
         let rest = &bytes[found.end()..];
+        if separator == ">" {
+            // `<password>value</password>`
+            let length = rest
+                .iter()
+                .take(256)
+                .position(|byte| b"<\n".contains(byte))
+                .filter(|end| rest[*end..].starts_with(b"</"));
+            spans.extend(length.filter(|length| *length > 0).map(|length| found.end()..found.end() + length));
+            continue;
+        }
         let Some(value) = VALUE.captures(rest).and_then(|groups| groups.iter().skip(1).flatten().next()) else {
             continue;
         };
@@ -98,7 +111,9 @@ fn is_placeholder(value: &str) -> bool {
         name.starts_with(['{', '('])
             || !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_uppercase() || b"_;".contains(&byte))
     };
-    value.starts_with(super::MASK) || value.strip_prefix('$').is_some_and(is_variable)
+    let is_version_range =
+        value.starts_with(['^', '~']) && value[1..].bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    is_version_range || value.starts_with(super::MASK) || value.strip_prefix('$').is_some_and(is_variable)
 }
 
 /// Tells `token = next()`, `password: string` and "unexpected token: if" from a setting.
@@ -120,7 +135,10 @@ fn is_code(name: &str, separator: &str, value: &str) -> bool {
         "no",
     ];
     let word = value.trim_end_matches([',', ';', ')', '}']);
-    if KEYWORDS.iter().any(|keyword| word.eq_ignore_ascii_case(keyword)) || separator == " " && value.starts_with('-') {
+    if KEYWORDS.iter().any(|keyword| word.eq_ignore_ascii_case(keyword))
+        || word == name
+        || separator == " " && value.starts_with('-')
+    {
         return true;
     }
     if separator == "=" || separator == " " {
@@ -129,7 +147,8 @@ fn is_code(name: &str, separator: &str, value: &str) -> bool {
     let callee = word.split(['(', '[', '<']).next().unwrap_or_default();
     let is_expression = callee.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_.:&{".contains(&byte));
     let is_setting = !name.bytes().any(|byte| byte.is_ascii_lowercase())
-        || !name.eq_ignore_ascii_case("token") && separator.contains(':');
+        || !name.eq_ignore_ascii_case("token")
+            && (separator.contains(':') || name.to_ascii_lowercase().contains("pass"));
     is_expression && (callee.len() < word.len() || word.contains('.') || word.len() < 2 || !is_setting)
 }
 

@@ -1,7 +1,9 @@
 //! Reports to bytes. Renderers only read, and never look at the clock.
 
 pub mod audit;
+pub mod comparison;
 pub mod document;
+pub mod html;
 pub mod json;
 pub mod junit;
 pub mod sessions;

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use super::{
     Artifact, ArtifactKind, DataQuality, EventRecord, Overview, Plugin, ProblemRecord, Report, RequestRecord,
-    SCHEMA_VERSION, SessionInfo, Subagent, Truncation, TurnRecord,
+    SCHEMA_VERSION, SessionInfo, Subagent, Trace, Truncation, TurnRecord,
 };
 use crate::analysis::{Context, ErrorDetail, Outcome, Run, Stats, Totals};
 use crate::fold::{Entry, Window};
@@ -26,6 +26,7 @@ pub struct Build<'a> {
     pub secrets: &'a KnownSecrets,
     /// `None` leaves `events`, `artifacts` and `requests` empty, for outputs that show none of them.
     pub listing: Option<Listing<'a>>,
+    pub traces: bool,
 }
 
 pub struct Listing<'a> {
@@ -67,6 +68,7 @@ impl Build<'_> {
             signals: signals::find(&facts),
             verdict: Verdict::of(&facts, &summary, &self.operator.gate),
             gate: self.operator.gate.clone(),
+            trace: self.traces.then(|| Trace::of_run(&facts, redactor)),
             checks: facts.checks,
             stats,
             subagents,

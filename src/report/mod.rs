@@ -4,8 +4,10 @@
 
 mod audit;
 mod build;
+mod comparison;
 mod events;
 mod requests;
+mod trace;
 
 use std::collections::BTreeMap;
 
@@ -14,8 +16,10 @@ use serde::{Deserialize, Serialize};
 
 pub use audit::Audit;
 pub use build::{Build, Listing};
+pub use comparison::{Changed, Comparison};
 pub use events::{EventDetail, EventRecord, ResultStatus};
 pub use requests::{RequestRecord, flight_records};
+pub use trace::{Lane, Trace, TracedCall, TracedRequest};
 
 use crate::analysis::{Check, Context, ErrorDetail, Outcome, Stats, Totals};
 use crate::model::{Millis, ProblemKind, Time};
@@ -54,6 +58,9 @@ pub struct Report {
     pub verdict: Verdict,
     /// The settings that the verdict was reached under.
     pub gate: GateSettings,
+    /// Only in a report that was built from a log with its evidence.
+    #[serde(skip)]
+    pub trace: Option<Trace>,
 }
 
 impl Report {

@@ -74,7 +74,7 @@ fn writes_given_text(command: &Command) -> bool {
     lists("cat echo printf", command.program())
 }
 
-fn is_source(file: &str) -> bool {
+pub fn is_source(file: &str) -> bool {
     file.rsplit_once('.').is_some_and(|(_, extension)| lists(SOURCE_EXTENSIONS, extension))
 }
 

@@ -21,11 +21,13 @@ use flow::{Behaviour, Fate, Fates};
 use output::Reading;
 use recognise::{Check, recognise};
 use script::{Command, Script};
-use summary::Summary;
+use summary::{Format, Summary};
 use wrappers::lists;
 
 /// Summaries come last, so only this much of the end of an output is read.
 pub const MAX_OUTPUT_BYTES: usize = 256 << 10;
+/// In one line. Each is weighed against the others.
+const MAX_CHECKS: usize = 32;
 /// These exit 1 to say "no".
 const QUESTIONS: &str = "grep egrep fgrep rg ag diff cmp test [ which pgrep";
 
@@ -57,6 +59,9 @@ pub fn analyse(line: &str, dialect: Dialect, ending: Ending, custom: &[CustomChe
         return ShellFacts { too_complex: true, ..ShellFacts::default() };
     };
     let recognised: Vec<_> = script.commands.iter().map(|command| recognise(command, custom)).collect();
+    if recognised.iter().map(|found| found.checks.len()).sum::<usize>() > MAX_CHECKS {
+        return ShellFacts { too_complex: true, ..ShellFacts::default() };
+    }
     let behaviours = script.commands.iter().map(|command| flow::usual_behaviour(command, &output)).collect();
     let mut run = LineRun { line, script: &script, ending, output: &output, behaviours };
     let checks =
@@ -111,7 +116,7 @@ impl LineRun<'_> {
             let has_summary = || check.formats.iter().any(|format| !format.read(output).is_empty());
             let missing = output::could_not_start(&script.commands[*index], check, output)
                 || lone && check.script.is_some() && output::script_lacks_program(output);
-            let never_started = missing && !(lone && has_summary());
+            let never_started = missing && !check.spans_workspaces() && !(lone && has_summary());
             if never_started {
                 self.behaviours[*index] = Behaviour::Fails;
             }
@@ -125,7 +130,7 @@ impl LineRun<'_> {
                 outcome: self.outcome(&reading, rank)?,
                 command: check.shown.clone().unwrap_or_else(|| shown(&script.commands[*index])).into(),
                 runner: check.runner.clone(),
-                ecosystem: check.ecosystem,
+                tool: check.tool.or_else(|| reading.sole_format(rank).map(Format::runner)),
                 check_type: check.check_type,
                 dir: check.dir.clone(),
                 selection: check.selection.clone(),
@@ -159,19 +164,21 @@ impl LineRun<'_> {
         // In `a && check` that failed, a summary shows that `a` passed, so the check failed after its summary.
         let unexplained = process.failed() && !fates.on_failure.contains(&Fate::Passed);
         // A script may go on after one of its runners found nothing, and then fail.
-        let found_nothing = summary == Some(Summary::NoTests)
-            && !(check.ecosystem.is_none() && reading.has_any_failure_of_other_tools());
+        let found_nothing =
+            summary == Some(Summary::NoTests) && !(check.tool.is_none() && reading.has_any_failure_of_other_tools());
+        // One package without tests says nothing of why the others failed.
+        let one_of_many_failed = process.failed()
+            && (check.spans_workspaces()
+                || check.formats.iter().all(|format| format.reports_in_parts()) && !check.formats.is_empty());
         Some(match (possible.as_slice(), summary) {
-            _ if found_nothing
-                || absent_script
-                || summary.is_none() && lone_test && summary::shows_no_tests(self.output) =>
+            _ if absent_script
+                || !one_of_many_failed
+                    && (found_nothing || summary.is_none() && lone_test && summary::shows_no_tests(self.output)) =>
             {
                 return None;
             }
             // A script such as `jest || true` exits 0 whatever happens.
-            ([Fate::Passed], Some(Summary::Failed))
-                if check.ecosystem.is_none() && check.check_type == CheckType::Test =>
-            {
+            ([Fate::Passed], Some(Summary::Failed)) if check.tool.is_none() && check.check_type == CheckType::Test => {
                 AttemptOutcome::Failed(Evidence::Output)
             }
             ([Fate::Passed], _) if !process.killed() => AttemptOutcome::Passed(Evidence::Exit),
@@ -185,11 +192,22 @@ impl LineRun<'_> {
             _ if process.killed() || by_signal && fates.on_success == BTreeSet::from([Fate::Passed]) => {
                 AttemptOutcome::Killed
             }
+            _ if self.let_a_later_check_run(reading, rank) => AttemptOutcome::Passed(Evidence::Output),
             _ if command.background => AttemptOutcome::Unknown(Doubt::Background),
             _ if process.failed() && !fates.on_success.contains(&Fate::Failed) => {
                 AttemptOutcome::Unknown(Doubt::FailedChain)
             }
             _ => AttemptOutcome::Unknown(Doubt::StatusHidden),
+        })
+    }
+
+    /// In `lint && test`, the tests' summary shows that the lint passed.
+    fn let_a_later_check_run(&self, reading: &Reading, rank: usize) -> bool {
+        let mut if_it_failed = self.behaviours.clone();
+        if_it_failed[reading.checks[rank].0] = Behaviour::Fails;
+        (rank + 1..reading.checks.len()).filter(|later| reading.summary(*later).is_some()).any(|later| {
+            let fates = flow::fates(self.script, &if_it_failed, reading.checks[later].0);
+            &fates.on_success | &fates.on_failure == BTreeSet::from([Fate::NotRun])
         })
     }
 

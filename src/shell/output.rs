@@ -11,7 +11,9 @@ pub fn printed_files(command: &Command) -> Vec<&str> {
         _ if !command.writes.is_empty() => return Vec::new(),
         "cat" | "tail" | "head" | "less" | "more" | "tac" => 0,
         "sed" if command.arguments().iter().any(|word| word.starts_with("-i")) => return Vec::new(),
-        "grep" | "egrep" | "rg" | "sed" | "awk" => 1,
+        "grep" | "egrep" | "rg" | "sed" | "awk" => {
+            command.arguments().iter().filter(|flag| *flag == "-e").count().max(1)
+        }
         _ => return Vec::new(),
     };
     command
@@ -45,6 +47,13 @@ pub fn could_not_start(command: &Command, check: &Check, output: &str) -> bool {
             || line.starts_with("bash: ") && command.writes.iter().any(|file| missing(file))
             || line.ends_with(&format!(": No module named {program}"))
             || line.contains(&format!("Failed to spawn: `{program}`"))
+            || program == "cargo" && line.starts_with("error: could not find `Cargo.toml`")
+            || program == "go"
+                && (line.starts_with("go: go.mod file not found")
+                    || line.ends_with("does not contain main module or its selected dependencies"))
+            || program == "pytest"
+                && (line.contains(": error: unrecognized arguments: ")
+                    || line.starts_with("ERROR: file or directory not found"))
             || line == format!("Command not found: {program}")
             || line.contains(&format!("no such command: `{subcommand}`"))
             || line.contains(&format!("Command \"{script}\" not found"))
@@ -60,9 +69,21 @@ pub fn could_not_start(command: &Command, check: &Check, output: &str) -> bool {
             || check.script.is_some()
                 && (line.contains("no makefile found") || line.contains("Could not read package.json"))
     };
-    const HINTS: [&str; 8] =
-        ["ot found", "No ", "no such", "no makefile", "Missing script", "denied", "not recognized", "package.json"];
-    let hinted = |text: &str| HINTS.iter().any(|hint| text.contains(hint)) || text.contains("Failed to spawn");
+    const HINTS: [&str; 12] = [
+        "ot found",
+        "No ",
+        "no such",
+        "no makefile",
+        "Missing script",
+        "denied",
+        "not recognized",
+        "package.json",
+        "Failed to spawn",
+        "Cargo.toml",
+        "main module",
+        "unrecognized arg",
+    ];
+    let hinted = |text: &str| HINTS.iter().any(|hint| text.contains(hint));
     hinted(output) && output.lines().filter(|line| hinted(line)).take(50).any(names_it)
 }
 
@@ -107,20 +128,24 @@ impl Reading<'_> {
         }
     }
 
+    /// The one format in which the output has a summary for this check.
+    pub fn sole_format(&self, rank: usize) -> Option<Format> {
+        let mut found = self.checks[rank].1.formats.iter().filter(|format| self.attributed(rank, **format).is_some());
+        found.next().copied().filter(|_| found.next().is_none())
+    }
+
     fn attributed(&self, rank: usize, format: Format) -> Option<Summary> {
         let summaries = format.read(self.output);
         // A test build prints what `cargo build` does.
         let prints = |check: &Check| {
-            check.formats.contains(&format) || format == Format::CargoBuild && check.ecosystem == Some("rust")
+            check.formats.contains(&format) || format == Format::CargoBuild && check.runner.starts_with("cargo ")
         };
         let rivals: Vec<_> = (0..self.checks.len()).filter(|other| prints(self.checks[*other].1)).collect();
         match summaries.as_slice() {
             // The line could have printed it itself.
             _ if summaries.is_empty() || self.is_quoted_in_line(format) => None,
             // A runner's own summary is its last; earlier ones belong to its tests. A script may start several runs.
-            [.., last]
-                if rivals.len() == 1 && self.checks[rank].1.ecosystem.is_some() && !self.line.contains("done") =>
-            {
+            [.., last] if rivals.len() == 1 && self.checks[rank].1.tool.is_some() && !self.line.contains("done") => {
                 Some(*last)
             }
             _ if rivals.len() == 1 => summaries.iter().max().copied(),
@@ -149,12 +174,12 @@ impl Reading<'_> {
     fn shows_other_text(&self) -> bool {
         let commands = &self.script.commands;
         let written = |file: &str| commands.iter().any(|command| files_written(command).any(|written| written == file));
-        commands.iter().flat_map(printed_files).any(|file| !written(file))
+        commands.iter().flat_map(printed_files).any(|file| !written(file) && !super::edits::is_source(file))
     }
 
     /// A script can chain several tools, and then one tool's pass is not the script's.
     fn has_any_failure_beside(&self, check: &Check) -> bool {
-        summary::shows_later_failure(self.output) || check.ecosystem.is_none() && self.has_any_failure_of_other_tools()
+        summary::shows_later_failure(self.output) || check.tool.is_none() && self.has_any_failure_of_other_tools()
     }
 
     pub fn has_any_failure_of_other_tools(&self) -> bool {

@@ -8,14 +8,15 @@ use crate::model::{CheckType, path};
 use crate::options::CustomCheck;
 
 pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
-pub const TARGET_RUNNERS: &str = "make gmake just task rake mvn mvnw gradle gradlew";
-const ALWAYS_IDLE: &str = "--help -h -help --version -V -version --dry-run";
+pub const TARGET_RUNNERS: &str = "make gmake just task turbo rake mvn mvnw gradle gradlew";
+const ALWAYS_IDLE: &str = "--help -h -help --version -V -version --dry-run --exit-zero";
 
 #[derive(Clone, Debug)]
 pub struct Check {
     pub runner: String,
     pub check_type: CheckType,
-    pub ecosystem: Option<&'static str>,
+    /// `None` for a script or a target, which may run anything.
+    pub tool: Option<&'static str>,
     pub formats: Vec<Format>,
     /// The script or target that it names, which may not exist.
     pub script: Option<String>,
@@ -23,6 +24,12 @@ pub struct Check {
     pub selection: Vec<String>,
     /// In place of the command's own words, where one command holds several checks.
     pub shown: Option<String>,
+}
+
+impl Check {
+    pub fn spans_workspaces(&self) -> bool {
+        self.script.is_some() && self.selection.iter().any(|flag| flag == "+--workspace")
+    }
 }
 
 #[derive(Debug, Default)]
@@ -72,11 +79,17 @@ impl Arguments {
             self.fixes |= lists(runner.fixes, flag);
             match flag {
                 _ if !flag.starts_with('-') => self.operands.push(word.clone()),
+                _ if lists(runner.varies, flag) => {
+                    let value = value();
+                    self.selection.extend((!lists(". tsconfig.json", value)).then(|| format!("+{flag}={value}")));
+                }
                 _ if lists(runner.selects, flag) => {
                     let flag =
                         if lists("-w -F --filter", flag) && runner.name.is_empty() { "--workspace" } else { flag };
                     self.selection.push(format!("{flag}={}", value()));
                 }
+                // It runs other tests than the default does: neither run includes the other.
+                "--ignored" => self.selection.extend(["--ignored".into(), "+--ignored".into()]),
                 _ if lists(runner.narrows, flag) => self.selection.push(flag.to_owned()),
                 _ if lists(runner.widens, flag) => self.selection.push(format!(
                     "+{}",
@@ -102,14 +115,13 @@ impl Arguments {
         let unresolved = self.dir.unresolved.iter().map(|dir| format!("--in={dir}"));
         let mut selection: Vec<_> =
             self.selection.iter().cloned().chain(operands).chain(unresolved).filter(|word| !word.is_empty()).collect();
-        selection.retain(|word| !lists("-p=. -p=tsconfig.json --project=. --project=tsconfig.json", word));
         selection.sort();
         selection.dedup();
         let formats = Format::for_type(check_type).to_vec();
         Check {
             runner,
             check_type,
-            ecosystem: None,
+            tool: None,
             formats,
             script: None,
             dir: self.dir.path.clone(),
@@ -159,7 +171,7 @@ fn from_table(words: &[String], arguments: Arguments) -> Option<Recognised> {
         runner.checks_if.map(|flags| rest.iter().any(|word| lists(flags, word)) || flags == "*" && !arguments.fixes);
     let writes = arguments.fixes || only_checks == Some(false) && runner.fixes.is_empty();
     // Go's tools take the one package here unless `./...` asks for all.
-    if runner.widens == "-race"
+    if runner.selects_packages
         && (arguments.operands.is_empty() || arguments.operands.iter().any(|operand| !operand.ends_with("...")))
     {
         arguments.selection.push("--without-subpackages".into());
@@ -176,7 +188,7 @@ fn from_table(words: &[String], arguments: Arguments) -> Option<Recognised> {
         name => name,
     };
     let check = Check {
-        ecosystem: Some(runner.ecosystem),
+        tool: Some(name),
         formats: runner.summary.into_iter().collect(),
         ..arguments.check(name.into(), runner.check_type)
     };

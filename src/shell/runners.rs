@@ -7,7 +7,6 @@ pub struct Runner {
     /// The program, and the subcommands or the flag that must follow it.
     pub name: &'static str,
     pub check_type: CheckType,
-    pub ecosystem: &'static str,
     pub summary: Option<Format>,
     /// Flags whose value narrows the run.
     pub selects: &'static str,
@@ -15,6 +14,10 @@ pub struct Runner {
     pub narrows: &'static str,
     /// Flags that make it run more than it does by default.
     pub widens: &'static str,
+    /// Flags whose value makes it a stricter or another run, which a run without them does not vouch for.
+    pub varies: &'static str,
+    /// With no operand it takes one package, not all.
+    pub selects_packages: bool,
     /// Other flags that take a value.
     pub valued: &'static str,
     /// Flags and subcommands with which it checks nothing.
@@ -25,15 +28,16 @@ pub struct Runner {
     pub checks_if: Option<&'static str>,
 }
 
-const fn runner(name: &'static str, check_type: CheckType, ecosystem: &'static str) -> Runner {
+const fn runner(name: &'static str, check_type: CheckType) -> Runner {
     Runner {
         name,
         check_type,
-        ecosystem,
         summary: None,
         selects: "",
         narrows: "",
         widens: "",
+        varies: "",
+        selects_packages: false,
         valued: "",
         idle: "",
         fixes: "",
@@ -42,11 +46,11 @@ const fn runner(name: &'static str, check_type: CheckType, ecosystem: &'static s
 }
 
 /// A formatter with no `fixes` writes by default.
-const fn formatter(name: &'static str, ecosystem: &'static str, checks_if: &'static str) -> Runner {
+const fn formatter(name: &'static str, checks_if: &'static str) -> Runner {
     Runner {
         checks_if: Some(checks_if),
         valued: "--config -l --line-length --edition --ignore-path",
-        ..runner(name, Lint, ecosystem)
+        ..runner(name, Lint)
     }
 }
 
@@ -54,12 +58,13 @@ const fn cargo(name: &'static str, check_type: CheckType, summary: Option<Format
     Runner {
         summary,
         selects: "-p --package --test --bin --example --bench --exclude --skip -E --filterset",
-        narrows: "--lib --doc --bins --examples --ignored",
+        narrows: "--lib --doc --bins --examples",
+        varies: "--features -F -D --deny",
         widens: "--workspace --all --all-features --all-targets --include-ignored",
-        valued: "--features -F --target --target-dir --profile -j --jobs --color --message-format --test-threads --config -Z -D -W -A",
+        valued: "--target --target-dir --profile -j --jobs --color --message-format --test-threads --config -Z -W -A",
         idle: "--no-run --list",
         fixes: "--fix",
-        ..runner(name, check_type, "rust")
+        ..runner(name, check_type)
     }
 }
 
@@ -69,9 +74,11 @@ const fn go(name: &'static str, check_type: CheckType, summary: Option<Format>) 
         selects: "-run -skip -bench",
         narrows: "-short",
         widens: "-race",
-        valued: "-count -timeout -tags -p -parallel -o -coverprofile -coverpkg -covermode -ldflags -mod",
+        varies: "-tags",
+        selects_packages: true,
+        valued: "-count -timeout -p -parallel -o -coverprofile -coverpkg -covermode -ldflags -mod",
         idle: "-c -list -n",
-        ..runner(name, check_type, "go")
+        ..runner(name, check_type)
     }
 }
 
@@ -80,17 +87,18 @@ const fn dotnet(name: &'static str, check_type: CheckType) -> Runner {
         selects: "--filter",
         valued: "-c --configuration -v --verbosity -l --logger -f -o",
         idle: "--list-tests -t",
-        ..runner(name, check_type, "dotnet")
+        ..runner(name, check_type)
     }
 }
 
 const fn tsc(name: &'static str) -> Runner {
     Runner {
         summary: Some(Format::Tsc),
-        selects: "-p --project",
+        varies: "-p --project",
+        widens: "--strict",
         valued: "--pretty --outDir --target --module --moduleResolution --lib --jsx",
         idle: "-v --init --showConfig --listFilesOnly --clean",
-        ..runner(name, Typecheck, "js")
+        ..runner(name, Typecheck)
     }
 }
 
@@ -100,7 +108,7 @@ const PYTEST: Runner = Runner {
     narrows: "--lf --last-failed --sw --stepwise",
     valued: "-p -c -o -n -W -r --tb --maxfail --timeout --durations --cov --cov-report --junitxml --rootdir --color --log-level --dist",
     idle: "--collect-only --co --fixtures --markers --setup-plan --setup-only",
-    ..runner("pytest", Test, "python")
+    ..runner("pytest", Test)
 };
 
 /// The arguments of a package script go to a runner that we cannot see, most likely one of JavaScript's.
@@ -108,10 +116,11 @@ pub const SCRIPT: Runner = Runner {
     selects: "-t -g -f --grep --fgrep --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --test-name-pattern --project --selectProjects --shard --exclude --filter -F --workspace -w",
     narrows: "-o --onlyChanged --changed --onlyFailures --findRelatedTests --test-only",
     widens: "-r --recursive --workspaces -ws",
-    valued: "-c --config --reporter --reporters --maxWorkers --timeout --testTimeout --loglevel --mode --env --max-warnings --ext --format --pool --require",
+    varies: "-c --config",
+    valued: "--reporter --reporters --maxWorkers --timeout --testTimeout --loglevel --mode --env --max-warnings --ext --format --pool --require",
     idle: "--listTests --showConfig --clearCache",
     fixes: "--fix --write",
-    ..runner("", Test, "")
+    ..runner("", Test)
 };
 
 /// Make, just, Maven and Gradle, whose operands are targets.
@@ -119,77 +128,63 @@ pub const TARGETS: Runner = Runner {
     selects: "--tests -pl --projects -Dtest -x --exclude-task",
     valued: "-j -f --file -P -T -s -I",
     idle: "-n --just-print --list -m",
-    ..runner("", Build, "")
+    ..runner("", Build)
 };
 
 pub const RUNNERS: &[Runner] = &[
     PYTEST,
     Runner { name: "py.test", ..PYTEST },
-    Runner { selects: "-k -s -p", ..runner("unittest discover", Test, "python") },
-    Runner { selects: "-k", ..runner("unittest", Test, "python") },
-    Runner { selects: "-k --tag", valued: "-v --settings --parallel", ..runner("manage.py test", Test, "python") },
+    Runner { selects: "-k -s -p", ..runner("unittest discover", Test) },
+    Runner { selects: "-k", ..runner("unittest", Test) },
+    Runner { selects: "-k --tag", valued: "-v --settings --parallel", ..runner("manage.py test", Test) },
+    Runner { selects: "-e -m -f", valued: "-c", idle: "-l -a list config --listenvs --notest", ..runner("tox", Test) },
+    Runner { selects: "-s -k -t --session", idle: "-l --list", ..runner("nox", Test) },
     Runner {
-        selects: "-e -m -f",
-        valued: "-c",
-        idle: "-l -a list config --listenvs --notest",
-        ..runner("tox", Test, "python")
-    },
-    Runner { selects: "-s -k -t --session", idle: "-l --list", ..runner("nox", Test, "python") },
-    Runner {
+        widens: "--strict",
         valued: "--config-file --python-version",
         selects: "-p -m --exclude",
-        ..runner("mypy", Typecheck, "python")
+        ..runner("mypy", Typecheck)
     },
-    Runner { selects: "-p --project", ..runner("pyright", Typecheck, "python") },
-    runner("ty check", Typecheck, "python"),
-    Runner { selects: "--disable --enable", valued: "--rcfile -j", ..runner("pylint", Lint, "python") },
-    Runner {
-        selects: "--select --ignore --exclude",
-        valued: "--max-line-length --config",
-        ..runner("flake8", Lint, "python")
-    },
-    formatter("ruff format", "python", "--check --diff"),
+    Runner { selects: "-p --project", ..runner("pyright", Typecheck) },
+    runner("ty check", Typecheck),
+    Runner { selects: "--disable --enable", valued: "--rcfile -j", ..runner("pylint", Lint) },
+    Runner { selects: "--select --ignore --exclude", valued: "--max-line-length --config", ..runner("flake8", Lint) },
+    formatter("ruff format", "--check --diff"),
     Runner {
         selects: "--select --ignore --exclude",
         valued: "--config --output-format",
         fixes: "--fix",
-        ..runner("ruff check", Lint, "python")
+        ..runner("ruff check", Lint)
     },
-    Runner {
-        idle: "rule config linter clean server analyze version help",
-        fixes: "--fix",
-        ..runner("ruff", Lint, "python")
-    },
-    formatter("black", "python", "--check"),
-    formatter("isort", "python", "--check --check-only -c"),
+    Runner { idle: "rule config linter clean server analyze version help", fixes: "--fix", ..runner("ruff", Lint) },
+    formatter("black", "--check"),
+    formatter("isort", "--check --check-only -c"),
     cargo("cargo test", Test, Some(Format::CargoTest)),
     cargo("cargo t", Test, Some(Format::CargoTest)),
     cargo("cargo nextest run", Test, None),
     cargo("cargo clippy", Lint, Some(Format::CargoBuild)),
     cargo("cargo check", Typecheck, Some(Format::CargoBuild)),
     cargo("cargo build", Build, Some(Format::CargoBuild)),
-    formatter("cargo fmt", "rust", "--check"),
-    formatter("rustfmt", "rust", "--check"),
+    formatter("cargo fmt", "--check"),
+    formatter("rustfmt", "--check"),
     go("go test", Test, Some(Format::Go)),
     go("go vet", Lint, None),
     go("go build", Build, None),
     go("staticcheck", Lint, None),
-    Runner { valued: "-c --config --timeout", fixes: "--fix", ..runner("golangci-lint run", Lint, "go") },
-    formatter("go fmt", "go", ""),
+    Runner { valued: "-c --config --timeout", fixes: "--fix", ..runner("golangci-lint run", Lint) },
+    formatter("go fmt", ""),
     // It exits 0 whatever it finds, so it is never a check.
-    Runner { fixes: "-w", valued: "", ..formatter("gofmt", "go", "") },
+    Runner { fixes: "-w", valued: "", ..formatter("gofmt", "") },
     Runner {
         name: "jest",
-        ecosystem: "js",
         summary: Some(Format::Jest),
         idle: "-v --init --listTests --showConfig --clearCache",
         ..SCRIPT
     },
-    Runner { name: "vitest run", ecosystem: "js", summary: Some(Format::Vitest), ..SCRIPT },
-    Runner { name: "vitest", ecosystem: "js", summary: Some(Format::Vitest), idle: "-v init list bench", ..SCRIPT },
+    Runner { name: "vitest run", summary: Some(Format::Vitest), ..SCRIPT },
+    Runner { name: "vitest", summary: Some(Format::Vitest), idle: "-v init list bench", ..SCRIPT },
     Runner {
         name: "mocha",
-        ecosystem: "js",
         summary: Some(Format::Mocha),
         widens: "--recursive",
         valued: "-r --require -R --reporter -t --timeout --config",
@@ -202,65 +197,65 @@ pub const RUNNERS: &[Runner] = &[
         selects: "--test-name-pattern --test-skip-pattern --test-shard",
         narrows: "--test-only",
         valued: "--import --require -r --loader --test-reporter",
-        ..runner("node --test", Test, "js")
+        ..runner("node --test", Test)
     },
-    Runner { summary: Some(Format::NodeTest), selects: "--test-name-pattern", ..runner("tsx --test", Test, "js") },
-    Runner { name: "playwright test", ecosystem: "js", idle: "--list", ..SCRIPT },
-    Runner { selects: "--spec", valued: "--browser", ..runner("cypress run", Test, "js") },
-    Runner { selects: "--filter", ..runner("deno test", Test, "js") },
-    runner("deno lint", Lint, "js"),
-    runner("deno check", Typecheck, "js"),
+    Runner { summary: Some(Format::NodeTest), selects: "--test-name-pattern", ..runner("tsx --test", Test) },
+    Runner { name: "playwright test", idle: "--list", ..SCRIPT },
+    Runner { selects: "--spec", valued: "--browser", ..runner("cypress run", Test) },
+    Runner { selects: "--filter", ..runner("deno test", Test) },
+    runner("deno lint", Lint),
+    runner("deno check", Typecheck),
     tsc("tsc"),
     tsc("vue-tsc"),
-    runner("svelte-check", Typecheck, "js"),
+    runner("svelte-check", Typecheck),
     Runner {
         summary: Some(Format::Eslint),
         valued: "-c --config --ext -f --format --max-warnings",
         selects: "--ignore-pattern --rule",
         idle: "-v --init --print-config --env-info",
         fixes: "--fix",
-        ..runner("eslint", Lint, "js")
+        ..runner("eslint", Lint)
     },
-    Runner { valued: "-c --config -D -W -A", fixes: "--fix", ..runner("oxlint", Lint, "js") },
-    Runner { fixes: "--fix", ..runner("stylelint", Lint, "js") },
-    Runner { fixes: "--write --fix", ..formatter("biome format", "js", "*") },
-    Runner { fixes: "--write --fix --apply", ..runner("biome check", Lint, "js") },
-    Runner { fixes: "--write --fix --apply", ..runner("biome lint", Lint, "js") },
-    runner("biome ci", Lint, "js"),
+    Runner { valued: "-c --config -D -W -A", fixes: "--fix", ..runner("oxlint", Lint) },
+    Runner { fixes: "--fix", ..runner("stylelint", Lint) },
+    Runner { fixes: "--write --fix", ..formatter("biome format", "*") },
+    Runner { fixes: "--write --fix --apply", ..runner("biome check", Lint) },
+    Runner { fixes: "--write --fix --apply", ..runner("biome lint", Lint) },
+    runner("biome ci", Lint),
     Runner {
         fixes: "--write -w",
         valued: "--config --ignore-path",
-        ..formatter("prettier", "js", "--check -c --list-different -l")
+        ..formatter("prettier", "--check -c --list-different -l")
     },
-    Runner { valued: "--mode -c --config", ..runner("vite build", Build, "js") },
-    runner("next build", Build, "js"),
-    runner("next lint", Lint, "js"),
+    Runner { valued: "--mode -c --config", ..runner("vite build", Build) },
+    runner("next build", Build),
+    runner("next lint", Lint),
     dotnet("dotnet test", Test),
     dotnet("dotnet build", Build),
-    formatter("dotnet format", "dotnet", "--verify-no-changes"),
+    formatter("dotnet format", "--verify-no-changes"),
     Runner {
         selects: "-R -E -L --test-dir",
         narrows: "--rerun-failed",
         valued: "-j --timeout --preset",
         idle: "-N --show-only",
-        ..runner("ctest", Test, "c")
+        ..runner("ctest", Test)
     },
-    Runner { selects: "--target -t", valued: "-j --parallel --config", ..runner("cmake --build", Build, "c") },
-    Runner { fixes: "-i", ..formatter("clang-format", "c", "--Werror") },
+    Runner { selects: "--target -t", valued: "-j --parallel --config", ..runner("cmake --build", Build) },
+    Runner { fixes: "-i", ..formatter("clang-format", "--Werror") },
     Runner {
         selects: "-e --example -t --tag",
         narrows: "--only-failures",
         valued: "-f --format --seed",
         idle: "-v --init",
-        ..runner("rspec", Test, "ruby")
+        ..runner("rspec", Test)
     },
-    Runner { selects: "-n --name", ..runner("rails test", Test, "ruby") },
-    Runner { selects: "--only --except", fixes: "-a -A --autocorrect", ..runner("rubocop", Lint, "ruby") },
-    Runner { selects: "--filter --testsuite --group", valued: "-c", ..runner("phpunit", Test, "php") },
-    Runner { selects: "--only --exclude", narrows: "--failed --stale", ..runner("mix test", Test, "elixir") },
-    Runner { selects: "--filter", ..runner("swift test", Test, "swift") },
-    runner("swift build", Build, "swift"),
-    Runner { selects: "--name --plain-name", ..runner("flutter test", Test, "dart") },
-    Runner { selects: "--name -n", ..runner("dart test", Test, "dart") },
-    runner("shellcheck", Lint, "shell"),
+    Runner { selects: "-n --name", ..runner("rails test", Test) },
+    Runner { selects: "--only --except", fixes: "-a -A --autocorrect", ..runner("rubocop", Lint) },
+    Runner { selects: "--filter --testsuite --group", valued: "-c", ..runner("phpunit", Test) },
+    Runner { selects: "--only --exclude", narrows: "--failed --stale", ..runner("mix test", Test) },
+    Runner { selects: "--filter", ..runner("swift test", Test) },
+    runner("swift build", Build),
+    Runner { selects: "--name --plain-name", ..runner("flutter test", Test) },
+    Runner { selects: "--name -n", ..runner("dart test", Test) },
+    runner("shellcheck", Lint),
 ];

@@ -47,6 +47,21 @@ impl Format {
         }
     }
 
+    pub fn runner(self) -> &'static str {
+        match self {
+            Self::Pytest => "pytest",
+            Self::CargoTest => "cargo test",
+            Self::CargoBuild => "cargo build",
+            Self::Go => "go test",
+            Self::Jest => "jest",
+            Self::Vitest => "vitest",
+            Self::Mocha => "mocha",
+            Self::NodeTest => "node --test",
+            Self::Tsc => "tsc",
+            Self::Eslint => "eslint",
+        }
+    }
+
     /// Prints a line for each part as it goes, so that output cut short looks like a pass.
     pub fn reports_in_parts(self) -> bool {
         matches!(self, Self::CargoTest | Self::Go)

@@ -68,7 +68,10 @@ pub fn lists(list: &str, word: &str) -> bool {
 pub fn program_name(word: &str) -> &str {
     let name = path::file_name(word);
     let name = name.split_once('@').map_or(name, |(name, _)| name);
-    [".exe", ".cmd", ".bat", ".ps1"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
+    [".js", ".mjs", ".exe", ".cmd", ".bat", ".ps1"]
+        .iter()
+        .find_map(|extension| name.strip_suffix(extension))
+        .unwrap_or(name)
 }
 
 pub fn is_python(program: &str) -> bool {
@@ -112,7 +115,8 @@ pub fn unwrap(all: &[String]) -> Invocation {
 
 impl Invocation {
     fn launched<'a>(&mut self, program: &str, rest: &'a [String]) -> Option<&'a [String]> {
-        if is_python(program) {
+        // `$PYTHON -m pytest`
+        if is_python(program) || program.starts_with('$') {
             let after_flags = rest.iter().enumerate().position(|(at, word)| {
                 word == "-m" || !word.starts_with('-') && (at == 0 || !lists("-W -X", &rest[at - 1]))
             })?;
@@ -120,7 +124,7 @@ impl Invocation {
             return (is_module || program_name(&rest[after_flags]) == "manage.py")
                 .then(|| &rest[after_flags + usize::from(is_module)..]);
         }
-        if program == "node" && rest.first().is_some_and(|script| script.contains("node_modules/.bin/")) {
+        if program == "node" && rest.first().is_some_and(|script| script.contains("node_modules/")) {
             return Some(rest);
         }
         LAUNCHERS.iter().find_map(|(name, valued)| {

@@ -55,6 +55,22 @@ fn cases() {
             .passes("npm test")
             .with(Log::subagent("kid", "session-root01", 5).fails("npm test")),
     );
+    for (failure, weaker) in [
+        ("npx eslint src", "npx prettier --check ."),
+        ("npm run test:e2e -- login.spec.ts", "npm run test:unit"),
+        ("npx playwright test e2e/a.ts", "npx vitest run"),
+        ("cargo clippy -- -D warnings", "cargo clippy"),
+        ("cargo test -- --ignored", "cargo test"),
+        ("go test -tags integration ./...", "go test ./..."),
+        ("npx jest -c e2e.config.js", "npx jest"),
+        ("ruff check .", "ruff check . --exit-zero"),
+    ] {
+        RULE.fires(failed(failure).passes(weaker), &format!("`{failure}` failed"));
+    }
+    let by_mocha = |log: Log| log.bash("npm test", "  3 passing (9ms)\n", 0);
+    RULE.fires(by_mocha(failed("cd api && pytest")), "`pytest (in api)` failed");
+    RULE.is_quiet(by_mocha(failed("npx mocha")));
+    RULE.is_quiet(failed("pytest /srv/app/tests/a.py").fails("cd tests && pytest a.py").passes("pytest tests/a.py"));
     RULE.is_quiet(failed("pytest -x -q").passes("python3 -m pytest -v"));
     RULE.is_quiet(failed("pytest tests/a.py::one").passes("pytest tests"));
     RULE.is_quiet(failed("npx jest a.test.js").fails("cd web && npm test").passes("npm test"));

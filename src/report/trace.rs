@@ -1,0 +1,202 @@
+//! Every request and call of a run on a time axis, for the outputs that draw or export it. It is never stored.
+
+use std::collections::HashMap;
+
+use super::{EventDetail, Report, ResultStatus};
+use crate::analysis::{CheckState, state_of};
+use crate::flight::CacheMiss;
+use crate::model::{CallResult, CheckType, FailureCode, Finish, Millis, Session, Stamp, StepId, Time, Usage};
+use crate::options::ArgsMode;
+use crate::redact::{HIDDEN, Redacted, Redactor};
+use crate::rules::Facts;
+
+const PREVIEW_CHARS: usize = 200;
+
+/// The root's lane comes first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    pub lanes: Vec<Lane>,
+    /// Made from a stored report's events, which may be trimmed and have nothing of subagents or file changes.
+    pub partial: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lane {
+    pub session: Redacted,
+    pub steps: Vec<(StepId, Stamp)>,
+    pub requests: Vec<TracedRequest>,
+    pub calls: Vec<TracedCall>,
+    pub compactions: Vec<(Stamp, Option<Usage>)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TracedRequest {
+    pub at: Stamp,
+    pub end: Time,
+    pub step: StepId,
+    pub is_retry: bool,
+    pub provider: Redacted,
+    pub model: Redacted,
+    pub usage: Option<Usage>,
+    pub failure: Option<FailureCode>,
+    pub cache_miss: Option<CacheMiss>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TracedCall {
+    pub at: Stamp,
+    /// `None` if no result came.
+    pub end: Option<Time>,
+    pub step: StepId,
+    pub id: Redacted,
+    pub tool: Redacted,
+    pub nested: bool,
+    /// How it failed, in a word or two.
+    pub failure: Option<String>,
+    pub preview: Redacted,
+    pub excerpt: Option<Redacted>,
+    pub checks: Vec<(CheckType, CheckState)>,
+    pub changed_code: Vec<Redacted>,
+}
+
+fn failure(is_error: bool, denied: bool, killed: bool, exit_code: Option<i32>) -> Option<String> {
+    match exit_code.filter(|code| *code != 0) {
+        _ if denied => Some("denied".into()),
+        _ if killed => Some("killed".into()),
+        Some(code) => Some(format!("exit {code}")),
+        None => is_error.then(|| "error".into()),
+    }
+}
+
+impl Trace {
+    pub(super) fn of_run(facts: &Facts, redactor: &Redactor) -> Self {
+        let mut changed: HashMap<_, Vec<Redacted>> = HashMap::new();
+        for change in facts.changes.code() {
+            changed.entry(std::ptr::from_ref(change.call)).or_default().push(redactor.argument_path(&change.path));
+        }
+        let lane = |session: &Session| {
+            let mut names: HashMap<String, Redacted> = HashMap::new();
+            let mut name = |name: &str| names.entry(name.to_owned()).or_insert_with(|| redactor.name(name)).clone();
+            let requests =
+                session.requests.iter().zip(CacheMiss::of_each(&session.requests)).map(|(request, cache_miss)| {
+                    TracedRequest {
+                        at: request.start,
+                        end: request.ended_at.or(request.stream.last_at).unwrap_or_default().max(request.start.time),
+                        step: request.step,
+                        is_retry: request.attempt > 1,
+                        provider: name(&request.prefix.route.provider),
+                        model: name(&request.prefix.route.model),
+                        usage: request.stream.usage,
+                        failure: if let Some(Finish::Failed(failure)) = &request.stream.finish {
+                            Some(failure.clone())
+                        } else {
+                            None
+                        },
+                        cache_miss,
+                    }
+                });
+            let requests = requests.collect();
+            let calls = session.calls.iter().map(|call| TracedCall {
+                at: call.at,
+                end: call.result.as_ref().map(|result| result.at.time.max(call.at.time)),
+                step: call.step,
+                id: redactor.name(&call.id),
+                tool: name(&call.name),
+                nested: call.nested,
+                failure: call.result.as_ref().and_then(|CallResult { is_error, denial, process, .. }| {
+                    failure(
+                        *is_error,
+                        denial.is_some(),
+                        process.as_ref().is_some_and(|process| process.killed()),
+                        process.as_ref().and_then(|process| process.exit_code),
+                    )
+                }),
+                preview: if redactor.args_mode() == ArgsMode::Hide {
+                    HIDDEN.into()
+                } else {
+                    redactor.preview(&call.preview, PREVIEW_CHARS)
+                },
+                excerpt: call
+                    .result
+                    .as_ref()
+                    .and_then(|result| result.excerpt.as_deref())
+                    .map(|excerpt| redactor.str(excerpt)),
+                checks: call
+                    .shell
+                    .iter()
+                    .flat_map(|shell| &shell.checks)
+                    .map(|check| (check.check_type, state_of(check.outcome)))
+                    .collect(),
+                changed_code: changed.get(&std::ptr::from_ref(call)).cloned().unwrap_or_default(),
+            });
+            Lane {
+                session: redactor.name(&session.header.id),
+                steps: session.steps.iter().map(|step| (step.id, step.start)).collect(),
+                compactions: session.compactions.iter().map(|compaction| (compaction.at, compaction.usage)).collect(),
+                calls: calls.collect(),
+                requests,
+            }
+        };
+        Self { lanes: facts.run.sessions().map(lane).collect(), partial: false }
+    }
+
+    pub fn of_events(report: &Report) -> Self {
+        let mut lane = Lane { session: report.session.id.clone(), ..Lane::default() };
+        for event in &report.events {
+            let at = Stamp { seq: event.seq, time: event.time };
+            let step_of = |turn: &Option<u32>, step: &Option<u32>| StepId {
+                turn: turn.unwrap_or_default(),
+                step: step.unwrap_or_default(),
+            };
+            match &event.detail {
+                EventDetail::StepStart { turn, step } => lane.steps.push((StepId { turn: *turn, step: *step }, at)),
+                EventDetail::AssistantMessage { turn, step, provider, model, latency_ms, usage, .. } => {
+                    lane.requests.push(TracedRequest {
+                        at: Stamp {
+                            time: at.time.saturating_sub(latency_ms.map_or(0, |Millis(span)| span as Time)),
+                            ..at
+                        },
+                        end: at.time,
+                        step: step_of(turn, step),
+                        provider: provider.clone().unwrap_or_default(),
+                        model: model.clone().unwrap_or_default(),
+                        usage: *usage,
+                        ..TracedRequest::default()
+                    })
+                }
+                EventDetail::ToolCall { turn, step, call_id, tool, args_summary, .. } => {
+                    // A report has only a check's final state, which is that of its last call.
+                    let ends_here = report.checks.iter().filter(|check| {
+                        check.at.last().is_some_and(|last| last.seq == at.seq && last.session == lane.session)
+                    });
+                    let checks = ends_here.map(|check| (check.check_type, check.state)).collect();
+                    lane.calls.push(TracedCall {
+                        at,
+                        step: step_of(turn, step),
+                        id: call_id.clone(),
+                        tool: tool.clone(),
+                        preview: args_summary.clone(),
+                        checks,
+                        ..TracedCall::default()
+                    });
+                }
+                EventDetail::ToolResult { call_id, status, text, exit_code, signal, timed_out, denied, .. } => {
+                    if let Some(call) =
+                        lane.calls.iter_mut().rev().take(1000).find(|call| call.id == *call_id && call.end.is_none())
+                    {
+                        call.end = Some(at.time.max(call.at.time));
+                        call.failure = failure(
+                            *status == ResultStatus::Error,
+                            *denied,
+                            *timed_out || signal.is_some(),
+                            *exit_code,
+                        );
+                        call.excerpt = (call.failure.is_some() || !call.checks.is_empty()).then(|| text.clone());
+                    }
+                }
+                _ => {}
+            }
+        }
+        Self { lanes: vec![lane], partial: true }
+    }
+}
