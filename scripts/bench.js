@@ -9,6 +9,6 @@ const named = process.argv.slice(2)
 ensureDependencies()
 OLD_HOST.install()
 buildAddon()
-for (const part of named.length > 0 ? named : ['logs', 'live', 'flight', 'web-memory']) {
+for (const part of named.length > 0 ? named : ['logs', 'scan', 'live', 'flight', 'web-memory']) {
   run(HOST_NODE, ['--expose-gc', `__test__/bench/${part}.js`], { stdio: 'inherit' })
 }

@@ -6,6 +6,7 @@
 pub mod analysis;
 pub mod capture;
 pub mod cli;
+pub mod export;
 mod files;
 pub mod flight;
 pub mod fold;
@@ -18,6 +19,7 @@ pub mod redact;
 pub mod render;
 pub mod report;
 pub mod rules;
+pub mod scan;
 pub mod shell;
 pub mod source;
 mod stderr;

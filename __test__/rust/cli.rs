@@ -176,3 +176,43 @@ fn a_closed_pipe_is_a_normal_end() {
     let ended = child.wait_with_output().unwrap();
     assert_eq!((ended.status.code(), ended.stderr.len()), (Some(0), 0));
 }
+
+#[test]
+fn doctor_names_formats_and_profiles() {
+    let home = Home::new();
+    home.store(&sample());
+    home.file(
+        "profiles/web/package.json",
+        json!({"dsh": {"profile": {"bundles": ["dsh-inquest", "dsh-session-audit"]}}}).to_string(),
+    );
+    let said = home.run("doctor").stdout;
+    assert!(
+        said.contains("format 4: 1 session")
+            && said.contains("web: the plugin is listed but not built")
+            && said.contains("remove dsh-session-audit"),
+        "{said}"
+    );
+    assert!(home.run("completions bash").stdout.contains("--strict"));
+}
+
+/// A released command or flag is never renamed or removed, so this snapshot may only grow.
+#[test]
+fn the_commands_and_flags_stay_and_each_has_an_example() {
+    let cli = <dsh_inquest::cli::Cli as clap::CommandFactory>::command();
+    let commands = [&cli].into_iter().chain(cli.get_subcommands()).map(|command| {
+        assert!(command.get_after_help().unwrap().to_string().starts_with("Example"));
+        let flags = command.get_arguments().map(|flag| {
+            let values: Vec<_> = flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect();
+            format!(
+                "  {} {}",
+                flag.get_long().map_or(format!("<{}>", flag.get_id()), |name| format!("--{name}")),
+                values.join("|")
+            )
+            .trim_end()
+            .to_owned()
+                + "\n"
+        });
+        format!("{}\n{}", command.get_name(), flags.collect::<String>())
+    });
+    insta::assert_snapshot!(commands.collect::<String>());
+}

@@ -109,6 +109,7 @@ fn examples() {
         ("junit.xml", "render --format junit"),
         ("events.ndjson", "render --format ndjson"),
         ("report.html", "render --format html"),
+        ("otlp.json", "render --format otlp --pretty"),
         ("audit.txt", "audit"),
         ("audit.md", "audit --format markdown"),
         ("audit.json", "audit --format json"),

@@ -1,11 +1,14 @@
 mod cli;
 mod command_lines;
 mod damaged_logs;
+mod export;
 mod generated;
 mod layers;
 mod log;
+mod other_agents;
 mod output_faults;
 mod real_bash;
 mod runner_output;
+mod scan;
 mod stored_files;
 mod support;

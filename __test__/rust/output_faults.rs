@@ -3,7 +3,7 @@
 use dsh_inquest::model::Language;
 use dsh_inquest::options::JunitCases;
 use dsh_inquest::render::document::Format;
-use dsh_inquest::render::{audit::audit, html::html, json::text, junit::junit};
+use dsh_inquest::render::{audit::audit, html::html, json::text, junit::junit, otlp};
 use dsh_inquest::report::Report;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -36,10 +36,15 @@ fn every_format(report: &Report) -> Vec<String> {
     let audits = [Format::Text, Format::Markdown, Format::Json]
         .into_iter()
         .flat_map(|format| [Language::En, Language::Zh].map(|language| audit(report, format, language, false)));
-    [text(report, false), junit(report, JunitCases::All), html(report, Language::En)]
-        .into_iter()
-        .chain(audits)
-        .collect()
+    [
+        text(report, false),
+        junit(report, JunitCases::All),
+        html(report, Language::En),
+        text(&otlp::request(otlp::spans(report, true), &[]), false),
+    ]
+    .into_iter()
+    .chain(audits)
+    .collect()
 }
 
 /// Each case as `classname/name`. A strict parser reads the whole document.

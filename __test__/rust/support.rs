@@ -17,7 +17,7 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 pub fn try_report(bytes: &[u8], options: Value) -> Result<Report, LoadError> {
-    let input = Input { name: "log".into(), file: InputFile::spool(bytes).unwrap(), store: None };
+    let input = Input::of("log".into(), InputFile::spool(bytes).unwrap());
     Reader::new(Patch::strict(options).unwrap()).unwrap().report(&input, Keep::ALL)
 }
 

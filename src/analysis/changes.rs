@@ -42,7 +42,7 @@ impl<'a> Changes<'a> {
             let by_tool = call
                 .paths
                 .iter()
-                .take(usize::from(call.kind == ToolKind::Edit))
+                .filter(|_| call.kind == ToolKind::Edit)
                 .map(|(_, file)| (&**file, 0, succeeded, false));
             let by_shell =
                 call.shell.iter().filter(|_| is_shell(call, &options.thresholds)).flat_map(|facts| &facts.edits);

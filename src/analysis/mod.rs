@@ -44,6 +44,21 @@ impl<'a> Run<'a> {
         Self { root, subagents, liveness }
     }
 
+    /// Takes only those of `sessions` that descend from `root`.
+    pub fn below(root: &'a Session, sessions: impl IntoIterator<Item = &'a Session>, liveness: Liveness) -> Self {
+        // Of several copies of one session, the last stands.
+        let by_id: std::collections::HashMap<&str, &Session> =
+            sessions.into_iter().map(|session| (session.header.id.as_str(), session)).collect();
+        let descends = |session: &&Session| {
+            let ancestors =
+                std::iter::successors(session.header.parent.as_deref(), |id| by_id.get(id)?.header.parent.as_deref());
+            session.header.is_subagent
+                && session.header.id != root.header.id
+                && ancestors.take(by_id.len()).any(|id| id == root.header.id)
+        };
+        Self::new(root, by_id.values().copied().filter(descends), liveness)
+    }
+
     pub fn subagents(&self) -> &[&'a Session] {
         &self.subagents
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::outputs::Outputs;
 use crate::analysis::{Liveness, Run, Status};
 use crate::fold::{Entry, Fold, Keep};
-use crate::load::{Reader, descendants};
+use crate::load::{Family, Reader};
 use crate::model::{Body, Problem, ProblemKind, Session};
 use crate::options::Options;
 use crate::render::json;
@@ -205,21 +205,13 @@ impl Sessions {
             let stored = if root_session.turns.is_empty() {
                 Vec::new()
             } else {
-                descendants(&self.reader, &store, &root_session.header.id, Keep::EVIDENCE)
+                Family::among(store.logs()).descendants(&self.reader, &root_session.header.id, Keep::EVIDENCE)
             };
             tree.finished.splice(..0, stored);
         }
-        // Of several copies of one subagent, the latest stands.
         let live = self.members.values().filter(|member| member.root == root).map(|member| member.fold.session());
-        let by_id: HashMap<&str, &Session> =
-            tree.finished.iter().chain(live).map(|session| (session.header.id.as_str(), session)).collect();
         let fold = &self.members.get(&handle)?.fold;
-        let is_below = |session: &&Session| {
-            let ancestors =
-                std::iter::successors(session.header.parent.as_deref(), |id| by_id.get(id)?.header.parent.as_deref());
-            session.header.is_subagent && ancestors.take(by_id.len()).any(|id| id == fold.session().header.id)
-        };
-        Some(look(Run::new(fold.session(), by_id.values().copied().filter(is_below), liveness), fold, &self.reader))
+        Some(look(Run::below(fold.session(), tree.finished.iter().chain(live), liveness), fold, &self.reader))
     }
 
     fn report(&mut self, root: Handle, liveness: Liveness, looks_up_artifacts: bool) -> Option<Report> {

@@ -18,6 +18,8 @@ pub enum CliError {
     Option(#[from] OptionError),
     #[error(transparent)]
     Load(#[from] LoadError),
+    #[error("{0}")]
+    Send(String),
     #[error("cannot write {name}: {error}")]
     Write { name: String, error: io::Error },
 }
@@ -28,7 +30,7 @@ impl CliError {
             Self::Usage(_) | Self::Option(_) | Self::Load(LoadError::Ambiguous(_) | LoadError::Option(_)) => USAGE,
             Self::Load(LoadError::Unreadable { .. }) => UNREADABLE,
             Self::Load(LoadError::NotFound(_)) => NO_INPUT,
-            Self::Write { .. } => CANNOT_WRITE,
+            Self::Write { .. } | Self::Send(_) => CANNOT_WRITE,
         }
     }
 }

@@ -3,14 +3,18 @@
 mod audit;
 mod check;
 mod compare;
+mod completions;
 mod config;
+mod doctor;
 mod errors;
 mod exit;
+mod export;
 mod flight;
 mod invocation;
 mod list;
 mod output;
 mod render;
+mod scan;
 
 use std::ffi::OsString;
 
@@ -51,6 +55,10 @@ enum Command {
     List(list::List),
     Flight(flight::Flight),
     Compare(compare::Compare),
+    Scan(scan::Scan),
+    Export(export::Export),
+    Doctor(doctor::Doctor),
+    Completions(completions::Completions),
 }
 
 /// Returns the exit code. `arguments` begins with the program's name.
@@ -69,6 +77,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Command::Audit(command) => command.run(&invocation),
         Command::Check(command) => command.run(&invocation),
         Command::Compare(command) => command.run(&invocation),
+        Command::Scan(command) => command.run(&invocation),
+        Command::Export(command) => command.run(&invocation),
+        Command::Doctor(command) => command.run(&invocation),
+        Command::Completions(command) => command.run(&invocation),
         Command::List(command) => command.run(&invocation),
         Command::Flight(command) => command.run(&invocation),
     });

@@ -6,8 +6,8 @@ use super::CliError;
 use super::invocation::{INPUT_HELP, Invocation, warn_of_damage};
 use crate::fold::{Entry, Fold, Keep};
 use crate::load::Loaded;
-use crate::render::{html, json, junit};
-use crate::report::EventRecord;
+use crate::render::{html, json, junit, otlp};
+use crate::report::{EventRecord, Report};
 use crate::source::Content;
 
 /// Write a run's report
@@ -19,6 +19,9 @@ pub struct Render {
     /// The report's format
     #[arg(long, value_enum, default_value = "json")]
     format: Format,
+    /// For otlp: add answers, commands, failed calls' output and findings, redacted
+    #[arg(long)]
+    include_content: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -27,6 +30,15 @@ enum Format {
     Junit,
     Ndjson,
     Html,
+    Otlp,
+}
+
+pub fn warn_of_partial_trace(report: &Report) {
+    if report.trace.is_none() && (report.events_truncated.is_some() || !report.subagents.is_empty()) {
+        crate::stderr::warn(
+            &"a stored report gives no spans for trimmed events or for subagents; the session's log does",
+        );
+    }
 }
 
 impl Render {
@@ -37,6 +49,14 @@ impl Render {
             Format::Json => invocation.print(&json::text(&report(Keep::EVENTS)?, output.pretty))?,
             Format::Junit => invocation.print(&junit::junit(&report(Keep::EVENTS)?, output.junit_cases))?,
             Format::Html => invocation.print(&html::html(&report(Keep::ALL)?, invocation.language()))?,
+            Format::Otlp => {
+                let report = report(Keep::ALL)?;
+                warn_of_partial_trace(&report);
+                invocation.print(&json::text(
+                    &otlp::request(otlp::spans(&report, self.include_content), &[]),
+                    output.pretty,
+                ))?;
+            }
             Format::Ndjson => self.stream(invocation)?,
         }
         Ok(0)

@@ -213,7 +213,10 @@ impl Calls {
         redactor: &Redactor,
     ) {
         let Some(job) = self.jobs.get_mut(job_id) else { return };
-        job.output.push_str(output.rsplit_once('\n').map_or("", |(before_status, _)| before_status));
+        // The last line may be the host's own, in brackets.
+        job.output.push_str(
+            output.rsplit_once("\n[").filter(|(_, last)| !last.contains('\n')).map_or(output, |(own, _)| own),
+        );
         job.output.push('\n');
         job.output.drain(..job.output.ceil_char_boundary(job.output.len().saturating_sub(shell::MAX_OUTPUT_BYTES)));
         if (status.killed() || status.exit_code.is_some())

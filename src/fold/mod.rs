@@ -110,6 +110,10 @@ impl Fold {
         self.session.quality.report(problem);
     }
 
+    pub fn lack(&mut self, unrecorded: crate::model::Unrecorded) {
+        self.session.quality.unrecorded.insert(unrecorded);
+    }
+
     pub fn tear(&mut self) {
         self.session.quality.torn_tail = true;
     }

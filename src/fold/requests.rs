@@ -129,6 +129,7 @@ impl Requests {
             self.add_chunks(session, at, std::mem::take(&mut message.stream));
         }
         let request = self.current(session)?;
+        request.stream.finish = request.stream.finish.take().or(message.stream.finish.take());
         // The same usage stands in a chunk and on the message.
         request.stream.usage = message.usage.or(request.stream.usage);
         request.stream.finish.get_or_insert(if message.interrupted { Finish::Aborted } else { Finish::Stop });

@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 use super::LoadError;
 use crate::model::{Header, ellipsized, path};
 use crate::redact::one_line;
-use crate::source::InputFile;
 use crate::source::dsh::store::{Folder, Store};
 use crate::source::dsh::{Row, decode};
 use crate::source::json::without_lone_surrogates;
+use crate::source::{Content, InputFile, codex, logs_under};
 
 pub struct Input {
     /// For messages.
     pub name: String,
     pub file: InputFile,
+    pub path: Option<PathBuf>,
+    /// Its possible subagents, if the caller has found them already.
+    pub family: Option<std::sync::Arc<super::Family>>,
     /// The sessions root that it lies in, where its subagents are.
     pub store: Option<Store>,
 }
@@ -22,15 +25,32 @@ impl Input {
     pub fn file(path: &Path) -> Result<Self, LoadError> {
         let name = path.display().to_string();
         let file = InputFile::open(path).map_err(|error| LoadError::io(&name, &error))?;
-        Ok(Self { name, file, store: Store::around(path) })
+        Ok(Self { path: Some(path.to_owned()), store: Store::around(path), ..Self::of(name, file) })
+    }
+
+    pub fn of(name: String, file: InputFile) -> Self {
+        Self { name, file, path: None, family: None, store: None }
+    }
+
+    /// The logs among which its subagents are.
+    pub(super) fn neighbours(&self) -> Vec<PathBuf> {
+        let path = self
+            .path
+            .as_ref()
+            .filter(|_| self.file.content().is_ok_and(|content| content == Content::CodexLog))
+            .and_then(|path| path.canonicalize().ok());
+        let codex_root =
+            path.iter().flat_map(|path| path.ancestors().take(5)).find(|folder| folder.ends_with("sessions"));
+        codex_root.map(logs_under).or(self.store.as_ref().map(Store::logs)).unwrap_or_default()
     }
 }
 
 /// Decodes no more of a log than its first line.
 pub fn header_of(log: &Path) -> Option<Header> {
-    match decode(&without_lone_surrogates(&InputFile::open(log).ok()?.first_line().ok()?), false) {
+    let line = InputFile::open(log).ok()?.first_line().ok()?;
+    match decode(&without_lone_surrogates(&line), false) {
         Ok(Row::Header { header, .. }) => Some(*header),
-        _ => None,
+        _ => codex::header(&serde_json::from_str(&line).ok()?),
     }
 }
 
@@ -48,7 +68,7 @@ impl Locator {
         if named == Path::new("-") {
             let file =
                 InputFile::spool(std::io::stdin().lock()).map_err(|error| LoadError::io("standard input", &error))?;
-            return Ok(Input { name: "standard input".into(), file, store: None });
+            return Ok(Input::of("standard input".into(), file));
         }
         if named.is_dir() {
             let report = Some(named.join("report.json")).filter(|report| report.is_file());

@@ -1,16 +1,14 @@
 //! Folds a session's log, and its subagents' logs with it.
 
-use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::ControlFlow;
 
-use super::locate::{Input, header_of};
-use super::{LoadError, Reader};
+use super::locate::Input;
+use super::{Family, LoadError, Reader, transcripts};
 use crate::analysis::{Liveness, Run};
 use crate::fold::{Entry, Fold, Keep, Listener, Window};
 use crate::model::{Header, Problem, ProblemKind, Session};
 use crate::report::{Build, Listing, Report};
-use crate::source::dsh::store::Store;
 use crate::source::dsh::{Row, decode, version_problem};
 use crate::source::rows::{Item, Sink};
 use crate::source::{Content, array};
@@ -29,10 +27,11 @@ impl LoadedRun {
         keep: Keep,
         listener: Option<Listener>,
     ) -> Result<Self, LoadError> {
-        let (root, entries) = fold_log(reader, input, keep, listener)?.finish();
-        let of_subagents = Keep { events: false, ..keep };
-        let subagents =
-            input.store.iter().flat_map(|store| descendants(reader, store, &root.header.id, of_subagents)).collect();
+        let (root, in_file) = fold_all(reader, input, keep, listener)?;
+        let (root, entries) = root.finish();
+        let family = input.family.clone().unwrap_or_else(|| Family::among(input.neighbours()).into());
+        let mut subagents = family.descendants(reader, &root.header.id, Keep { events: false, ..keep });
+        subagents.extend(in_file.into_iter().map(|fold| fold.finish().0));
         Ok(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence })
     }
 
@@ -54,27 +53,6 @@ impl LoadedRun {
     }
 }
 
-/// The subagents of a session, to any depth. One whose log cannot be read is left to the gate that misses it.
-pub fn descendants(reader: &Reader, store: &Store, id: &str, keep: Keep) -> Vec<Session> {
-    let mut children: HashMap<String, Vec<_>> = HashMap::new();
-    for log in store.folders().iter().filter_map(|folder| folder.log()) {
-        if let Some(Header { id, parent: Some(parent), is_subagent: true, .. }) = header_of(&log) {
-            children.entry(parent).or_default().push((id, log));
-        }
-    }
-    let reader = Reader { cwd: None, ..reader.clone() };
-    let (mut sessions, mut parents, mut seen) = (Vec::new(), vec![id.to_owned()], HashSet::from([id.to_owned()]));
-    while let Some(parent) = parents.pop() {
-        for (id, log) in children.remove(&parent).into_iter().flatten().filter(|(id, _)| seen.insert(id.clone())) {
-            sessions.extend(
-                Input::file(&log).and_then(|input| fold_log(&reader, &input, keep, None)).map(|fold| fold.finish().0),
-            );
-            parents.push(id);
-        }
-    }
-    sessions
-}
-
 fn read_rows(reader: &Reader, input: &Input, with_messages: bool, sink: Sink<Row>) -> io::Result<()> {
     let parse = |line: &str| decode(line, with_messages);
     match input.file.content()? {
@@ -83,7 +61,24 @@ fn read_rows(reader: &Reader, input: &Input, with_messages: bool, sink: Sink<Row
     }
 }
 
-pub fn fold_log(reader: &Reader, input: &Input, keep: Keep, mut listener: Option<Listener>) -> Result<Fold, LoadError> {
+/// The session of a log of any agent, without its subagents.
+pub fn fold_log(reader: &Reader, input: &Input, keep: Keep, listener: Option<Listener>) -> Result<Fold, LoadError> {
+    fold_all(reader, input, keep, listener).map(|(root, _)| root)
+}
+
+fn fold_all(
+    reader: &Reader,
+    input: &Input,
+    keep: Keep,
+    listener: Option<Listener>,
+) -> Result<(Fold, Vec<Fold>), LoadError> {
+    match input.file.content().map_err(|error| LoadError::io(&input.name, &error))? {
+        content @ (Content::ClaudeLog | Content::CodexLog) => transcripts::fold(reader, input, content, keep, listener),
+        _ => Ok((fold_dsh(reader, input, keep, listener)?, Vec::new())),
+    }
+}
+
+fn fold_dsh(reader: &Reader, input: &Input, keep: Keep, mut listener: Option<Listener>) -> Result<Fold, LoadError> {
     let failed = |error| LoadError::io(&input.name, &error);
     let mut folding =
         Folding { reader, keep, fold: None, early: Vec::new(), torn: false, fork_cut: None, needs_cut: false };

@@ -1,17 +1,20 @@
 //! From what a user names to a run or a report.
 
+mod family;
 mod list;
 mod locate;
 mod log;
 mod replay;
 mod stored;
+mod transcripts;
 
 use std::io;
 use std::sync::Arc;
 
+pub use family::Family;
 pub use list::{LISTED_SESSIONS, list};
-pub use locate::{Input, Locator};
-pub use log::{LoadedRun, descendants, fold_log};
+pub use locate::{Input, Locator, header_of};
+pub use log::{LoadedRun, fold_log};
 
 use crate::fold::{Keep, Listener};
 use crate::options::{OptionError, Options, Patch};
@@ -73,7 +76,7 @@ impl Reader {
         Ok(match input.file.content().map_err(|error| LoadError::io(&input.name, &error))? {
             Content::Report => Loaded::Stored(Box::new(stored::report(self, input)?)),
             Content::EventStream => Loaded::Stored(Box::new(stored::stream(self, input, keep)?)),
-            Content::DshLog | Content::EventArray => {
+            Content::DshLog | Content::EventArray | Content::ClaudeLog | Content::CodexLog => {
                 Loaded::Run(Box::new(LoadedRun::read(self, input, keep, listener)?))
             }
         })

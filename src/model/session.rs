@@ -123,10 +123,19 @@ pub struct Timing {
 
 #[derive(Clone, Debug, Default)]
 pub struct Quality {
+    pub unrecorded: std::collections::BTreeSet<Unrecorded>,
     pub torn_tail: bool,
     pub skipped_rows: u64,
     pub unknown_event_types: BTreeMap<String, u64>,
     pub problems: Vec<Problem>,
+}
+
+/// Something that a log's format does not record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unrecorded {
+    pub what: &'static str,
+    /// A gate needs it, so the verdict cannot be a pass.
+    pub decides: bool,
 }
 
 impl Quality {

@@ -266,5 +266,6 @@ fn quality_lines(Report { data_quality: quality, .. }: &Report, language: Langua
         .map(|problem| format!("{}: {}", problem.at, problem.message))
         .chain(torn)
         .chain(unknown)
+        .chain(quality.not_recorded.iter().map(|what| say!(language, "Not recorded: {what}", "未记录：{what}")))
         .collect()
 }

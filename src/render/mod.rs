@@ -6,4 +6,6 @@ pub mod document;
 pub mod html;
 pub mod json;
 pub mod junit;
+pub mod otlp;
+pub mod scan;
 pub mod sessions;

@@ -178,6 +178,11 @@ fn data_quality(run: &Run, redactor: &Redactor) -> DataQuality {
         format_version: run.root.header.format_version,
         torn_tail: run.sessions().any(|session| session.quality.torn_tail),
         unknown_event_types,
+        not_recorded: run
+            .sessions()
+            .flat_map(|session| &session.quality.unrecorded)
+            .map(|lacking| lacking.what.into())
+            .collect(),
         problems,
         skipped_rows: run.sessions().map(|session| session.quality.skipped_rows).sum(),
     }

@@ -7,6 +7,7 @@ mod build;
 mod comparison;
 mod events;
 mod requests;
+mod scan;
 mod trace;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub use build::{Build, Listing};
 pub use comparison::{Changed, Comparison};
 pub use events::{EventDetail, EventRecord, ResultStatus};
 pub use requests::{RequestRecord, flight_records};
+pub use scan::{ScanRow, ScanSummary, worst_first};
 pub use trace::{Lane, Trace, TracedCall, TracedRequest};
 
 use crate::analysis::{Check, Context, ErrorDetail, Outcome, Stats, Totals};
@@ -185,6 +187,9 @@ pub struct DataQuality {
     pub unknown_event_types: BTreeMap<Redacted, u64>,
     pub problems: Vec<ProblemRecord>,
     pub skipped_rows: u64,
+    /// What the format of another agent's log does not record.
+    #[serde(skip_serializing_if = "std::collections::BTreeSet::is_empty")]
+    pub not_recorded: std::collections::BTreeSet<Redacted>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

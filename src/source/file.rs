@@ -15,6 +15,8 @@ const HEAD_BYTES: u64 = 64 << 10;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
     DshLog,
+    ClaudeLog,
+    CodexLog,
     EventArray,
     Report,
     EventStream,
@@ -23,6 +25,7 @@ pub enum Content {
 pub struct InputFile {
     file: File,
     storage: Storage,
+    content: std::cell::OnceCell<Content>,
 }
 
 impl InputFile {
@@ -42,7 +45,11 @@ impl InputFile {
     fn of(file: File) -> io::Result<Self> {
         let mut start = Vec::new();
         (&file).take(4).read_to_end(&mut start)?;
-        Ok(Self { file, storage: if rows::starts_with_frame(&start) { Storage::Zstd } else { Storage::Plain } })
+        Ok(Self {
+            file,
+            content: Default::default(),
+            storage: if rows::starts_with_frame(&start) { Storage::Zstd } else { Storage::Plain },
+        })
     }
 
     /// The whole text from its start, in UTF-8 whatever byte order mark it had. It ends at the first damage.
@@ -66,12 +73,17 @@ impl InputFile {
 
     /// The first line, decoding no more than it takes.
     pub fn first_line(&self) -> io::Result<String> {
-        let mut lines = io::BufRead::lines(io::BufReader::with_capacity(512, self.text()?.take(HEAD_BYTES)));
+        let mut lines = io::BufRead::lines(io::BufReader::with_capacity(512, self.text()?.take(HEAD_BYTES * 16)));
         lines.find(|line| !line.as_ref().is_ok_and(|line| line.trim().is_empty())).unwrap_or(Ok(String::new()))
     }
 
     /// What cannot be told is read as a dsh log, whose reader names what is wrong with it.
     pub fn content(&self) -> io::Result<Content> {
+        let content = self.content.get().map_or_else(|| self.sniff(), |known| Ok(*known))?;
+        Ok(*self.content.get_or_init(|| content))
+    }
+
+    fn sniff(&self) -> io::Result<Content> {
         let mut head = Vec::new();
         // Damage here is reported, with its place, when the rows are read.
         let _ = self.text()?.take(HEAD_BYTES).read_to_end(&mut head);
@@ -86,6 +98,8 @@ impl InputFile {
             .find_map(|line| serde_json::from_str::<Keys>(line).ok()?.content());
         let first_line = head.lines().next().unwrap_or_default();
         Ok(recognised.unwrap_or_else(|| match first_line.strip_prefix('{').map(str::trim) {
+            Some(row) if row.contains(r#""type":"session_meta""#) => Content::CodexLog,
+            Some(row) if row.starts_with(r#""parentUuid""#) => Content::ClaudeLog,
             Some(row) if row.starts_with(r#""seq""#) && row.contains(r#""kind""#) && !row.contains(r#""data""#) => {
                 Content::EventStream
             }
@@ -105,11 +119,21 @@ struct Keys {
     kind: Option<IgnoredAny>,
     schema_version: Option<IgnoredAny>,
     seq: Option<IgnoredAny>,
+    payload: Option<IgnoredAny>,
+    #[serde(rename = "sessionId")]
+    session_id: Option<IgnoredAny>,
 }
 
 impl Keys {
     fn content(self) -> Option<Content> {
         match self {
+            Self { type_name: Some(_), payload: Some(_), .. } => Some(Content::CodexLog),
+            Self { type_name: Some(_), session_id: Some(_), .. } => Some(Content::ClaudeLog),
+            Self { type_name: Some(name), .. }
+                if matches!(name.as_str(), "user" | "assistant" | "summary" | "file-history-snapshot") =>
+            {
+                Some(Content::ClaudeLog)
+            }
             Self { kind: Some(_), .. } => Some(Content::EventStream),
             Self { schema_version: Some(_), .. } => Some(Content::Report),
             Self { type_name: Some(name), seq, .. } if name == "session" || seq.is_some() => Some(Content::DshLog),

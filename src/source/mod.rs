@@ -2,9 +2,14 @@
 
 mod arguments;
 pub mod array;
+pub mod claude;
+pub mod codex;
 pub mod dsh;
 mod file;
 pub mod json;
 pub mod rows;
+pub mod transcript;
+mod walk;
 
 pub use file::{Content, InputFile};
+pub use walk::logs_under;

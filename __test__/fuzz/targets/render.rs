@@ -8,7 +8,7 @@ use dsh_inquest::source::InputFile;
 
 /// Whatever reads must also render.
 pub fn read_and_render(bytes: &[u8]) {
-    let input = Input { name: "input".into(), file: InputFile::spool(bytes).unwrap(), store: None };
+    let input = Input::of("input".into(), InputFile::spool(bytes).unwrap());
     if let Ok(report) = Reader::new(Patch::default()).unwrap().report(&input, Keep::ALL) {
         json::session_end(&report);
         junit::junit(&report, JunitCases::All);

@@ -1,6 +1,7 @@
 //! Self-contained pages. A run's report has no script and loads nothing, so it opens from any CI artifact.
 
 mod context;
+mod scan;
 mod steps;
 mod timeline;
 
@@ -12,6 +13,7 @@ use crate::model::{Language, Millis, PLUGIN_NAME, duration, grouped, iso_time, w
 use crate::redact::printable;
 use crate::report::{Report, Trace};
 use crate::rules::{Level, Severity, VerdictStatus};
+pub use scan::scan;
 use steps::Steps;
 
 const MAX_ROWS: usize = 50;
@@ -57,7 +59,7 @@ struct Page<'a> {
 }
 
 pub fn html(report: &Report, language: Language) -> String {
-    let from_events = report.trace.is_none().then(|| Trace::of_events(report)).unwrap_or_default();
+    let from_events = if report.trace.is_none() { Trace::of_events(report) } else { Trace::default() };
     let trace = report.trace.as_ref().unwrap_or(&from_events);
     let page = Page { report, trace, steps: Steps::choose(report, trace), language };
     let title = format!(

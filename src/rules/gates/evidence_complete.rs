@@ -26,6 +26,12 @@ fn judge(facts: &Facts) -> Vec<Fired> {
                 facts.at(session, session.last_event),
             ));
         }
+        for what in session.quality.unrecorded.iter().filter(|lacking| lacking.decides).map(|lacking| lacking.what) {
+            fired.push((
+                phrase!("the log does not record {what}", "日志没有记录：{what}"),
+                facts.at(session, session.last_event),
+            ));
+        }
         let (count, at) = missing_subagents(session, facts);
         if count > 0 {
             let subagents = counted(count, "subagent");

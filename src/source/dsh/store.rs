@@ -21,7 +21,7 @@ impl Folder {
     }
 }
 
-fn generation(file_name: &str) -> Option<u32> {
+pub fn generation(file_name: &str) -> Option<u32> {
     let name = file_name.strip_suffix(".zstd").unwrap_or(file_name);
     match name.strip_prefix("session")?.strip_suffix(".jsonl")? {
         "" => Some(0),
@@ -90,11 +90,15 @@ impl Store {
         }
     }
 
+    pub fn logs(&self) -> Vec<PathBuf> {
+        self.folders().iter().filter_map(Folder::log).collect()
+    }
+
     /// Every log, the one written last first.
     pub fn newest_first(&self) -> Vec<PathBuf> {
         let modified =
             |log: &Path| fs::metadata(log).and_then(|meta| meta.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-        let mut logs: Vec<_> = self.folders().iter().filter_map(Folder::log).map(|log| (modified(&log), log)).collect();
+        let mut logs: Vec<_> = self.logs().into_iter().map(|log| (modified(&log), log)).collect();
         logs.sort_by(|a, b| b.cmp(a));
         logs.into_iter().map(|(_, log)| log).collect()
     }

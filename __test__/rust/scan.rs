@@ -1,0 +1,45 @@
+use serde_json::{Value, json};
+
+use crate::log::Log;
+use crate::support::{Home, sample};
+
+fn crowded_home() -> Home {
+    let home = Home::new();
+    home.store(&sample());
+    home.store(&Log::subagent("kid", "session-root01", 500).say("hi").done());
+    home.store(
+        &Log::with_header(json!({"id": "bad", "cwd": "/srv/shop", "createdAt": 1_900_000_000_000u64}))
+            .turn()
+            .say("hi")
+            .fails("pytest")
+            .done(),
+    );
+    home.file("sessions/copy/log.jsonl", sample().text());
+    home.file("sessions/junk.jsonl", "junk\n");
+    home
+}
+
+#[test]
+fn rows_can_be_summed_and_a_bad_file_is_named() {
+    let home = crowded_home();
+    let ran = home.run("scan --format ndjson");
+    let rows: Vec<Value> = ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(rows.iter().map(|row| &row["session"]["id"]).collect::<Vec<_>>(), ["bad", "session-root01", "kid"]);
+    let sum = |key: &str| rows.iter().filter_map(|row| row[key]["tokens"]["input"].as_u64()).sum::<u64>();
+    assert_eq!([sum("stats"), sum("totals")], [600, 600]);
+    assert!(ran.code == 0 && ran.stderr.contains("junk.jsonl: not a session log"));
+    let report = home.run("render session-root01").json();
+    ["session", "outcome", "stats", "verdict"].into_iter().for_each(|key| assert_eq!(rows[1][key], report[key]));
+    insta::assert_snapshot!(home.run("scan sessions").stdout);
+}
+
+#[test]
+fn filters_choose_runs() {
+    let home = crowded_home();
+    let runs = |filter: &str| home.run(&format!("scan --format json {filter}")).json()["runs"].clone();
+    assert_eq!(
+        ["", "--verdict fail,warn", "--project shop", "--since 2030-01-01", "--since 1d --model m2"].map(runs),
+        [2, 1, 1, 1, 0]
+    );
+    assert_eq!([home.run("scan --since soon").code, home.run("scan nowhere").code], [64, 66]);
+}
