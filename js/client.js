@@ -42,9 +42,9 @@
     decide()
   }
 
-  /** @param {(name: string) => any} require */
-  function client(require) {
-    const { createElement, useEffect, useRef, useState } = require('react')
+  /** @param {(name: string) => any} moduleOf */
+  function client(moduleOf) {
+    const { createElement, useEffect, useRef, useState } = moduleOf('react')
 
     /** @param {{ sessionId: string, rpc: any }} properties */
     function Report({ sessionId, rpc }) {

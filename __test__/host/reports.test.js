@@ -196,6 +196,7 @@ for (const host of HOSTS) {
         { config },
       )
       assert.deepEqual([hidden.status, hidden.stdout], [5, 'All green.\n'])
+      assert.equal(hidden.stderr, 'dsh-inquest: FAIL: `npm test` failed, by its own summary (exit code 5)\n')
       assert.equal(
         (
           await play(profile, (signal) => ({ main: [{ text: 'a', stalls: true, before: () => signal('SIGTERM') }] }), {

@@ -131,15 +131,8 @@ impl AuditRequest {
             let listing = self.keep().events.then(|| Listing { entries: fold.entries(), looks_up_artifacts: false });
             let run = Run::new(without_own.as_ref().unwrap_or(run.root), run.subagents().iter().copied(), run.liveness);
             let options = Options { redact: fold.options().redact.clone(), ..(*self.reader.options).clone() };
-            Build {
-                run: &run,
-                options: &options,
-                operator: &self.reader.options,
-                secrets: &reader.secrets,
-                listing,
-                traces: self.keep().evidence,
-            }
-            .report()
+            let (options, traces) = (&options, self.keep().evidence);
+            Build { options, listing, traces, ..Build::of(&run, &self.reader.options, &reader.secrets) }.report()
         });
         report.ok_or_else(|| "this session is not being captured".into())
     }

@@ -1,6 +1,7 @@
 //! Live capture. The host's thread only queues text; one thread of ours decodes, folds, writes and answers.
 
 mod audit;
+mod exit;
 mod flight;
 mod outputs;
 mod queue;
@@ -21,7 +22,9 @@ pub use tools::definitions;
 use crate::load::{Locator, Reader, cores};
 use crate::options::{OptionError, Options, Patch};
 use crate::redact::KnownSecrets;
+use crate::rules::CANNOT_TELL;
 use crate::source::dsh::store::Store;
+use exit::Exit;
 use queue::Queue;
 
 /// dsh gives all of its plugins five seconds to stop.
@@ -64,7 +67,7 @@ impl CaptureManager {
         self.options().output.enabled.is_on(serves_web) || self.sets_exit_code(serves_web)
     }
 
-    pub fn sets_exit_code(&self, serves_web: bool) -> bool {
+    fn sets_exit_code(&self, serves_web: bool) -> bool {
         self.options().gate.exit && !serves_web
     }
 
@@ -85,13 +88,19 @@ impl CaptureManager {
         self.queue.push_job(Box::new(job));
     }
 
-    /// Writes whatever is still unwritten and waits for it. Returns the code that the process should exit with, if ours differs from the host's.
-    pub fn close_and_wait(&self, signalled: bool) -> Option<u8> {
+    /// Writes whatever is still unwritten and waits for it. Returns the code that `gate.exit` asks for, if any.
+    pub fn close_and_wait(&self, signalled: bool, serves_web: bool) -> Option<u8> {
         let (reply, answer) = std::sync::mpsc::channel();
         self.run(move |sessions| {
-            let _ = reply.send(sessions.close(signalled));
+            sessions.close(signalled);
+            let _ = reply.send(sessions.exit());
         });
-        answer.recv_timeout(EXIT_WAIT).unwrap_or(Some(crate::rules::CANNOT_TELL))
+        let unfinished =
+            |_| Some(Exit { code: CANNOT_TELL, reason: "the last report could not be made in time".into() });
+        let Exit { code, reason } =
+            answer.recv_timeout(EXIT_WAIT).unwrap_or_else(unfinished).filter(|_| self.sets_exit_code(serves_web))?;
+        crate::stderr::say(&format_args!("{reason} (exit code {code})"));
+        Some(code)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::exit::Exit;
 use super::outputs::Outputs;
 use crate::analysis::{Liveness, Run, Status};
 use crate::fold::{Entry, Fold, Keep};
@@ -51,7 +52,7 @@ pub struct Sessions {
     first_root: Option<String>,
     /// What `set_options` changed, which outlives a session's fold.
     overrides: HashMap<String, Arc<Options>>,
-    exit_code: Option<u8>,
+    exit: Option<Exit>,
 }
 
 impl Sessions {
@@ -62,7 +63,7 @@ impl Sessions {
             trees: HashMap::new(),
             first_root,
             overrides: HashMap::new(),
-            exit_code: None,
+            exit: None,
         }
     }
 
@@ -130,12 +131,11 @@ impl Sessions {
             Some((outputs, fold)) if fold.options().output.ndjson => {
                 fold.apply(event, Some(&mut |fold, entry| stream(outputs, fold, Some(entry))))
             }
-            _ => self
-                .members
-                .get_mut(&handle)
-                .into_iter()
-                .zip([event])
-                .for_each(|(member, event)| member.fold.apply(event, None)),
+            _ => {
+                if let Some(member) = self.members.get_mut(&handle) {
+                    member.fold.apply(event, None);
+                }
+            }
         }
     }
 
@@ -217,15 +217,8 @@ impl Sessions {
     fn report(&mut self, root: Handle, liveness: Liveness, looks_up_artifacts: bool) -> Option<Report> {
         self.with_run(root, liveness, |run, fold, reader| {
             let listing = Some(Listing { entries: fold.entries(), looks_up_artifacts });
-            Build {
-                run: &run,
-                options: fold.options(),
-                operator: &reader.options,
-                secrets: &reader.secrets,
-                listing,
-                traces: fold.options().output.html,
-            }
-            .report()
+            let (options, traces) = (fold.options(), fold.options().output.html);
+            Build { options, listing, traces, ..Build::of(&run, &reader.options, &reader.secrets) }.report()
         })
     }
 
@@ -248,21 +241,22 @@ impl Sessions {
         {
             self.write(handle, &report, true);
             if is_first {
-                // When both we and the host call it a success, any other code is the host's own failure.
-                self.exit_code =
-                    Some(report.exit_code()).filter(|code| *code != 0 || report.outcome.status != Status::Success);
+                self.exit = Exit::of(&report, self.reader.options.locale.language(None));
             }
         }
         self.trees.remove(&handle);
         self.members.retain(|_, member| member.root != handle);
     }
 
-    /// Returns the first root's exit code.
-    pub fn close(&mut self, signalled: bool) -> Option<u8> {
+    pub fn close(&mut self, signalled: bool) {
         for root in self.trees.keys().copied().collect::<Vec<_>>() {
             self.release(root, if signalled { Liveness::Signalled } else { Liveness::Over });
         }
-        self.exit_code
+    }
+
+    /// Of the first root, once it is released.
+    pub(super) fn exit(&self) -> Option<Exit> {
+        self.exit.clone()
     }
 
     pub(super) fn fold(&self, handle: Handle) -> Option<&Fold> {

@@ -41,15 +41,8 @@ impl LoadedRun {
 
     pub fn report(&self, reader: &Reader) -> Report {
         let listing = self.entries.as_ref().map(|entries| Listing { entries, looks_up_artifacts: false });
-        Build {
-            run: &self.run(),
-            options: &reader.options,
-            operator: &reader.options,
-            secrets: &reader.secrets,
-            listing,
-            traces: self.has_evidence,
-        }
-        .report()
+        Build { listing, traces: self.has_evidence, ..Build::of(&self.run(), &reader.options, &reader.secrets) }
+            .report()
     }
 }
 

@@ -46,15 +46,7 @@ impl Replay {
         let options = self.fold.options().clone();
         let (session, _) = self.fold.finish();
         let run = Run::new(&session, [], Liveness::Over);
-        let mut report = Build {
-            run: &run,
-            options: &options,
-            operator: &options,
-            secrets: &KnownSecrets::default(),
-            listing: None,
-            traces: false,
-        }
-        .report();
+        let mut report = Build::of(&run, &options, &KnownSecrets::default()).report();
         let stats = &mut report.stats;
         (stats.nested_tool_calls, stats.retries, stats.tokens_compaction, stats.timing) = (None, None, None, None);
         (report.session.event_count, report.overview.knows_checks, report.signals) = (self.replayed, false, Vec::new());

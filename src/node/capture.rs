@@ -171,7 +171,7 @@ impl CaptureManager {
     /// For the process's `exit` event. Returns the code to exit with, if `gate.exit` asks for one.
     #[napi(catch_unwind)]
     pub fn close_at_exit(&self, signalled: bool, serves_web: bool) -> Option<u8> {
-        self.0.close_and_wait(signalled).filter(|_| self.0.sets_exit_code(serves_web))
+        self.0.close_and_wait(signalled, serves_web)
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]

@@ -34,7 +34,12 @@ pub struct Listing<'a> {
     pub looks_up_artifacts: bool,
 }
 
-impl Build<'_> {
+impl<'a> Build<'a> {
+    /// The figures and the verdict alone, all under the operator's options.
+    pub fn of(run: &'a Run<'a>, operator: &'a Options, secrets: &'a KnownSecrets) -> Self {
+        Self { run, options: operator, operator, secrets, listing: None, traces: false }
+    }
+
     pub fn report(&self) -> Report {
         let (run, root) = (self.run, self.run.root);
         let redactor_for = |options: &Options| Redactor::new(&options.redact, root.header.cwd.as_deref(), self.secrets);

@@ -124,15 +124,7 @@ fn rows_of(reader: &Reader, log: &Path, family: &Arc<Family>, filters: &Filters)
     let (run, redactor) = (loaded.run(), Redactor::new(&reader.options.redact, None, &reader.secrets));
     let row = |session: &Session| {
         let own = Run::below(session, run.subagents().iter().copied(), Liveness::Over);
-        let report = Build {
-            run: &own,
-            options: &reader.options,
-            operator: &reader.options,
-            secrets: &reader.secrets,
-            listing: None,
-            traces: false,
-        }
-        .report();
+        let report = Build::of(&own, &reader.options, &reader.secrets).report();
         ScanRow::of(report, source, &input.name, !std::ptr::eq(session, run.root), tokens_by_model(session, &redactor))
     };
     let rows: Vec<_> = run.sessions().map(row).collect();

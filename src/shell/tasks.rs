@@ -1,0 +1,114 @@
+//! Package scripts and build targets, which are known only by their names.
+
+use super::arguments::Arguments;
+use super::recognise::{Check, Recognised, from_table};
+use super::runners::{SCRIPT, TARGETS};
+use super::script::Command;
+use super::wrappers::lists;
+use crate::model::CheckType;
+
+pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
+pub const TARGET_RUNNERS: &str = "make gmake just task turbo rake mvn mvnw gradle gradlew";
+
+/// The type that a script's or target's name stands for, and whether it rewrites files.
+fn purpose(name: &str) -> (Option<CheckType>, bool) {
+    let starts = |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
+    let formats = starts("format fmt prettier") || name == "fix";
+    let check_type = match name {
+        _ if formats => name.ends_with("check").then_some(CheckType::Lint),
+        _ if starts("typecheck type-check type:check check-types check:types") || lists("tsc types mypy", name) => {
+            Some(CheckType::Typecheck)
+        }
+        _ if starts("test") || lists("spec e2e verify", name) => Some(CheckType::Test),
+        _ if starts("lint") || lists("check clippy vet", name) => Some(CheckType::Lint),
+        _ if starts("build") || lists("all compile assemble", name) => Some(CheckType::Build),
+        _ => None,
+    };
+    (check_type, formats && check_type.is_none() || check_type == Some(CheckType::Lint) && name.ends_with("fix"))
+}
+
+pub fn package_script(command: &Command) -> Option<Recognised> {
+    let manager = command.program();
+    // For pnpm, `-w` is the workspace's root and takes no value.
+    let words: Vec<_> = command.arguments().iter().filter(|word| manager != "pnpm" || *word != "-w").cloned().collect();
+    let mut arguments = Arguments::of(command).read(&words, &SCRIPT);
+    if arguments.operands.len() > 2 && arguments.operands[0] == "workspace" {
+        let workspace = arguments.operands.drain(..2).next_back()?;
+        arguments.selection.push(format!("--workspace={workspace}"));
+    }
+    let is_run = lists("run run-script", arguments.operands.first()?);
+    let name = arguments.operands.get(usize::from(is_run))?.clone();
+    arguments.operands.drain(..=usize::from(is_run));
+    let script = if !is_run && lists("t tst", &name) { "test" } else { &name };
+    if arguments.idle || manager == "npm" && !is_run && script != "test" {
+        return None;
+    }
+    // `pnpm vitest` and `yarn tsc` run the installed program.
+    let at = words.iter().position(|word| *word == name)?;
+    if manager != "npm"
+        && let Some(direct) = from_table(
+            &words[at..],
+            Arguments { operands: Vec::new(), ..Arguments::of(command).read(&words[..at], &SCRIPT) },
+        )
+    {
+        return Some(direct);
+    }
+    let (check_type, rewrites) = purpose(script);
+    let check = check_type.map(|check_type| Check {
+        script: Some(script.into()),
+        ..arguments.check(format!("script {script}"), check_type)
+    });
+    let rewrites = if rewrites || arguments.fixes && check.is_some() { arguments.rewritten() } else { Vec::new() };
+    Some(Recognised { checks: Vec::from_iter(check), rewrites })
+}
+
+pub fn targets(command: &Command) -> Option<Recognised> {
+    let tool = match command.program() {
+        "gmake" => "make",
+        program => program.trim_end_matches('w'),
+    };
+    let mut arguments = Arguments::of(command).read(command.arguments(), &TARGETS);
+    let (variables, mut names): (Vec<_>, Vec<_>) =
+        arguments.operands.drain(..).partition(|operand| operand.contains('='));
+    if arguments.idle || command.arguments().iter().any(|word| lists("-v", word)) {
+        return None;
+    }
+    // `make test TEST=one`; `CI=1` or `V=1` selects nothing.
+    arguments.selection.extend(
+        variables
+            .iter()
+            .filter(|variable| !variable.ends_with("=1") && !variable.ends_with("=true"))
+            .map(|variable| format!("--{variable}")),
+    );
+    if names.is_empty() && tool == "make" {
+        names.push("all".into());
+    }
+    let skips_tests =
+        command.arguments().iter().any(|word| word.starts_with("-DskipTests") || word.starts_with("-Dmaven.test.skip"));
+    let mut found = Recognised::default();
+    for name in &names {
+        let (project, target) = name.rsplit_once(':').filter(|_| tool == "gradle").unwrap_or(("", name));
+        let (check_type, rewrites) = match (tool, target) {
+            ("mvn", "package" | "install") | ("gradle" | "mvn", "testClasses" | "test-compile") => {
+                (Some(CheckType::Build), false)
+            }
+            ("make" | "gradle", "check") => (Some(CheckType::Test), false),
+            _ => purpose(target),
+        };
+        found.rewrites.extend(rewrites.then(|| arguments.dir.path.clone()));
+        let Some(check_type) = check_type.filter(|check_type| !(skips_tests && *check_type == CheckType::Test)) else {
+            continue;
+        };
+        let arguments = Arguments { operands: vec![project.to_owned()], ..arguments.clone() };
+        found
+            .checks
+            .push(Check { script: Some(target.into()), ..arguments.check(format!("{tool} {target}"), check_type) });
+        if let Some(check) = found.checks.last_mut() {
+            check.shown = Some(format!("{} {name}", command.words[0]));
+        }
+    }
+    if let [only] = &mut found.checks[..] {
+        only.shown = None;
+    }
+    Some(found)
+}
