@@ -2,7 +2,7 @@
 
 use dsh_inquest::model::wire_name;
 use dsh_inquest::options::{self, accepted};
-use dsh_inquest::report::{Audit, EventRecord, Report};
+use dsh_inquest::report::{Audit, EventRecord, Report, ScanRow};
 use dsh_inquest::rules::gates::GATES;
 use dsh_inquest::rules::signals::SIGNALS;
 use schemars::JsonSchema;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::support::{Home, sample};
 
 #[track_caller]
-fn assert_current(path: &str, text: &str) {
+pub fn assert_current(path: &str, text: &str) {
     if std::env::var_os("UPDATE_GENERATED").is_some() {
         std::fs::write(path, text).unwrap();
     }
@@ -26,7 +26,7 @@ fn assert_section_current(path: &str, name: &str, section: &str) {
     assert_current(path, &format!("{before}{start}{section}{}", &rest[rest.find("<!-- end -->").unwrap()..]));
 }
 
-fn output_schema<T: JsonSchema>() -> Value {
+pub fn output_schema<T: JsonSchema>() -> Value {
     SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<T>().to_value()
 }
 
@@ -45,8 +45,9 @@ fn schemas() {
     let choices = json!([{"$ref": "#/definitions/EventRecord"}, {"$ref": "#/definitions/SessionEnd"}]);
     line = json!({"$schema": line["$schema"], "title": "StreamLine", "description": "A line of events.ndjson.", "oneOf": choices, "definitions": definitions});
     let options = SchemaSettings::draft07().into_generator().into_root_schema_for::<options::Options>().to_value();
+    let (audit, scan_row) = (output_schema::<Audit>(), output_schema::<ScanRow>());
     for (name, schema) in
-        [("report", report), ("stream-line", line), ("audit", output_schema::<Audit>()), ("options", options)]
+        [("report", report), ("stream-line", line), ("audit", audit), ("scan-row", scan_row), ("options", options)]
     {
         assert_current(&format!("js/schemas/{name}.json"), &format!("{schema:#}\n"));
     }

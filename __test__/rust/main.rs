@@ -8,6 +8,7 @@ mod log;
 mod other_agents;
 mod output_faults;
 mod real_bash;
+mod releases;
 mod runner_output;
 mod scan;
 mod stored_files;

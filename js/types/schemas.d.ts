@@ -467,6 +467,10 @@ export namespace ReportTypes {
     }
     problems: ProblemRecord[]
     skipped_rows: number
+    /**
+     * What the format of another agent's log does not record.
+     */
+    not_recorded?: Redacted[]
   }
   export interface ProblemRecord {
     kind: ProblemKind
@@ -1082,6 +1086,10 @@ export namespace StreamLineTypes {
     }
     problems: ProblemRecord[]
     skipped_rows: number
+    /**
+     * What the format of another agent's log does not record.
+     */
+    not_recorded?: Redacted[]
   }
   export interface ProblemRecord {
     kind: ProblemKind
@@ -1514,6 +1522,10 @@ export namespace OptionsTypes {
      */
     ndjson?: boolean
     /**
+     * Write the HTML report.
+     */
+    html?: boolean
+    /**
      * The JSON report's name. In any file name, `{session}` stands for the session's id.
      */
     json_file?: string
@@ -1525,6 +1537,10 @@ export namespace OptionsTypes {
      * The event stream's name.
      */
     ndjson_file?: string
+    /**
+     * The HTML report's name.
+     */
+    html_file?: string
     /**
      * Write reports for a session with no events.
      */

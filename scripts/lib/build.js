@@ -4,28 +4,20 @@ import { CHECKOUT, ensureDependencies, run } from './run.js'
 
 const NAPI = join(CHECKOUT, 'node_modules/@napi-rs/cli/dist/cli.js')
 
+/** @param {string[]} words */
+export function napi(...words) {
+  if (!existsSync(NAPI)) ensureDependencies()
+  run(process.execPath, [NAPI, ...words])
+}
+
 /**
  * Builds the addon, and napi-rs's loader for it, into `into`.
  * @param {{ into?: string, flags?: string[] }} [options]
  */
 export function buildAddon({ into = 'js/native', flags = ['--release', '--features', 'node'] } = {}) {
-  if (!existsSync(NAPI)) ensureDependencies()
   run('cargo', ['--version'], { stdio: 'ignore' })
-  run(process.execPath, [
-    NAPI,
-    'build',
-    '--platform',
-    ...flags,
-    '--output-dir',
-    into,
-    '--js',
-    'binding.cjs',
-    '--dts',
-    'binding.d.cts',
-    '--',
-    '--lib',
-    '--locked',
-  ])
+  const outputs = ['--output-dir', into, '--js', 'binding.cjs', '--dts', 'binding.d.cts']
+  napi('build', '--platform', ...flags, ...outputs, '--', '--lib', '--locked')
 }
 
 /** Builds and packs the package, and returns the tarball's path. */
