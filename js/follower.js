@@ -1,3 +1,4 @@
+import { Deltas } from './deltas.js'
 import { servesWeb, sessionsRoot } from './services.js'
 
 /** @import { Context, Session, SessionEvent } from './host.js' */
@@ -8,7 +9,8 @@ import { servesWeb, sessionsRoot } from './services.js'
  * @property {Session} session
  * @property {number} handle
  * @property {Followed | undefined} root For a subagent.
- * @property {number} next The seq of the first event that the addon has not seen.
+ * @property {number} next The seq of the first event that has not been taken.
+ * @property {Deltas} deltas Taken, and not yet with the addon.
  * @property {boolean} busy Whether a turn is open.
  * @property {Promise<void> | undefined} catchingUp
  */
@@ -27,6 +29,8 @@ export class Follower {
   #followed = new Map()
   /** @type {WeakSet<Session>} Sessions whose agent has asked for files of its own. */
   #pinned = new WeakSet()
+  /** @type {Promise<unknown> | undefined} */
+  #writing
   #ctx
   #manager
 
@@ -56,12 +60,20 @@ export class Follower {
     if (event.type === 'turn/end') this.#releaseIdle()
   }
 
-  /** @param {Session} session */
-  async flush(session) {
-    const followed = this.#find(session)
-    if (!followed) return
-    await followed.catchingUp
-    await this.#manager.flush()
+  /**
+   * @param {Session} session
+   * @returns {Promise<unknown> | undefined} Nothing, if all that is due is on disk.
+   */
+  flush(session) {
+    const catchingUp = this.#find(session)?.catchingUp
+    if (catchingUp) return catchingUp.then(() => this.flush(session))
+    if (this.#manager.takeDueWrites()) {
+      const writing = this.#manager.flush().finally(() => {
+        if (this.#writing === writing) this.#writing = undefined
+      })
+      this.#writing = writing
+    }
+    return this.#writing
   }
 
   /**
@@ -84,7 +96,7 @@ export class Follower {
     for (const other of this.#ctx.get('sessions').list()) {
       if (other.header.origin === 'subagent' && !this.#find(other)) this.created(other)
     }
-    await Promise.all(this.#family(followed.root ?? followed).map((member) => member.catchingUp))
+    await this.#sendAll(this.#family(followed.root ?? followed))
     this.#releaseIdle()
     return followed.handle
   }
@@ -119,7 +131,7 @@ export class Follower {
   async drain(readsUnheard) {
     const all = [...this.#followed.values()]
     if (readsUnheard) for (const followed of all) this.#catchUp(followed)
-    await Promise.all(all.map((followed) => followed.catchingUp))
+    await this.#sendAll(all)
   }
 
   /** @param {Session} session */
@@ -161,7 +173,7 @@ export class Follower {
       storeRoot: sessionsRoot(this.#ctx),
     })
     /** @type {Followed} */
-    const followed = { session, handle, root, next, busy: false, catchingUp: undefined }
+    const followed = { session, handle, root, next, deltas: new Deltas(), busy: false, catchingUp: undefined }
     this.#followed.set(session.id, followed)
     this.#catchUp(followed)
     return followed
@@ -173,12 +185,27 @@ export class Follower {
    * @param {boolean} isLive
    */
   #forward(followed, event, isLive) {
-    this.#manager.observe(followed.handle, JSON.stringify(event), isLive)
+    if (!followed.deltas.add(event)) {
+      this.#sendDeltas(followed)
+      this.#manager.observe(followed.handle, JSON.stringify(event), isLive)
+    }
     followed.next = event.seq + 1
     if (event.type === 'turn/start' || event.type === 'turn/end') {
       followed.busy = event.type === 'turn/start'
       this.#touch(followed.root ?? followed)
     }
+  }
+
+  /** @param {Followed} followed */
+  #sendDeltas({ handle, deltas }) {
+    const row = deltas.take()
+    if (row) this.#manager.observe(handle, JSON.stringify(row), false)
+  }
+
+  /** @param {Followed[]} members */
+  async #sendAll(members) {
+    await Promise.all(members.map((member) => member.catchingUp))
+    for (const member of members) this.#sendDeltas(member)
   }
 
   /** @param {Followed} followed */
@@ -234,9 +261,10 @@ export class Follower {
    * @param {boolean} signalled
    */
   #release(followed, signalled) {
-    this.#manager.release(followed.handle, signalled)
     for (const member of this.#family(followed)) {
-      if (this.#followed.get(member.session.id) === member) this.#followed.delete(member.session.id)
+      this.#sendDeltas(member)
+      this.#followed.delete(member.session.id)
     }
+    this.#manager.release(followed.handle, signalled)
   }
 }

@@ -12,6 +12,8 @@ export interface Context {
 export interface SessionEvent {
   type: string
   seq: number
+  time: number
+  data?: { chunk?: { type?: string; text?: string; argumentsDelta?: string } }
 }
 
 export interface Session {

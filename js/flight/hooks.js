@@ -1,16 +1,16 @@
 // Correlates the three hooks that one model request passes, by its signal, its agent and its session.
 
-import { measureAssembly, measureRequest } from './measure.js'
+import { RequestMeter, measureAssembly } from './measure.js'
 import { observeStream, thrown } from './stream.js'
 
 /** @import { Agent, Chunk, Context, ModelRequest, PromptAssembly } from '../host.js' */
 /** @import { FlightRecorder } from '../native/binding.cjs' */
-/** @import { Fingerprint, History } from './measure.js' */
+/** @import { Fingerprint } from './measure.js' */
 /** @import { Observation } from './stream.js' */
 
 /** @typedef {ReturnType<typeof measureAssembly>} Assembly */
 /** @typedef {{ agent: Agent, turn: number, step: number }} Place */
-/** @typedef {{ turn: number, step: number, attempt: number, assembly?: Assembly, history: History }} Latest */
+/** @typedef {{ turn: number, step: number, attempt: number, assembly?: Assembly, meter: RequestMeter }} Latest */
 
 /**
  * @param {Context} ctx
@@ -76,10 +76,9 @@ export function recordRequests(ctx, recorder, fingerprint, changed) {
     // The prompt is assembled once for a step, so a retry carries the first attempt's.
     const retried = previous?.turn === turn && previous.step === step ? previous : undefined
     const assembly = fresh?.agent === agent ? fresh.assembly : retried?.assembly
-    const { history = { length: 0, hash: 0, rewrites: 0 } } = previous ?? {}
+    const meter = previous?.meter ?? new RequestMeter(fingerprint)
     const attempt = (retried?.attempt ?? 0) + 1
-    latest.set(agent, { turn, step, attempt, assembly, history })
-    const measured = measureRequest(request, history, fingerprint)
+    latest.set(agent, { turn, step, attempt, assembly, meter })
     const ticket = recorder.begin(
       JSON.stringify({
         sessionId: agent.session.id,
@@ -88,7 +87,7 @@ export function recordRequests(ctx, recorder, fingerprint, changed) {
         attempt,
         startedAt: Date.now(),
         assembly,
-        ...measured,
+        ...meter.measure(request),
       }),
     )
     changed()

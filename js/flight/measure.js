@@ -1,16 +1,11 @@
 // Turns the host's objects into names, counts and fingerprints, so that no content crosses into the recorder.
-// A message's text is never read, only its length.
 
 import { FLIGHT_LIMITS } from './contract.js'
+import { MessageCounter } from './messages.js'
 
-/** @import { Block, Message, ModelRequest, PromptAssembly } from '../host.js' */
+/** @import { ModelRequest, PromptAssembly } from '../host.js' */
 
 /** @typedef {(text: string) => number} Fingerprint */
-
-/**
- * What one agent's previous request began with.
- * @typedef {{ length: number, hash: number, rewrites: number }} History
- */
 
 /**
  * @param {PromptAssembly} assembly
@@ -22,30 +17,6 @@ export const measureAssembly = ({ sections, contexts, tools, variables }, finger
   tools: tools.map(({ name }) => name),
   variables: Object.keys(variables),
 })
-
-/**
- * @param {Map<string, number>} counts
- * @param {string} name
- */
-const count = (counts, name) => counts.set(name, (counts.get(name) ?? 0) + 1)
-
-/**
- * @param {Block[] | undefined} blocks
- * @returns {number}
- */
-const textLength = (blocks) =>
-  blocks?.reduce((sum, block) => sum + (block.text?.length ?? textLength(block.content)), 0) ?? 0
-
-/**
- * Adds a message's id and size to a running hash. Pruning keeps the id and changes the size.
- * @param {number} hash
- * @param {Message} message
- */
-function withMessage(hash, { id = '', content }) {
-  let next = Math.imul(hash, 31) + textLength(content)
-  for (let at = Math.max(0, id.length - 8); at < id.length; at++) next = Math.imul(next, 31) + id.charCodeAt(at)
-  return next | 0
-}
 
 /** @param {unknown} schema */
 function countNodes(schema) {
@@ -69,51 +40,58 @@ function countNodes(schema) {
   return { parameterNodes, truncated: truncated || unread.length > 0 }
 }
 
-/**
- * @param {ModelRequest} request
- * @param {History} history Updated to this request.
- * @param {Fingerprint} fingerprint
- */
-export function measureRequest(request, history, fingerprint) {
-  const [roles, sources, blockTypes] = [new Map(), new Map(), new Map()]
-  // From dsh 0.1.5 the system prompt is a message.
-  let system = request.system ?? ''
-  let [length, hash] = [0, 0]
-  let continues = history.length === 0
-  for (const message of request.messages) {
-    const { role, source, content } = message
-    count(roles, role)
-    count(sources, source?.kind === 'plugin' ? `plugin:${source.form ?? 'opaque'}` : (source?.kind ?? 'unknown'))
-    for (const block of content) count(blockTypes, block.type)
-    if (role === 'system') {
-      for (const block of content) system += block.text ?? ''
-    } else {
-      hash = withMessage(hash, message)
-      if (++length === history.length) continues = hash === history.hash
+/** Measures one agent's requests, each with what it learned from the one before. */
+export class RequestMeter {
+  #messages = new MessageCounter()
+  /** @type {{ hash?: number, measured: object[] }} */
+  #tools = { measured: [] }
+  #fingerprint
+
+  /** @param {Fingerprint} fingerprint */
+  constructor(fingerprint) {
+    this.#fingerprint = fingerprint
+  }
+
+  /** @param {ModelRequest} request */
+  measure(request) {
+    const { provider, model, reasoningEffort, temperature, maxTokens, stop, messages, tools = [] } = request
+    const { systemPlaces, ...counts } = this.#messages.measure(messages)
+    // From dsh 0.1.5 the system prompt is a message.
+    const blocks = systemPlaces.flatMap((place) => messages[place].content)
+    const system = blocks.reduce((text, block) => text + (block.text ?? ''), request.system ?? '')
+    return {
+      provider,
+      model,
+      settings: { reasoningEffort: reasoningEffort?.toString(), temperature, maxTokens, stopCount: stop?.length },
+      ...counts,
+      systemCharacters: system.length,
+      systemHash: this.#fingerprint(system),
+      tools: this.#measureTools(tools),
     }
   }
-  Object.assign(history, { length, hash, rewrites: history.rewrites + (continues ? 0 : 1) })
-  const tools = (request.tools ?? []).map((tool) => {
-    const nodes = countNodes(tool.parameters)
-    // A schema that was cut short may hold a cycle, which JSON cannot.
-    return {
-      name: tool.name,
-      ...nodes,
-      hash: fingerprint(JSON.stringify(nodes.truncated ? { ...tool, parameters: nodes } : tool)),
+
+  /** @param {NonNullable<ModelRequest['tools']>} tools The host copies them for each request. */
+  #measureTools(tools) {
+    const hash = this.#hashOf(tools)
+    if (hash === undefined || hash !== this.#tools.hash) {
+      const measured = tools.map((tool) => {
+        const nodes = countNodes(tool.parameters)
+        return { name: tool.name, ...nodes, hash: this.#hashOf(tool) ?? nodes.parameterNodes }
+      })
+      this.#tools = { hash, measured }
     }
-  })
-  const { provider, model, reasoningEffort, temperature, maxTokens, stop } = request
-  return {
-    provider,
-    model,
-    settings: { reasoningEffort: reasoningEffort?.toString(), temperature, maxTokens, stopCount: stop?.length },
-    messages: request.messages.length,
-    roles: [...roles],
-    sources: [...sources],
-    blockTypes: [...blockTypes],
-    systemCharacters: system.length,
-    systemHash: fingerprint(system),
-    rewrites: history.rewrites,
-    tools,
+    return this.#tools.measured
+  }
+
+  /**
+   * @param {object} value
+   * @returns {number | undefined} Nothing for a schema with a cycle, which JSON cannot hold.
+   */
+  #hashOf(value) {
+    try {
+      return this.#fingerprint(JSON.stringify(value))
+    } catch {
+      return undefined
+    }
   }
 }

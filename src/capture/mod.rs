@@ -8,6 +8,7 @@ mod queue;
 mod sessions;
 mod tools;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,6 +24,7 @@ use crate::load::{Locator, Reader, cores};
 use crate::options::{OptionError, Options, Patch};
 use crate::redact::KnownSecrets;
 use crate::rules::CANNOT_TELL;
+use crate::source::dsh::live;
 use crate::source::dsh::store::Store;
 use exit::Exit;
 use queue::Queue;
@@ -34,6 +36,10 @@ pub struct CaptureManager {
     reader: Reader,
     queue: Queue,
     next_handle: Handle,
+    /// Whether an agent may have turned its stream on.
+    options_may_differ: bool,
+    /// Whether a file may have to change for what was queued since the last checkpoint.
+    writes_due: Cell<bool>,
 }
 
 impl CaptureManager {
@@ -51,7 +57,8 @@ impl CaptureManager {
             threads: cores().saturating_sub(1).max(1),
             ..Reader::new(patch)?
         };
-        Ok(Self { queue: Queue::start(Sessions::new(reader.clone(), first_root)), reader, next_handle: 0 })
+        let queue = Queue::start(Sessions::new(reader.clone(), first_root));
+        Ok(Self { reader, queue, next_handle: 0, options_may_differ: false, writes_due: Cell::new(false) })
     }
 
     pub fn options(&self) -> &Arc<Options> {
@@ -80,11 +87,31 @@ impl CaptureManager {
 
     /// `is_live` is false for an event from the session's past, which must not cause a report to be written.
     pub fn observe(&self, handle: Handle, event: String, is_live: bool) {
-        self.queue.push_event(handle, event, is_live);
+        let may_stream = self.options().output.ndjson || self.options_may_differ;
+        let may_write = may_stream && !live::is_chunk(&event) || live::may_move_turn(&event);
+        self.writes_due.set(self.writes_due.get() || may_write);
+        self.queue.push_event(handle, event, is_live, !(is_live && may_write));
+    }
+
+    /// The host's checkpoint, which comes several times in a step, waits for our thread only if this is true.
+    pub fn take_due_writes(&self) -> bool {
+        self.writes_due.take()
+    }
+
+    pub fn flush(&self, done: impl FnOnce() + Send + 'static) {
+        self.queue.push_job(Box::new(|sessions| {
+            let _ = guarded(|| sessions.flush());
+            done();
+        }));
+    }
+
+    pub fn note_tool_call(&mut self, tool: &str) {
+        self.options_may_differ |= tool == "set_options";
     }
 
     /// Runs after every event that was observed so far.
     pub fn run(&self, job: impl FnOnce(&mut Sessions) + Send + 'static) {
+        self.writes_due.set(true);
         self.queue.push_job(Box::new(job));
     }
 

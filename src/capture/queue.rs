@@ -7,9 +7,8 @@ use parking_lot::{Condvar, Mutex};
 
 use super::{Handle, Sessions};
 
-/// Waking a thread costs more than all else that the host's thread does for a chunk, so chunks wait for company.
-const CHUNKS_PER_WAKE: usize = 256;
-const CHUNK_START: &str = r#"{"type":"assistant/chunk""#;
+/// Waking a thread costs more than all else that the host's thread does for an event, so most wait for company.
+const EVENTS_PER_WAKE: usize = 128;
 
 type Job = Box<dyn FnOnce(&mut Sessions) + Send>;
 
@@ -56,8 +55,7 @@ impl Queue {
         Self { shared, unthreaded: thread.is_err().then_some(sessions) }
     }
 
-    pub fn push_event(&self, handle: Handle, json: String, is_live: bool) {
-        let can_wait = !is_live || json.starts_with(CHUNK_START);
+    pub fn push_event(&self, handle: Handle, json: String, is_live: bool, can_wait: bool) {
         self.push(Message::Event { handle, json, is_live }, can_wait);
     }
 
@@ -72,7 +70,7 @@ impl Queue {
         }
         let mut messages = self.shared.messages.lock();
         messages.push(message);
-        let wakes = !can_wait || messages.len() >= CHUNKS_PER_WAKE;
+        let wakes = !can_wait || messages.len() >= EVENTS_PER_WAKE;
         drop(messages);
         if wakes {
             self.shared.arrived.notify_one();

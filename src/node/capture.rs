@@ -151,13 +151,17 @@ impl CaptureManager {
         });
     }
 
+    #[napi(catch_unwind)]
+    pub fn take_due_writes(&self) -> bool {
+        self.0.take_due_writes()
+    }
+
     /// Resolves when everything observed so far is folded, and all that is due is on disk.
     #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
     pub fn flush<'env>(&self, env: &'env Env) -> Result<Object<'env>> {
-        self.ask(env, |sessions| {
-            sessions.flush();
-            Ok(String::new())
-        })
+        let (promise, reply) = promise(env)?;
+        self.0.flush(move || reply(Ok(String::new())));
+        Ok(promise)
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
@@ -175,8 +179,15 @@ impl CaptureManager {
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]
-    pub fn call_tool<'env>(&self, env: &'env Env, handle: u32, tool: String, input: String) -> Result<Object<'env>> {
+    pub fn call_tool<'env>(
+        &mut self,
+        env: &'env Env,
+        handle: u32,
+        tool: String,
+        input: String,
+    ) -> Result<Object<'env>> {
         let arguments: Value = parse(&input)?;
+        self.0.note_tool_call(&tool);
         self.ask(env, move |sessions| sessions.call_tool(handle, &tool, arguments))
     }
 

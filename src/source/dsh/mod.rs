@@ -1,6 +1,7 @@
 //! dsh's session logs, formats 0 to 4, and its live events. One tolerant decoder reads them all.
 
 mod decode;
+pub mod live;
 mod markers;
 pub mod store;
 mod tools;
