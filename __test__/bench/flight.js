@@ -1,6 +1,6 @@
 import { observeStream } from '../../js/flight/stream.js'
 import { mount } from '../support/context.js'
-import { median } from './measure.js'
+import { heldMegabytes, median } from './measure.js'
 
 const CHUNKS = 500_000
 async function nanosPerChunk(wrap) {
@@ -48,13 +48,12 @@ async function microsPerRequest(characters, requests) {
   }
   return Math.round(((performance.now() - start) * 1000) / requests)
 }
-const megabytes = () => (globalThis.gc(), Math.round(process.memoryUsage().rss / 2 ** 20))
 await microsPerRequest(10, 10_000)
 console.log(
   `A request of 50 messages and 25 tools costs ${await microsPerRequest(10, 5000)} µs at 10 characters a message, and ${await microsPerRequest(1e6, 5000)} µs at a million`,
 )
-const before = megabytes()
+const before = await heldMegabytes()
 await microsPerRequest(10, 100_000)
 console.log(
-  `Memory: ${before} MB, and ${megabytes()} MB after 100,000 more requests (${host.services.requestFlightRecorder.health().captured} captured)`,
+  `Memory: ${before}; ${await heldMegabytes()} after 100,000 more requests (${host.services.requestFlightRecorder.health().captured} captured)`,
 )

@@ -75,7 +75,8 @@ console.table({
 console.log(`Longest call of ours: ${Math.max(chunks.longestMs, steps.longestMs).toFixed(1)} ms`)
 
 // In dsh, other plugins load at the same time, so only a process of its own shows our part of the import.
-const LOAD = `const start = performance.now(), { mount } = await import('${pathToFileURL(join(BIN, '../../__test__/support/context.js'))}'); mount({}); console.log(performance.now() - start)`
+// Node's module loader is warmed first, as it is in dsh.
+const LOAD = `await import('${new URL('measure.js', import.meta.url)}'); await import('node:fs'); const start = performance.now(), { mount } = await import('${pathToFileURL(join(BIN, '../../__test__/support/context.js'))}'); mount({}); console.log(performance.now() - start)`
 const loads = Array.from({ length: 9 }, () =>
   Number(spawnSync(process.execPath, ['--input-type=module', '-e', LOAD], { encoding: 'utf8' }).stdout),
 )

@@ -1,11 +1,14 @@
 import { spawnSync } from 'node:child_process'
+import { setTimeout as delay } from 'node:timers/promises'
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
-/** Reports a Node process's own peak memory on descriptor 3. */
-const REPORT_PEAK =
-  'data:text/javascript,import{writeSync}from"node:fs";process.on("exit",()=>writeSync(3,String(process.resourceUsage().maxRSS)))'
-export const node = (...words) => [process.execPath, '--import', REPORT_PEAK, ...words]
+export const node = (...words) => [
+  process.execPath,
+  '--import',
+  new URL('report-peak.js', import.meta.url).href,
+  ...words,
+]
 
 /** Runs whole processes in turn, so that a busy moment hits them all alike. One that is not installed is left out. */
 export function compare(commands, rounds, env) {
@@ -36,4 +39,14 @@ export function compare(commands, rounds, env) {
     ),
   )
   return Object.fromEntries(rows)
+}
+
+/** This process's memory after a collection: the live part of V8's heap, and all that lies outside that heap. */
+export async function heldMegabytes() {
+  for (const _ of [1, 2, 3]) {
+    globalThis.gc()
+    await delay(50)
+  }
+  const { rss, heapTotal, heapUsed } = process.memoryUsage()
+  return `${(heapUsed / 2 ** 20).toFixed(1)} MB of heap and ${((rss - heapTotal) / 2 ** 20).toFixed(1)} MB outside it`
 }

@@ -7,14 +7,22 @@ export const inject = ['sessions']
 
 export async function apply(ctx, { plugin, config, resultFile }) {
   const spent = { chunks: 0, chunkMs: 0, otherMs: 0, flushMs: 0, longestMs: 0 }
-  const start = performance.now()
   const inquest = await import(plugin)
+  /** For a listener that works once the rest of its waterfall has answered. */
+  const timedAfter = async (next, listener, args) => {
+    const answer = await next()
+    const entered = performance.now()
+    const result = await listener(...args.slice(0, -1), () => answer)
+    spent.otherMs += performance.now() - entered
+    return result
+  }
   const timed =
     (event, listener) =>
     (...args) => {
       // The time of the rest of a waterfall is the host's.
       let hostMs = 0
       const next = args.at(-1)
+      if (event === 'system-prompt/assemble') return timedAfter(next, listener, args)
       if (typeof next === 'function') {
         args[args.length - 1] = () => {
           const entered = performance.now()
@@ -37,8 +45,6 @@ export async function apply(ctx, { plugin, config, resultFile }) {
     get: (_, key) =>
       key === 'on' ? (event, listener) => ctx.on(event, timed(event, listener)) : (...args) => ctx[key](...args),
   })
-  const imported = performance.now()
   inquest.apply(watched, config)
-  Object.assign(spent, { importMs: imported - start, applyMs: performance.now() - imported })
   process.on('exit', () => writeFileSync(resultFile, JSON.stringify(spent)))
 }

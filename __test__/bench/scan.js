@@ -29,7 +29,7 @@ console.log(
 console.log('\n50 dsh sessions')
 const quiet = { AGENTSVIEW_DISABLE_UPDATE_CHECK: '1', AGENTSVIEW_TELEMETRY_ENABLED: '0', AGENTSVIEW_NO_DAEMON: '1' }
 const dshHome = generatedHome(50, 20)
-compare({ scan: node(BIN, 'scan', dshHome), agentsview: ['agentsview', 'usage', 'daily', '--offline'] }, 1, {
+compare({ scan: node(BIN, 'scan', dshHome), agentsview: ['agentsview', 'sync'] }, 1, {
   ...quiet,
   HOME: scratch(),
   DSH_HOME: dshHome,

@@ -3,6 +3,7 @@
 
 import { scratch } from '../../scripts/lib/dsh.js'
 import { mount } from '../support/context.js'
+import { heldMegabytes } from './measure.js'
 
 const host = mount({ output: { enabled: true } }, { webServer: {} })
 const [cwd, text] = [scratch(), 'some output of a command, in src/file.js\n'.repeat(100)]
@@ -18,11 +19,8 @@ async function megabytesAfter(sessions) {
     session.append('turn/end', { turn: 1, reason: { kind: 'completed' } })
     await host.call(session, 'session_audit')
   }
-  globalThis.gc()
-  const { rss, heapTotal, heapUsed } = process.memoryUsage()
-  return ((rss - heapTotal + heapUsed) / 2 ** 20).toFixed(1)
+  return heldMegabytes()
 }
-console.log(
-  `\nWeb profile, 200 kB a session: ${await megabytesAfter(50)} MB after 50 sessions, ${await megabytesAfter(1000)} MB after 1,000`,
-)
+console.log('\nWeb profile, 200 kB a session')
+for (const sessions of [50, 1000, 3000]) console.log(`After ${sessions} sessions: ${await megabytesAfter(sessions)}`)
 await host.dispose()
