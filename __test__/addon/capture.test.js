@@ -60,6 +60,46 @@ test('the files come back if the agent cleans the workspace', async () => {
   assert.deepEqual(await readReport(join(cwd, 'dsh-output/events.ndjson')), readJson(cwd, 'dsh-output/report.json'))
 })
 
+test('streamed tokens count as they would one by one, whenever a tool asks', async () => {
+  const [host, cwd] = [mount({ artifacts: { collect: false } }), scratch()]
+  const [session, place] = [host.session('a', cwd), { turn: 1, step: 1 }]
+  const stream = (count, chunk) => {
+    for (let left = count; left > 0; left--) session.append('assistant/chunk', { ...place, chunk })
+  }
+  session.turn(1, null)
+  session.append('step/start', { ...place })
+  stream(1, { type: 'text-delta', index: 0, text: '' })
+  stream(2500, { type: 'reasoning-delta', index: 0, text: 'a' })
+  await host.call(session, 'output_status')
+  stream(3, { type: 'tool-call-delta', index: 1, id: 'c', argumentsDelta: '{' })
+  stream(1, { type: 'usage', usage: { inputTokens: 7, outputTokens: 9 } })
+  stream(2, { type: 'text-delta', index: 2, text: 'b' })
+  session.append('assistant/message', { ...place, message: { content: [] } })
+  session.append('step/end', { ...place })
+  session.append('step/start', { ...place, step: ++place.step })
+  stream(5, { type: 'text-delta', index: 0, text: 'cut off' })
+  await host.dispose()
+  const rows = [{ type: 'session', ...session.header }, ...session.events].map((row) => `${JSON.stringify(row)}\n`)
+  const fromLog = await readReport(join(scratch({ log: rows.join('') }), 'log'), { artifacts: { collect: false } })
+  assert.deepEqual(readJson(cwd, 'dsh-output/report.json'), fromLog)
+  assert.equal(fromLog.events.find((event) => event.stream).stream.chunk_count, 2507)
+})
+
+test('a checkpoint waits only if a file is due, as it is once the agent turns its stream on', async () => {
+  const [host, cwd] = [mount({}), scratch()]
+  const session = host.session('a', cwd)
+  session.turn(1, null)
+  await host.emit('session/flush', session)
+  session.append('step/start', { turn: 1, step: 1 })
+  assert.equal(host.emit('session/flush', session), undefined)
+  await host.call(session, 'set_options', { output: { ndjson: true } })
+  await host.emit('session/flush', session)
+  session.append('step/end', { turn: 1, step: 1 })
+  await host.emit('session/flush', session)
+  assert.equal(lines(readFileSync(join(cwd, 'dsh-output/events.ndjson'), 'utf8')).at(-1).kind, 'step_end')
+  await host.dispose()
+})
+
 test('an empty session has tools that answer, and a report unless write_empty is off', async () => {
   for (const writes of [true, false]) {
     const [host, cwd] = [mount({ output: { write_empty: writes }, locale: 'en' }), scratch()]

@@ -1,6 +1,9 @@
-use napi::bindgen_prelude::{Env, Object, Result};
+use std::hash::BuildHasher;
+
+use napi::bindgen_prelude::{Env, Object, Result, Utf16String};
 use napi_derive::napi;
 use serde_json::json;
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::capture::CaptureManager;
 use super::{parse, refusal};
@@ -10,10 +13,10 @@ use crate::source::json::without_lone_surrogates;
 #[napi]
 pub const FLIGHT_HINT: &str = flight::HINT;
 
-/// Lets the recorder tell that a text changed without keeping it.
+/// Lets the recorder tell that a text changed without keeping it. UTF-16 is a plain copy out of V8.
 #[napi(catch_unwind)]
-pub fn fingerprint(text: String) -> u32 {
-    xxhash_rust::xxh3::xxh3_64(text.as_bytes()) as u32
+pub fn fingerprint(text: Utf16String) -> u32 {
+    Xxh3DefaultBuilder.hash_one(&*text) as u32
 }
 
 /// Records, queries and results cross as JSON.
