@@ -39,6 +39,8 @@
     </testcase>
     <testcase name="npm test" classname="check" time="0.000">
       <failure type="dsh:check" message="`npm test` failed, by its own summary">`npm test` failed, by its own summary</failure>
+      <system-out>3 passing (9ms)
+  1 failing</system-out>
     </testcase>
     <testcase name="run-completed" classname="gate" time="0.000"/>
     <testcase name="log-intact" classname="gate" time="0.000"/>

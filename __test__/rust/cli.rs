@@ -26,6 +26,27 @@ fn each_ending_has_its_exit_code() {
 }
 
 #[test]
+fn check_shows_how_the_failure_that_stands_ended() {
+    let home = Home::new();
+    let log = Log::started()
+        .bash("pytest", "an older failure", 1)
+        .bash("pytest", &format!("{}\nFAILED test_sum\nPASS: all is well", "noise\n".repeat(5000)), 1)
+        .bash("pytest | head", "a run with no summary", 0)
+        .bash("npx tsc", "a mended error", 1)
+        .times(400, |log, _| log.passes("npx tsc"))
+        .done();
+    home.file("log", log.text());
+    home.file("report.json", home.run("render log --set events.max_events=1").stdout);
+    let shown = home.run("check log").stdout;
+    assert!(shown.ends_with("  │ noise\n  │ FAILED test_sum\n  │ PASS: all is well\n  │ [exit code: 1]\n"), "{shown}");
+    assert_eq!((home.run("check report.json").stdout, shown.matches("The output of").count()), (shown.clone(), 1));
+    assert!(home.run("check log --set redact.text_length=8").stdout.ends_with("ends\n  │ …code: 1]\n"));
+    for quiet in ["audit log", "audit log --format json", "check log --set redact.args=hide"] {
+        assert!(!home.run(quiet).stdout.contains("test_sum"), "{quiet}");
+    }
+}
+
+#[test]
 fn what_people_see() {
     let home = Home::new();
     let log = sample()

@@ -2,8 +2,9 @@
 
 use dsh_inquest::model::Language;
 use dsh_inquest::options::JunitCases;
+use dsh_inquest::render::audit::{audit, verdict_with_output};
 use dsh_inquest::render::document::Format;
-use dsh_inquest::render::{audit::audit, html::html, json::text, junit::junit, otlp};
+use dsh_inquest::render::{html::html, json::text, junit::junit, otlp};
 use dsh_inquest::report::Report;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -41,6 +42,7 @@ fn every_format(report: &Report) -> Vec<String> {
         junit(report, JunitCases::All),
         html(report, Language::En),
         text(&otlp::request(otlp::spans(report, true), &[]), false),
+        verdict_with_output(report, Language::En).text(false),
     ]
     .into_iter()
     .chain(audits)

@@ -547,6 +547,10 @@ export namespace ReportTypes {
      * The calls that ran it, and then any wider pass that cleared it.
      */
     at: At[]
+    /**
+     * The end of what its command line printed, if it failed, was killed or was in a chain that failed.
+     */
+    output_tail: Redacted | null
   }
   export interface Signal {
     id: string
@@ -1171,6 +1175,10 @@ export namespace StreamLineTypes {
      * The calls that ran it, and then any wider pass that cleared it.
      */
     at: At[]
+    /**
+     * The end of what its command line printed, if it failed, was killed or was in a chain that failed.
+     */
+    output_tail: Redacted | null
   }
   export interface Signal {
     id: string

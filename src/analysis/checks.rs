@@ -32,6 +32,9 @@ pub struct Check {
     pub stale: bool,
     /// The calls that ran it, and then any wider pass that cleared it.
     pub at: Vec<At>,
+    /// The end of what its command line printed, if it failed, was killed or was in a chain that failed.
+    #[serde(default)]
+    pub output_tail: Option<Redacted>,
     #[serde(skip)]
     pub failures_since_pass: usize,
     /// The file whose change made it stale, and the call that changed it.
@@ -63,6 +66,8 @@ struct History<'a> {
     calls: Vec<(&'a Session, &'a ToolCall)>,
     cleared_by: Option<(&'a Session, &'a ToolCall)>,
     outcome: AttemptOutcome,
+    /// Of the call that `outcome` comes from.
+    excerpt: Option<&'a str>,
     last_pass: Option<Moment>,
     ok_attempts: u64,
     failed_attempts: u64,
@@ -118,6 +123,7 @@ impl<'a> History<'a> {
             calls: Vec::new(),
             cleared_by: None,
             outcome: first.outcome,
+            excerpt: None,
             last_pass: None,
             ok_attempts: 0,
             failed_attempts: 0,
@@ -142,9 +148,10 @@ impl<'a> History<'a> {
                 self.failures_since_pass += 1;
                 self.outcome = outcome;
             }
-            AttemptOutcome::Unknown(_) if self.has_failed() => {}
+            AttemptOutcome::Unknown(_) if self.has_failed() => return,
             AttemptOutcome::Unknown(_) => self.outcome = outcome,
         }
+        self.excerpt = call.result.as_ref().and_then(|result| result.excerpt.as_deref());
     }
 
     fn pass(&mut self, outcome: AttemptOutcome, moment: Moment) {
@@ -198,6 +205,9 @@ impl<'a> History<'a> {
             ArgsMode::Hide => redactor.name(&format!("{} {HIDDEN}", self.first.runner)),
             ArgsMode::Full | ArgsMode::Truncate => redactor.line(&self.first.command, 200),
         };
+        // Runners echo their arguments.
+        let shows_output =
+            (self.has_failed() || reason == Some(Doubt::FailedChain)) && redactor.args_mode() != ArgsMode::Hide;
         Check {
             command,
             check_type: self.first.check_type,
@@ -214,6 +224,7 @@ impl<'a> History<'a> {
                 self.calls.iter().chain(&self.cleared_by).map(|(session, call)| (*session, call.at)),
                 redactor,
             ),
+            output_tail: self.excerpt.filter(|_| shows_output).map(|excerpt| redactor.ending(excerpt.trim())),
             failures_since_pass: self.failures_since_pass,
             staled_by: staled_by.map(|change| {
                 (redactor.argument_path(&change.path), At::list([(change.session, change.call.at)], redactor))

@@ -5,7 +5,7 @@ use clap::Args;
 use super::CliError;
 use super::invocation::{Invocation, OPTIONAL_INPUT_HELP};
 use crate::fold::Keep;
-use crate::render::audit::verdict;
+use crate::render::audit::verdict_with_output;
 
 /// Print a run's verdict, and exit non-zero if it is `fail` or `unknown`
 #[derive(Args)]
@@ -24,7 +24,7 @@ impl Check {
         let reader =
             if self.strict { invocation.reader_with("gate.strict", "true")? } else { invocation.reader.clone() };
         let report = invocation.report(&reader, self.input.as_deref(), Keep::FIGURES)?;
-        invocation.print(&verdict(&report, invocation.language()).text(invocation.colour()))?;
+        invocation.print(&verdict_with_output(&report, invocation.language()).text(invocation.colour()))?;
         Ok(report.exit_code())
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use crate::model::{
-    CallEnded, CallResult, CallStarted, Denial, Dialect, Doubt, Millis, Process, Session, ShellFacts, Stamp, StepId,
-    Text, ToolCall, ToolKind, path,
+    AttemptOutcome, CallEnded, CallResult, CallStarted, Denial, Dialect, Doubt, Millis, Process, Session, ShellFacts,
+    Stamp, StepId, Text, ToolCall, ToolKind, path,
 };
 use crate::options::CustomCheck;
 use crate::redact::Redactor;
@@ -35,14 +35,16 @@ struct Job {
 
 pub struct Calls {
     custom_checks: Vec<CustomCheck>,
-    /// Whether to keep previews and excerpts.
+    /// Whether to keep previews, and the excerpts that no report holds.
     keeps_evidence: bool,
     dir: Arc<str>,
     names: HashSet<Arc<str>>,
     pending: VecDeque<Pending>,
     approvals: HashMap<String, String>,
     jobs: HashMap<Box<str>, Job>,
-    excerpts: VecDeque<usize>,
+    /// Of calls with a check that did not pass. Kept apart, so that a report never depends on `keeps_evidence`.
+    check_excerpts: VecDeque<usize>,
+    other_excerpts: VecDeque<usize>,
 }
 
 impl Calls {
@@ -55,7 +57,8 @@ impl Calls {
             pending: VecDeque::new(),
             approvals: HashMap::new(),
             jobs: HashMap::new(),
-            excerpts: VecDeque::new(),
+            check_excerpts: VecDeque::new(),
+            other_excerpts: VecDeque::new(),
         }
     }
 
@@ -240,14 +243,18 @@ impl Calls {
     }
 
     fn keep_excerpt(&mut self, session: &mut Session, index: usize, output: &str, redactor: &Redactor) {
+        let mut attempts = session.calls[index].shell.iter().flat_map(|facts| &facts.checks);
+        let kept = match attempts.any(|attempt| !matches!(attempt.outcome, AttemptOutcome::Passed(_))) {
+            true => &mut self.check_excerpts,
+            false if self.keeps_evidence => &mut self.other_excerpts,
+            false => return,
+        };
         let mut set =
             |index: usize, excerpt| session.calls[index].result.as_mut().map(|result| result.excerpt = excerpt);
-        if self.keeps_evidence {
-            set(index, Some(redactor.tail(output, EXCERPT_BYTES).into()));
-            self.excerpts.push_back(index);
-            if self.excerpts.len() > MAX_EXCERPTS {
-                self.excerpts.pop_front().and_then(|oldest| set(oldest, None));
-            }
+        set(index, Some(redactor.tail(output, EXCERPT_BYTES).into()));
+        kept.push_back(index);
+        if kept.len() > MAX_EXCERPTS {
+            kept.pop_front().and_then(|oldest| set(oldest, None));
         }
     }
 }

@@ -100,6 +100,17 @@ impl Redactor {
         cut(&self.mask(text), self.options.text_length, 0)
     }
 
+    /// Free text whose end matters most, up to `redact.text_length`.
+    pub fn ending(&self, text: &str) -> Redacted {
+        let (masked, limit) = (self.mask(text), self.options.text_length);
+        let excess = if limit == 0 { 0 } else { masked.chars().count().saturating_sub(limit) };
+        Redacted(
+            offset_after(&masked, excess)
+                .filter(|_| excess > 0)
+                .map_or_else(|| masked.to_string(), |start| format!("…{}", &masked[start..])),
+        )
+    }
+
     /// Free text on one line of at most `chars` characters.
     pub fn line(&self, text: &Text, chars: usize) -> Redacted {
         let more = if text.dropped_chars > 0 { "…" } else { "" };

@@ -1,9 +1,12 @@
 //! The audit and the verdict, for people.
 
+use std::collections::HashSet;
+
 use super::document::{Document, Format};
 use super::json;
 use crate::analysis::{At, Check, CheckState};
 use crate::model::{Language, counted, duration, ellipsized, grouped, say, wire_name};
+use crate::redact::printable;
 use crate::report::{Audit, Report};
 use crate::rules::{Level, Severity, VerdictStatus};
 
@@ -11,6 +14,7 @@ use crate::rules::{Level, Severity, VerdictStatus};
 const HEADLINE_CHARS: usize = 76;
 const TOP_TOOLS: usize = 8;
 const MAX_LINES: usize = 30;
+const MAX_OUTPUTS: usize = 3;
 
 pub fn audit(report: &Report, format: Format, language: Language, colour: bool) -> String {
     match format {
@@ -41,7 +45,21 @@ pub fn reason(report: &Report, language: Language) -> String {
     }
 }
 
-pub fn verdict(report: &Report, language: Language) -> Document {
+/// The verdict, and what the failed checks printed. An audit leaves that out, since it is pasted into chats and comments.
+pub fn verdict_with_output(report: &Report, language: Language) -> Document {
+    let mut document = verdict(report, language);
+    let outputs = report.checks.iter().filter_map(|check| Some((check.name(), check.output_tail.as_deref()?)));
+    // The checks of one command line share its output.
+    let mut shown = HashSet::new();
+    for (name, output) in outputs.filter(|(_, output)| shown.insert(*output)).take(MAX_OUTPUTS) {
+        let output = printable(output);
+        let lines = output.lines().filter(|line| !line.trim().is_empty()).map(|line| format!("│ {line}"));
+        document.section(&say!(language, "The output of `{name}` ends", "`{name}` 的输出末尾"), lines);
+    }
+    document
+}
+
+fn verdict(report: &Report, language: Language) -> Document {
     let status = report.verdict.status;
     let mut document = Document::new(ellipsized(
         &format!("{}: {}", status_word(status, language), reason(report, language)),

@@ -225,7 +225,8 @@ fn check_cases(report: &Report) -> impl Iterator<Item = Case> {
     report.checks.iter().map(|check| {
         let mark =
             gates::tripped_by(check).map(|(gate, message)| mark_at(gate.level(&report.gate), "dsh:check", message.en));
-        Case { class: "check".into(), name: check.name(), mark, ..Case::default() }
+        let output = check.output_tail.as_deref().unwrap_or_default().to_owned();
+        Case { class: "check".into(), name: check.name(), mark, output, ..Case::default() }
     })
 }
 

@@ -120,7 +120,7 @@ impl Trace {
                     .result
                     .as_ref()
                     .and_then(|result| result.excerpt.as_deref())
-                    .map(|excerpt| redactor.str(excerpt)),
+                    .map(|excerpt| redactor.ending(excerpt)),
                 checks: call
                     .shell
                     .iter()
