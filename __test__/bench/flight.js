@@ -52,8 +52,7 @@ await microsPerRequest(10, 10_000)
 console.log(
   `A request of 50 messages and 25 tools costs ${await microsPerRequest(10, 5000)} µs at 10 characters a message, and ${await microsPerRequest(1e6, 5000)} µs at a million`,
 )
-const before = await heldMegabytes()
-await microsPerRequest(10, 100_000)
-console.log(
-  `Memory: ${before}; ${await heldMegabytes()} after 100,000 more requests (${host.services.requestFlightRecorder.health().captured} captured)`,
-)
+for (const more of [0, 100_000, 100_000]) {
+  await microsPerRequest(10, more)
+  console.log(`After ${host.services.requestFlightRecorder.health().captured} requests: ${await heldMegabytes()}`)
+}
