@@ -79,6 +79,21 @@ fn claude_marks_of_failure_reach_the_same_gates() {
             ),
             vec!["work-allowed"],
         ),
+        (test("Exit code 127\n\n> jest\n\nsh: 1: jest: not found", true), vec![]),
+        (test("This Bash command contains multiple operations. The following part requires approval", true), vec![]),
+        (
+            claude_call("Bash", json!({"command": "echo 1 > a.js"}), "Output redirection to 'a.js' was blocked.", true),
+            vec!["work-allowed"],
+        ),
+        (
+            claude_call(
+                "Bash",
+                json!({"command": "cargo test 2>&1 | tail -2000"}),
+                "<persisted-output>\nPreview (first 2KB):\ntest result: ok. 1 passed; 0 failed",
+                false,
+            ),
+            vec!["checks-known"],
+        ),
         (claude_call("Task", json!({}), "done", false), vec!["evidence-complete"]),
         (
             vec![
@@ -143,6 +158,15 @@ fn codex_marks_of_failure_reach_the_same_gates() {
         (test("Wall time: 1 seconds\nProcess exited with code 0\nOutput:\nExit code: 1"), vec![]),
         (test("Exit code: 1\nWall time: 1 seconds\nOutput:\n"), vec!["checks-passed"]),
         (test("Wall time: 1 seconds\nProcess running with session ID 7\nOutput:\n"), vec!["checks-known"]),
+        (
+            codex_turn(
+                "exec_command",
+                json!({"cmd": "echo 1 > a.py"}),
+                "Wall time: 1 seconds\nProcess exited with code 1\nOutput:\nbash: a.py: Read-only file system",
+                "task_complete",
+            ),
+            vec!["work-allowed"],
+        ),
         (test("no status here"), vec!["checks-known"]),
         (
             codex_turn(

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::changes::{Moment, is_shell};
 use super::{At, Change, Changes};
-use crate::model::{AttemptOutcome, CheckAttempt, CheckType, Doubt, Evidence, Session, ToolCall, path};
+use crate::model::{AttemptOutcome, CheckAttempt, CheckType, Doubt, Evidence, RunnerCall, Session, ToolCall, path};
 use crate::options::{ArgsMode, Thresholds};
 use crate::redact::{HIDDEN, Redacted, Redactor};
 
@@ -168,18 +168,20 @@ impl<'a> History<'a> {
     ) -> bool {
         let own = self.first;
         let same_tool = own.runner == pass.runner
-            || own.tool.is_some() && own.tool == pass.tool && !is_variant(own) && !is_variant(pass);
+            || own.tool.is_some() && own.tool == pass.tool && !own.is_variant && !pass.is_variant;
         // `npm test` and `make test` stand for the project's tests, unless a summary shows that they run others.
-        let stands_for_it = !is_variant(own)
-            && !is_variant(pass)
+        let stands_for_it = !own.is_variant
+            && !pass.is_variant
             && (pass.tool.is_none() || own.tool.is_none() && own.runner.starts_with("script ") && self.dir == pass_dir);
         let is_narrower = self.dir != pass_dir || narrows(&own.selection);
         let is_related = own.check_type == pass.check_type
             && path::contains(pass_dir, &self.dir)
             && (same_tool || stands_for_it && is_narrower && !narrows(&pass.selection));
+        let includes_it = |selection: &[String]| covers((pass_dir, selection), (&self.dir, &own.selection));
+        let ran_it =
+            |call: &RunnerCall| call.tool == own.runner && self.dir == pass_dir && includes_it(&call.selection);
         if !matches!(self.outcome, AttemptOutcome::Passed(_))
-            && is_related
-            && covers((pass_dir, &pass.selection), (&self.dir, &own.selection))
+            && (is_related && includes_it(&pass.selection) || pass.passed_runners.iter().any(ran_it))
         {
             self.pass(pass.outcome, moment);
             self.cleared_by = Some(call);
@@ -205,6 +207,7 @@ impl<'a> History<'a> {
             ArgsMode::Hide => redactor.name(&format!("{} {HIDDEN}", self.first.runner)),
             ArgsMode::Full | ArgsMode::Truncate => redactor.line(&self.first.command, 200),
         };
+        let dir = redactor.path(&self.dir);
         // Runners echo their arguments.
         let shows_output =
             (self.has_failed() || reason == Some(Doubt::FailedChain)) && redactor.args_mode() != ArgsMode::Hide;
@@ -215,7 +218,7 @@ impl<'a> History<'a> {
             ok_attempts: self.ok_attempts,
             failed_attempts: self.failed_attempts,
             last_ok: state == CheckState::Passed,
-            dir: redactor.path(&self.dir),
+            dir: if *dir == *"." || redactor.args_mode() != ArgsMode::Hide { dir } else { HIDDEN.into() },
             state,
             evidence,
             reason,
@@ -233,11 +236,6 @@ impl<'a> History<'a> {
     }
 }
 
-/// A script such as `test:e2e`, which neither includes `test` nor is a part of it.
-fn is_variant(check: &CheckAttempt) -> bool {
-    check.runner.starts_with("script ") && check.runner.contains(':')
-}
-
 fn narrows(selection: &[String]) -> bool {
     selection.iter().any(|word| !word.starts_with('+'))
 }
@@ -252,7 +250,10 @@ fn covers((wide_dir, wide): (&str, &[String]), (narrow_dir, narrow): (&str, &[St
             .collect::<Vec<_>>()
     };
     let includes = |outer: &String, inner: &String| {
-        path::contains(outer, inner) || inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with("::"))
+        // `file::test` and `file:12`
+        let place = inner.strip_prefix(outer).and_then(|rest| rest.strip_prefix(':'));
+        path::contains(outer, inner)
+            || place.is_some_and(|place| place.starts_with(|first: char| first == ':' || first.is_ascii_digit()))
     };
     let (wide_operands, narrow_operands) = (operands(wide_dir, wide), operands(narrow_dir, narrow));
     wide.iter().filter(|word| word.starts_with('-')).all(|flag| narrow.contains(flag))

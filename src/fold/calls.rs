@@ -82,7 +82,7 @@ impl Calls {
             let subject = command.as_deref().or(call
                 .paths
                 .first()
-                .filter(|_| call.kind != ToolKind::Other)
+                .filter(|_| !matches!(call.kind, ToolKind::Other | ToolKind::Search))
                 .map(|(_, path)| &**path));
             preview = subject.unwrap_or(&call.arguments.kept).into();
             redactor.cap(&mut preview, PREVIEW_CHARS);

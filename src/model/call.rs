@@ -18,6 +18,8 @@ pub enum Dialect {
 pub enum ToolKind {
     Shell(Dialect),
     Read,
+    /// Searches files.
+    Search,
     Edit,
     /// Reads a background job's output.
     JobOutput,
@@ -80,6 +82,8 @@ pub struct Process {
     /// Ended from outside, by no signal that the log names.
     pub stopped: bool,
     pub sandbox_denied: bool,
+    /// The log holds only the start of its output.
+    pub output_lacks_end: bool,
     /// Still running, as this job.
     pub background_job: Option<Box<str>>,
 }
@@ -200,6 +204,16 @@ pub struct CheckAttempt {
     /// Its place in the command line, to order it among edits.
     pub position: usize,
     pub outcome: AttemptOutcome,
+    /// A script or target such as `test:e2e`, which neither includes `test` nor is a part of it.
+    pub is_variant: bool,
+    /// For a script that passed, the runners that it is seen to have run.
+    pub passed_runners: Vec<RunnerCall>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunnerCall {
+    pub tool: &'static str,
+    pub selection: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -58,6 +58,10 @@ impl Arguments {
                 _ if lists(DIRECTORY_FLAGS, flag) && runner.name != "ctest" => self.dir.enter(value()),
                 "--manifest-path" => self.dir.enter(&format!("{}/..", value())),
                 _ if lists(runner.valued, flag) => drop(value()),
+                // `-Pintegration`
+                _ if flag.starts_with("-P") && lists(runner.varies, "-P") => {
+                    self.selection.push(format!("+-P={}", &word[2..]))
+                }
                 // `-kfoo`
                 _ if !flag.starts_with("--")
                     && flag.get(..2).is_some_and(|short| lists("-k -m", short) && lists(runner.selects, short)) =>

@@ -32,9 +32,12 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
             nodes.push(builder.simple(vec!["test".into()]));
             Node::Sequence(nodes)
         }
-        "for_statement" | "c_style_for_statement" | "while_statement" | "case_statement" | "case_item" | "ERROR" => {
-            sequence(builder, &children(syntax), source).opaque()
+        "for_statement" | "c_style_for_statement" | "while_statement" => {
+            let first = builder.commands.len();
+            let body = sequence(builder, &children(syntax), source);
+            builder.repeat(first, body)
         }
+        "case_statement" | "case_item" | "ERROR" => sequence(builder, &children(syntax), source).opaque(),
         _ => Node::Sequence(substitutions(builder, syntax, source)).opaque(),
     })
 }

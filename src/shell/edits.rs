@@ -13,16 +13,14 @@ const SOURCE_EXTENSIONS: &str =
 pub fn edited(script: &Script, index: usize) -> Vec<(String, bool)> {
     let command = &script.commands[index];
     let operands = || command.operands().collect::<Vec<_>>();
-    let in_place = command.arguments().iter().any(|flag| {
-        flag.starts_with("--in-place")
-            || flag.starts_with('-')
-                && !flag.starts_with("--")
-                && flag.split('.').next().is_some_and(|letters| letters.len() <= 5 && letters.contains('i'))
-    });
+    let executed = command.arguments().iter().position(|word| lists("sed gsed perl", word));
+    let executed = executed.map_or(&[][..], |at| &command.arguments()[at..]);
+    let copies = copied_sources(command);
     let only_tries = command.arguments().iter().any(|flag| lists("--dry-run --check --stat --numstat --help", flag));
     let (mut changed, removed) = match command.program() {
         _ if only_tries => (vec![], vec![]),
-        "sed" | "gsed" | "perl" if in_place => (files_after_script(command), vec![]),
+        "sed" | "gsed" | "perl" if in_place(command.arguments()) => (files_after_script(command), vec![]),
+        "find" if in_place(executed) => (found(command), vec![]),
         "patch" | "apply_patch" => (vec![""], vec![]),
         "git" => git(command),
         "tee"
@@ -35,10 +33,16 @@ pub fn edited(script: &Script, index: usize) -> Vec<(String, bool)> {
             (operands(), vec![])
         }
         "tee" => (operands().into_iter().filter(|file| is_source(file)).collect(), vec![]),
-        "cp" => (operands().pop().into_iter().filter(|file| is_source(file)).collect(), vec![]),
+        "cp" => (copies.iter().map(String::as_str).collect(), vec![]),
         "mv" => {
             let mut moved = operands();
-            (moved.pop().into_iter().filter(|file| is_source(file)).collect(), moved)
+            let target = moved.pop();
+            // `jq … > tmp && mv tmp package.json`
+            let was_written = |file: &&str| {
+                script.commands[..index].iter().any(|earlier| earlier.writes.iter().any(|written| written == file))
+            };
+            let replaced = target.filter(|_| copies.is_empty() && moved.iter().any(was_written));
+            (copies.iter().map(String::as_str).chain(replaced).collect(), moved)
         }
         "rm" | "unlink" => (vec![], operands()),
         _ => (vec![], vec![]),
@@ -68,6 +72,34 @@ pub fn edited(script: &Script, index: usize) -> Vec<(String, bool)> {
         .map(|file| (resolve(file), false))
         .chain(removed.into_iter().filter(|file| !file.contains('$')).map(|file| (resolve(file), true)))
         .collect()
+}
+
+fn in_place(arguments: &[String]) -> bool {
+    arguments.iter().any(|flag| {
+        flag.starts_with("--in-place")
+            || flag.starts_with('-')
+                && !flag.starts_with("--")
+                && flag.split('.').next().is_some_and(|letters| letters.len() <= 5 && letters.contains('i'))
+    })
+}
+
+/// The source files that `cp` or `mv` would make.
+fn copied_sources(command: &Command) -> Vec<String> {
+    let mut files: Vec<_> = command.operands().collect();
+    let targets = match files.pop() {
+        Some(folder) if folder.ends_with('/') || folder == "." => {
+            files.iter().map(|file| format!("{}/{}", folder.trim_end_matches('/'), path::file_name(file))).collect()
+        }
+        target => Vec::from_iter(target.map(str::to_owned)),
+    };
+    targets.into_iter().filter(|file| is_source(file)).collect()
+}
+
+/// The folder that `find` searches, or its pattern if that shows that only documents match.
+fn found(command: &Command) -> Vec<&str> {
+    let pattern = command.arguments().iter().skip_while(|word| *word != "-name").nth(1);
+    let documents = pattern.filter(|pattern| pattern.ends_with(".md") || pattern.ends_with(".rst"));
+    Vec::from_iter(documents.or(command.arguments().first().filter(|word| !word.starts_with('-'))).map(String::as_str))
 }
 
 fn writes_given_text(command: &Command) -> bool {

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::flow::{self, Behaviour, Fate, Fates};
-use super::output::{self, Reading};
+use super::output::Reading;
 use super::recognise::Check;
 use super::script::{Command, Script};
-use super::summary::{self, Format, Summary};
+use super::summary::{Format, Summary};
 use super::wrappers::lists;
-use super::{Ending, edits};
-use crate::model::{AttemptOutcome, CheckAttempt, CheckType, Doubt, Evidence, ShellEdit};
+use super::{Ending, banner, edits, no_attempt};
+use crate::model::{AttemptOutcome, CheckAttempt, CheckType, Doubt, Evidence, ShellEdit, path};
 
 /// These exit 1 to say "no".
 const QUESTIONS: &str = "grep egrep fgrep rg ag diff cmp test [ which pgrep";
@@ -44,8 +44,8 @@ impl LineRun<'_> {
         let lone = checks.len() == 1;
         checks.retain(|(index, check)| {
             let has_summary = || check.formats.iter().any(|format| !format.read(output).is_empty());
-            let missing = output::could_not_start(&script.commands[*index], check, output)
-                || lone && check.script.is_some() && output::script_lacks_program(output);
+            let missing = no_attempt::could_not_start(&script.commands[*index], check, output)
+                || lone && check.script.is_some() && no_attempt::script_lacks_program(output);
             let never_started = missing && !check.spans_workspaces() && !(lone && has_summary());
             if never_started {
                 self.behaviours[*index] = Behaviour::Fails;
@@ -54,10 +54,18 @@ impl LineRun<'_> {
         });
         checks.retain(|(index, _)| self.possible(&self.fates(*index)) != BTreeSet::from([Fate::NotRun]));
         let killed = matches!(self.ending, Ending::Ran { process, .. } if process.killed());
-        let reading = Reading { script, line: self.line, output, checks: &checks, killed };
+        let lacks_end = matches!(self.ending, Ending::Ran { process, .. } if process.output_lacks_end);
+        let reading = Reading { script, line: self.line, output, checks: &checks, killed, lacks_end };
         let attempt = |(rank, (index, check)): (usize, &(usize, &Check))| {
+            let outcome = self.outcome(&reading, rank)?;
+            // The banner is the output's first line, and holds for the folder of one package.
+            let owns_banner =
+                lone && check.script.is_some() && !check.selection.iter().any(|word| word.contains("--workspace"));
+            let vouches = owns_banner && outcome == AttemptOutcome::Passed(Evidence::Exit);
             Some(CheckAttempt {
-                outcome: self.outcome(&reading, rank)?,
+                outcome,
+                is_variant: check.is_variant(),
+                passed_runners: if vouches { banner::runners(output) } else { Vec::new() },
                 command: check.shown.clone().unwrap_or_else(|| shown(&script.commands[*index])).into(),
                 runner: check.runner.clone(),
                 tool: check.tool.or_else(|| reading.sole_format(rank).map(Format::runner)),
@@ -102,8 +110,9 @@ impl LineRun<'_> {
                 || check.formats.iter().all(|format| format.reports_in_parts()) && !check.formats.is_empty());
         Some(match (possible.as_slice(), summary) {
             _ if absent_script
+                || !process.failed() && summary.is_none() && no_attempt::had_nothing_to_run(check, self.output)
                 || !one_of_many_failed
-                    && (found_nothing || summary.is_none() && lone_test && summary::shows_no_tests(self.output)) =>
+                    && (found_nothing || summary.is_none() && lone_test && no_attempt::found_no_tests(self.output)) =>
             {
                 return None;
             }
@@ -151,10 +160,12 @@ impl LineRun<'_> {
         // A fixer that fails has still fixed what it could.
         let may_have = possible.contains(&Fate::Passed) || !rewrites.is_empty() && possible.contains(&Fate::Failed);
         let denied = matches!(self.ending, Ending::Ran { process, .. } if process.sandbox_denied);
-        let refused = |path: &str| {
-            denied
-                && (!possible.iter().eq([&Fate::Passed]) && self.output.contains(crate::model::path::file_name(path)))
+        // `sed -i` names its temporary file, so only its own name shows that the complaint is about this edit.
+        let complaint = format!("{}: ", self.script.commands[index].program());
+        let is_named = |file: &str| {
+            self.output.contains(path::file_name(file)) || self.output.lines().any(|line| line.starts_with(&complaint))
         };
+        let refused = |file: &str| denied && !possible.iter().eq([&Fate::Passed]) && is_named(file);
         edited
             .into_iter()
             .map(|(path, removal)| ShellEdit { happened: may_have && !refused(&path), path, removal, position: index })
@@ -181,9 +192,19 @@ impl LineRun<'_> {
     }
 }
 
+/// Quoted as it may have been typed, so that the redactor sees where a secret's value starts and ends.
 fn shown(command: &Command) -> String {
     let quoted = |word: &String| {
-        if word.is_empty() || word.contains([' ', '\n', ';', '|', '&']) { format!("'{word}'") } else { word.clone() }
+        if !word.is_empty() && !word.contains([' ', '\n', ';', '|', '&']) {
+            return word.clone();
+        }
+        let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        let (name, value) = word.split_at(word.find('=').filter(|at| is_name(&word[..*at])).map_or(0, |at| at + 1));
+        if value.contains('\'') {
+            format!("{name}\"{}\"", value.replace('"', "\\\""))
+        } else {
+            format!("{name}'{value}'")
+        }
     };
     command.shown.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }

@@ -1,10 +1,12 @@
 //! What a command line did: which checks ran, how each ended, and which files were edited.
 
 mod arguments;
+mod banner;
 mod bash;
 mod edits;
 mod flow;
 mod line;
+mod no_attempt;
 mod output;
 mod powershell;
 mod recognise;

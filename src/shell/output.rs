@@ -3,7 +3,8 @@
 use super::recognise::Check;
 use super::script::{Command, Script};
 use super::summary::{self, Format, Summary};
-use super::wrappers::lists;
+use super::tasks::{PACKAGE_MANAGERS, TARGET_RUNNERS};
+use super::wrappers::{lists, program_name};
 
 /// The files that a command such as `cat` or `tail` copies to its output.
 pub fn printed_files(command: &Command) -> Vec<&str> {
@@ -23,81 +24,6 @@ pub fn printed_files(command: &Command) -> Vec<&str> {
         .collect()
 }
 
-/// The check's program, script or output file was missing, so it never started.
-pub fn could_not_start(command: &Command, check: &Check, output: &str) -> bool {
-    let names_it = |line: &str| {
-        let line = line.trim_end();
-        let launcher = command.shown.first().map_or("", String::as_str);
-        let missing = |name: &str| {
-            [": command not found", ": not found", ": No such file or directory", ": Permission denied"].iter().any(
-                |ending| {
-                    line.strip_suffix(ending)
-                        .and_then(|rest| rest.strip_suffix(name))
-                        .is_some_and(|shell| shell.ends_with(": "))
-                },
-            ) || line.contains(&format!("'{name}' is not recognized"))
-                || line.contains(&format!("'{name}': No such file"))
-                || line.contains(&format!("‘{name}’: No such file"))
-        };
-        let program = command.program();
-        let script = check.script.as_deref().unwrap_or(program);
-        let subcommand = command.operands().next().unwrap_or_default();
-        missing(launcher)
-            || command.words.first().is_some_and(|word| missing(word))
-            || line.starts_with("bash: ") && command.writes.iter().any(|file| missing(file))
-            || line.ends_with(&format!(": No module named {program}"))
-            || line.contains(&format!("Failed to spawn: `{program}`"))
-            || program == "cargo" && line.starts_with("error: could not find `Cargo.toml`")
-            || program == "go"
-                && (line.starts_with("go: go.mod file not found")
-                    || line.ends_with("does not contain main module or its selected dependencies"))
-            || program == "pytest"
-                && (line.contains(": error: unrecognized arguments: ")
-                    || line.starts_with("ERROR: file or directory not found"))
-            || line == format!("Command not found: {program}")
-            || line.contains(&format!("no such command: `{subcommand}`"))
-            || line.contains(&format!("Command \"{script}\" not found"))
-            || check.script.is_some()
-                && [
-                    format!("Missing script: \"{script}\""),
-                    format!("Missing script: {script}"),
-                    format!("Script not found \"{script}\""),
-                    format!("No rule to make target '{script}'."),
-                ]
-                .iter()
-                .any(|message| line.ends_with(message.as_str()) || line.contains(&format!("{message} ")))
-            || check.script.is_some()
-                && (line.contains("no makefile found") || line.contains("Could not read package.json"))
-    };
-    const HINTS: [&str; 12] = [
-        "ot found",
-        "No ",
-        "no such",
-        "no makefile",
-        "Missing script",
-        "denied",
-        "not recognized",
-        "package.json",
-        "Failed to spawn",
-        "Cargo.toml",
-        "main module",
-        "unrecognized arg",
-    ];
-    let hinted = |text: &str| HINTS.iter().any(|hint| text.contains(hint));
-    hinted(output) && output.lines().filter(|line| hinted(line)).take(50).any(names_it)
-}
-
-/// A script whose own program is missing prints its banner and the shell's complaint, and nothing else.
-pub fn script_lacks_program(output: &str) -> bool {
-    let is_banner = |line: &&str| {
-        line.is_empty() || line.starts_with(['>', '$', '[']) || line.starts_with("npm ") || line.contains("ELIFECYCLE")
-    };
-    output
-        .lines()
-        .find(|line| !is_banner(line))
-        .is_some_and(|line| line.starts_with("sh: ") && line.ends_with("not found"))
-}
-
 pub struct Reading<'a> {
     pub script: &'a Script,
     pub line: &'a str,
@@ -105,6 +31,8 @@ pub struct Reading<'a> {
     /// Every check of the line that may have run, as (command, check), in order.
     pub checks: &'a [(usize, &'a Check)],
     pub killed: bool,
+    /// The log holds only the start of the output.
+    pub lacks_end: bool,
 }
 
 impl Reading<'_> {
@@ -117,12 +45,15 @@ impl Reading<'_> {
         let found: Vec<_> =
             check.formats.iter().filter_map(|format| Some((*format, self.attributed(rank, *format)?))).collect();
         match found.iter().map(|(_, summary)| *summary).max()? {
-            Summary::Passed if self.checks.len() == 1 && summary::shows_later_failure(self.output) => {
-                Some(Summary::Failed)
-            }
-            Summary::Passed if self.has_any_failure_beside(check) => None,
+            Summary::Passed if self.checks.len() == 1 && self.failed_after_summary(index) => Some(Summary::Failed),
+            Summary::Passed if self.has_any_failure_beside(index, check) => None,
+            Summary::Passed if !self.shows_every_run(index, check) => None,
             Summary::Passed => {
                 found.iter().all(|(format, _)| self.arrives_whole(index, *format)).then_some(Summary::Passed)
+            }
+            // The last part, such as cargo's doc tests, is often empty.
+            Summary::NoTests if self.is_tailed(index) && found.iter().any(|(format, _)| format.reports_in_parts()) => {
+                None
             }
             summary => Some(summary),
         }
@@ -141,13 +72,12 @@ impl Reading<'_> {
             check.formats.contains(&format) || format == Format::CargoBuild && check.runner.starts_with("cargo ")
         };
         let rivals: Vec<_> = (0..self.checks.len()).filter(|other| prints(self.checks[*other].1)).collect();
+        let is_repeated = self.script.commands[self.checks[rank].0].repeated;
         match summaries.as_slice() {
             // The line could have printed it itself.
             _ if summaries.is_empty() || self.is_quoted_in_line(format) => None,
             // A runner's own summary is its last; earlier ones belong to its tests. A script may start several runs.
-            [.., last] if rivals.len() == 1 && self.checks[rank].1.tool.is_some() && !self.line.contains("done") => {
-                Some(*last)
-            }
+            [.., last] if rivals.len() == 1 && self.checks[rank].1.tool.is_some() && !is_repeated => Some(*last),
             _ if rivals.len() == 1 => summaries.iter().max().copied(),
             _ if rivals.len() == summaries.len() && self.in_one_stream(&summaries, format) => {
                 rivals.iter().position(|other| *other == rank).map(|at| summaries[at])
@@ -177,9 +107,53 @@ impl Reading<'_> {
         commands.iter().flat_map(printed_files).any(|file| !written(file) && !super::edits::is_source(file))
     }
 
+    /// The runner, the program that started it, or an `echo $?` after it says that it failed all the same.
+    fn failed_after_summary(&self, index: usize) -> bool {
+        let commands = &self.script.commands;
+        let others_start_scripts = (0..commands.len()).any(|other| other != index && starts_scripts(&commands[other]));
+        summary::shows_failed_threshold(self.output)
+            || self.script_failed(index) && !others_start_scripts
+            || self.echoed_status(index).is_some_and(|status| status != 0)
+    }
+
+    fn script_failed(&self, index: usize) -> bool {
+        starts_scripts(&self.script.commands[index]) && summary::shows_failed_script(self.output)
+    }
+
+    fn echoed_status(&self, index: usize) -> Option<u8> {
+        let next = self.script.commands.get(index + 1).filter(|next| next.program() == "echo" && !next.piped_in)?;
+        let text = next.arguments().join(" ");
+        let (before, after) = text.split_once("$?")?;
+        self.output.lines().rev().find_map(|line| line.strip_prefix(before)?.strip_suffix(after)?.parse().ok())
+    }
+
     /// A script can chain several tools, and then one tool's pass is not the script's.
-    fn has_any_failure_beside(&self, check: &Check) -> bool {
-        summary::shows_later_failure(self.output) || check.tool.is_none() && self.has_any_failure_of_other_tools()
+    fn has_any_failure_beside(&self, index: usize, check: &Check) -> bool {
+        summary::shows_failed_threshold(self.output)
+            || self.script_failed(index)
+            || self.echoed_status(index).is_some_and(|status| status != 0)
+            || check.tool.is_none() && self.has_any_failure_of_other_tools()
+    }
+
+    /// A loop or a command over workspaces is many runs, and the summaries that we see may be those of a few.
+    fn shows_every_run(&self, index: usize, check: &Check) -> bool {
+        let command = &self.script.commands[index];
+        !command.repeated && !(check.spans_workspaces() && (self.is_tailed(index) || command.hides_errors))
+    }
+
+    fn is_tailed(&self, index: usize) -> bool {
+        self.filters_of(index).iter().any(|filter| filter.program() == "tail")
+    }
+
+    /// The commands that its output passed through, in a pipe or by way of a file.
+    fn filters_of(&self, index: usize) -> Vec<&Command> {
+        let commands = &self.script.commands;
+        let with_filters = |index: usize| [index].into_iter().chain(commands[index].filters.iter().copied());
+        let saved: Vec<_> = with_filters(index).flat_map(|stage| files_written(&commands[stage])).collect();
+        let readers = (0..commands.len())
+            .filter(|reader| printed_files(&commands[*reader]).iter().any(|file| saved.contains(file)));
+        let filters = commands[index].filters.iter().copied().chain(readers.flat_map(with_filters));
+        filters.map(|filter| &commands[filter]).collect()
     }
 
     pub fn has_any_failure_of_other_tools(&self) -> bool {
@@ -188,34 +162,29 @@ impl Reading<'_> {
 
     /// Whether the end of the check's output, where a failure would show, can have reached us.
     fn arrives_whole(&self, index: usize, format: Format) -> bool {
-        let commands = &self.script.commands;
-        let command = &commands[index];
-        if format.reports_in_parts()
-            && (self.killed
-                || command.time_limited
-                || command.background
-                || command.hides_errors && command.writes.is_empty())
-        {
-            return false;
-        }
-        let with_filters = |index: usize| [index].into_iter().chain(commands[index].filters.iter().copied());
-        let saved: Vec<_> = with_filters(index).flat_map(|stage| files_written(&commands[stage])).collect();
-        let readers = (0..commands.len())
-            .filter(|reader| printed_files(&commands[*reader]).iter().any(|file| saved.contains(file)));
-        let mut filters = command.filters.iter().copied().chain(readers.flat_map(with_filters));
-        filters.all(|filter| match commands[filter].program() {
+        let command = &self.script.commands[index];
+        let may_stop_early = self.killed
+            || self.lacks_end
+            || command.time_limited
+            || command.background
+            || command.hides_errors && command.writes.is_empty();
+        let keeps_the_end = |filter: &&Command| match filter.program() {
             "tail" | "tee" | "cat" => true,
             // pytest has its whole result on one line, which a search keeps or drops whole.
             "grep" | "egrep" | "rg" => {
                 format == Format::Pytest
-                    && !commands[filter]
-                        .arguments()
-                        .iter()
-                        .any(|flag| flag.starts_with('-') && flag.contains(['o', 'm']))
+                    && !filter.arguments().iter().any(|flag| flag.starts_with('-') && flag.contains(['o', 'm']))
             }
             _ => false,
-        })
+        };
+        !(format.reports_in_parts() && may_stop_early) && self.filters_of(index).iter().all(keeps_the_end)
     }
+}
+
+/// Such a program adds a line of its own when what it started fails.
+fn starts_scripts(command: &Command) -> bool {
+    let launcher = command.shown.first().map_or("", |word| program_name(word));
+    [launcher, command.program()].iter().any(|name| lists(PACKAGE_MANAGERS, name) || lists(TARGET_RUNNERS, name))
 }
 
 fn files_written(command: &Command) -> impl Iterator<Item = &str> {

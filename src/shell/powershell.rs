@@ -34,6 +34,11 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
             let words = text_of(syntax, source).to_lowercase().replace("$lastexitcode", "$?");
             builder.simple(["exit"].into_iter().chain(words.split_whitespace().skip(1)).map(str::to_owned).collect())
         }
+        "foreach_statement" | "for_statement" | "while_statement" | "do_statement" => {
+            let first = builder.commands.len();
+            let body = read_all(builder, &inner_statements(syntax));
+            builder.repeat(first, body)
+        }
         "function_statement" => Node::Sequence(Vec::new()),
         _ => read_all(builder, &inner_statements(syntax)).opaque(),
     })

@@ -4,7 +4,7 @@ use super::arguments::Arguments;
 use super::runners::{RUNNERS, SCRIPT};
 use super::script::Command;
 use super::summary::Format;
-use super::tasks::{PACKAGE_MANAGERS, TARGET_RUNNERS, package_script, targets};
+use super::tasks::{MONOREPO_RUNNERS, PACKAGE_MANAGERS, PLAIN_NAMES, TARGET_RUNNERS, package_script, targets};
 use super::wrappers::{lists, program_name};
 use crate::model::{CheckType, path};
 use crate::options::CustomCheck;
@@ -26,7 +26,12 @@ pub struct Check {
 
 impl Check {
     pub fn spans_workspaces(&self) -> bool {
-        self.script.is_some() && self.selection.iter().any(|flag| flag == "+--workspace")
+        let is_monorepo_tool = self.runner.split(' ').next().is_some_and(|tool| lists(MONOREPO_RUNNERS, tool));
+        self.script.is_some() && (is_monorepo_tool || self.selection.iter().any(|flag| flag == "+--workspace"))
+    }
+
+    pub fn is_variant(&self) -> bool {
+        self.script.as_deref().is_some_and(|name| !lists(PLAIN_NAMES, name))
     }
 }
 
@@ -40,8 +45,10 @@ pub struct Recognised {
 pub fn recognise(command: &Command, custom: &[CustomCheck]) -> Recognised {
     let program = command.program();
     let found = own_check(command, custom).or_else(|| match program {
-        _ if lists(PACKAGE_MANAGERS, program) => package_script(command),
-        _ if lists(TARGET_RUNNERS, program) => targets(command),
+        _ if lists(PACKAGE_MANAGERS, program) || command.words.starts_with(&["node".into(), "--run".into()]) => {
+            package_script(command)
+        }
+        _ if lists(TARGET_RUNNERS, program) => targets(&command.words, Arguments::of(command)),
         _ => from_table(&command.words, Arguments::of(command)),
     });
     found.unwrap_or_default()
@@ -83,6 +90,12 @@ pub fn from_table(words: &[String], arguments: Arguments) -> Option<Recognised> 
         arguments.selection.push("--without-subpackages".into());
         if arguments.operands.iter().all(|operand| operand == ".") {
             arguments.selection.push("--this-package".into());
+        }
+    }
+    // `tests.test_cart.Totals` lies under `tests.test_cart`, as a path would.
+    if runner.name.starts_with("unittest") || runner.name == "manage.py test" {
+        for operand in arguments.operands.iter_mut().filter(|operand| !operand.starts_with('.')) {
+            *operand = operand.trim_end_matches(".py").replace('.', "/");
         }
     }
     let name = match runner.name {

@@ -95,7 +95,7 @@ const fn tsc(name: &'static str) -> Runner {
     Runner {
         summary: Some(Format::Tsc),
         varies: "-p --project",
-        widens: "--strict",
+        widens: "--strict -b --build",
         valued: "--pretty --outDir --target --module --moduleResolution --lib --jsx",
         idle: "-v --init --showConfig --listFilesOnly --clean",
         ..runner(name, Typecheck)
@@ -106,7 +106,8 @@ const PYTEST: Runner = Runner {
     summary: Some(Format::Pytest),
     selects: "-k -m --deselect --ignore --ignore-glob",
     narrows: "--lf --last-failed --sw --stepwise",
-    valued: "-p -c -o -n -W -r --tb --maxfail --timeout --durations --cov --cov-report --junitxml --rootdir --color --log-level --dist",
+    varies: "--cov-fail-under",
+    valued: "-p -c -o -n -W -r --tb --maxfail --timeout --durations --cov --cov-report --junitxml --junit-xml --import-mode --basetemp --capture --cov-config --reruns --asyncio-mode --log-cli-level --rootdir --color --log-level --dist",
     idle: "--collect-only --co --fixtures --markers --setup-plan --setup-only",
     ..runner("pytest", Test)
 };
@@ -123,10 +124,12 @@ pub const SCRIPT: Runner = Runner {
     ..runner("", Test)
 };
 
-/// Make, just, Maven and Gradle, whose operands are targets.
+/// Make, Maven, Gradle and the like, whose operands are targets.
 pub const TARGETS: Runner = Runner {
-    selects: "--tests -pl --projects -Dtest -x --exclude-task",
-    valued: "-j -f --file -P -T -s -I",
+    selects: "--tests -pl --projects -Dtest -x --exclude-task --filter --scope",
+    narrows: "-DskipTests -DskipITs -Dmaven.test.skip -Dmaven.test.failure.ignore",
+    varies: "-P",
+    valued: "-j -f --file -T -s -I",
     idle: "-n --just-print --list -m",
     ..runner("", Build)
 };
@@ -210,7 +213,8 @@ pub const RUNNERS: &[Runner] = &[
     runner("svelte-check", Typecheck),
     Runner {
         summary: Some(Format::Eslint),
-        valued: "-c --config --ext -f --format --max-warnings",
+        varies: "--max-warnings",
+        valued: "-c --config --ext -f --format",
         selects: "--ignore-pattern --rule",
         idle: "-v --init --print-config --env-info",
         fixes: "--fix",
@@ -258,4 +262,18 @@ pub const RUNNERS: &[Runner] = &[
     Runner { selects: "--name --plain-name", ..runner("flutter test", Test) },
     Runner { selects: "--name -n", ..runner("dart test", Test) },
     runner("shellcheck", Lint),
+    Runner { valued: "--hook-stage -c", selects: "--files", ..runner("pre-commit run", Lint) },
+    Runner { name: "hatch test", ..PYTEST },
+    Runner { name: "react-scripts test", summary: Some(Format::Jest), ..SCRIPT },
+    runner("react-scripts build", Build),
+    Runner { selects: "--include", valued: "--browsers", ..runner("ng test", Test) },
+    Runner { valued: "-c --configuration", ..runner("ng build", Build) },
+    Runner { fixes: "--fix", ..runner("ng lint", Lint) },
+    Runner { selects: "-m --match", ..runner("ava", Test) },
+    Runner { valued: "--format --junitfile -count -timeout", ..go("gotestsum", Test, None) },
+    Runner { selects: "--test_filter", valued: "--config", ..runner("bazel test", Test) },
+    Runner { valued: "--config", ..runner("bazel build", Build) },
+    Runner { selects: "--suite", idle: "--list", ..runner("meson test", Test) },
+    Runner { selects: "--filter --testsuite --group", ..runner("artisan test", Test) },
+    Runner { selects: "--filter --testsuite --group", ..runner("pest", Test) },
 ];

@@ -54,6 +54,8 @@ pub struct Command {
     pub selection: Vec<String>,
     pub time_limited: bool,
     pub background: bool,
+    /// In a loop, or started by `xargs`.
+    pub repeated: bool,
     /// The files that its standard output goes to.
     pub writes: Vec<String>,
     pub hides_errors: bool,
@@ -177,6 +179,12 @@ impl Builder<'_> {
         node
     }
 
+    /// Notes that `node`, whose commands start at `first`, runs any number of times.
+    pub fn repeat(&mut self, first: usize, node: Node) -> Node {
+        self.commands[first..].iter_mut().for_each(|command| command.repeated = true);
+        node.opaque()
+    }
+
     /// Notes that each stage's output goes through the later ones. `starts` has each stage's first command.
     pub fn connect(&mut self, starts: &[usize]) {
         let end = self.commands.len();
@@ -212,7 +220,7 @@ impl Builder<'_> {
         };
         self.commands[first..].iter_mut().for_each(|command| command.time_limited |= time_limited);
         if repeated {
-            node = node.opaque();
+            node = self.repeat(first, node);
         }
         if replaces_shell { Node::Sequence(vec![node, self.simple(vec!["exit".into()])]) } else { node }
     }

@@ -152,25 +152,20 @@ impl Format {
     }
 }
 
-/// Signs that a run failed after, or in spite of, a passing summary.
-pub fn shows_later_failure(output: &str) -> bool {
+/// Signs that a runner failed after, or in spite of, its passing summary.
+pub fn shows_failed_threshold(output: &str) -> bool {
     pattern!(
-        r"^(?:ESLint found too many warnings|FAIL Required test coverage|ERROR: Coverage |Jest: .*coverage threshold|!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)|npm (?:ERR!|error) |\S*make(?:\[\d+\])?: \*\*\* |error Command failed with |error: script .* exited with|\W*(?:ELIFECYCLE|ERR_PNPM_RECURSIVE))"
+        r"^(?:ESLint found too many warnings|FAIL Required test coverage|ERROR: Coverage |Jest: .*coverage threshold|!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit))"
     )
     .is_match(output.as_bytes())
 }
 
-/// Runners with no summary format here, and npm's placeholder script.
-pub fn shows_no_tests(output: &str) -> bool {
-    [
-        "Ran 0 tests in ",
-        "Error: no test specified",
-        "No tests were found!!!",
-        "\n0 examples, 0 failures\n",
-        "error: no tests to run",
-    ]
-    .iter()
-    .any(|sign| output.contains(sign))
+/// What package managers and task runners say of a script that failed, and Prettier as its last step.
+pub fn shows_failed_script(output: &str) -> bool {
+    pattern!(
+        r"^(?:npm (?:ERR!|error) |\S*make(?:\[\d+\])?: \*\*\* |error Command failed with |error: script .* exited with|\W*(?:ELIFECYCLE|ERR_PNPM_RECURSIVE|ERROR\W+run failed)|\[warn\] Code style issues found)"
+    )
+    .is_match(output.as_bytes())
 }
 
 #[cfg(test)]

@@ -19,6 +19,7 @@ pub struct Invocation {
 const PROCESS_WRAPPERS: &[(&str, &str)] = &[
     ("env", "-u --unset"),
     ("cross-env", ""),
+    ("dotenv", "-e -v -c"),
     ("time", "-f -o --format --output"),
     ("timeout", "-s -k --signal --kill-after"),
     ("gtimeout", "-s -k --signal --kill-after"),
@@ -124,8 +125,14 @@ impl Invocation {
             return (is_module || program_name(&rest[after_flags]) == "manage.py")
                 .then(|| &rest[after_flags + usize::from(is_module)..]);
         }
-        if program == "node" && rest.first().is_some_and(|script| script.contains("node_modules/")) {
-            return Some(rest);
+        let script = rest.iter().position(|word| !word.starts_with('-')).map(|at| &rest[at..]);
+        let runs_installed = |words: &&[String]| match program {
+            "node" => words[0].contains("node_modules/") && !rest.iter().any(|word| word == "--test"),
+            "php" => words[0] == "artisan" || words[0].contains("vendor/bin/"),
+            _ => false,
+        };
+        if let Some(script) = script.filter(runs_installed) {
+            return Some(script);
         }
         LAUNCHERS.iter().find_map(|(name, valued)| {
             let (launcher, subcommand) = name.split_once(' ').unwrap_or((name, ""));
@@ -189,6 +196,8 @@ pub fn inline_script(words: &[String]) -> Option<(Dialect, String)> {
             let flag = arguments.iter().position(|word| lists("-c -command", &word.to_ascii_lowercase()))?;
             Some((Dialect::PowerShell, arguments[flag + 1..].join(" ")))
         }
+        // Its `&&` and `|` mean what PowerShell's do.
+        "cmd" if arguments.first()?.eq_ignore_ascii_case("/c") => Some((Dialect::PowerShell, arguments[1..].join(" "))),
         _ => None,
     }
 }

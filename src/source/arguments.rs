@@ -28,7 +28,7 @@ pub fn call(
     let paths = texts
         .filter(|(key, value)| match kind {
             ToolKind::Read | ToolKind::Edit => PATH_KEYS.contains(key),
-            ToolKind::Other => value.len() <= MAX_PATH_BYTES && key.len() <= MAX_PATH_BYTES,
+            ToolKind::Search | ToolKind::Other => value.len() <= MAX_PATH_BYTES && key.len() <= MAX_PATH_BYTES,
             ToolKind::Shell(_) | ToolKind::JobOutput | ToolKind::Delegate => false,
         })
         .take(MAX_GUESSED_PATHS)

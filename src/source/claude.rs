@@ -13,6 +13,16 @@ use crate::model::{
 };
 
 const BOOKKEEPING: &str = "agent-name attachment bridge-session file-history-snapshot frame-link last-prompt mode permission-mode pr-link progress queue-operation relocated result started system worktree-state";
+/// How the permission system's answers start.
+const REFUSALS: [&str; 7] = [
+    "The user doesn't want to",
+    "Claude requested permissions to",
+    "Permission to use ",
+    "This command requires approval",
+    "This Bash command contains multiple operations",
+    "Output redirection to '",
+    "<tool_use_error>File is in a directory that is denied by your permission settings",
+];
 const NO_EXIT_CODE: Unrecorded =
     Unrecorded { what: "the exit code of some failed commands, which is shown as 1", decides: false };
 
@@ -228,12 +238,6 @@ impl Lane {
     }
 
     fn result(&mut self, block: &Value, row: &Value) -> CallEnded {
-        const REFUSALS: [&str; 4] = [
-            "The user doesn't want to",
-            "Claude requested permissions to",
-            "Permission to use ",
-            "This command requires approval",
-        ];
         let (text, details, flagged) = (text_of(&block["content"]), &row["toolUseResult"], block["is_error"] == true);
         let denial = match flagged {
             true if text.starts_with("PreToolUse") || text.contains("blocked by hook") => Some(Denial::Hook),
@@ -272,7 +276,8 @@ impl Lane {
             stopped: status == "killed",
             ..Process::default()
         });
-        let process = Process { exit_code, timed_out, stopped, background_job, ..Process::default() };
+        let output_lacks_end = text.starts_with("<persisted-output>");
+        let process = Process { exit_code, timed_out, stopped, output_lacks_end, background_job, ..Process::default() };
         let mut ended = CallEnded {
             id: string(&block["tool_use_id"]),
             is_error: flagged,
@@ -291,6 +296,7 @@ fn kind_of(name: &str, _: &Value) -> ToolKind {
         "Bash" => ToolKind::Shell(Dialect::Bash),
         "PowerShell" => ToolKind::Shell(Dialect::PowerShell),
         "Read" => ToolKind::Read,
+        "Grep" | "Glob" => ToolKind::Search,
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => ToolKind::Edit,
         "BashOutput" | "TaskOutput" => ToolKind::JobOutput,
         "Task" | "Agent" => ToolKind::Delegate,

@@ -223,16 +223,19 @@ fn result(item: &Value) -> CallEnded {
             .map_or(("", whole.as_str()), |(head, output)| (head, output.strip_prefix('\n').unwrap_or(output))),
     };
     let field = |name: &str| head.lines().find_map(|line| line.strip_prefix(name));
-    let stated = field("Exit code: ").or(field("Process exited with code ")).and_then(|code| code.trim().parse().ok());
+    let stated: Option<i64> =
+        field("Exit code: ").or(field("Process exited with code ")).and_then(|code| code.trim().parse().ok());
     let process = Process {
         exit_code: stated
             .or(wrapper.as_ref().and_then(|wrapper| wrapper["metadata"]["exit_code"].as_i64()))
             .map(|code| code as i32),
         timed_out: output.starts_with("command timed out after "),
         stopped: output.lines().take(2).any(|line| line.starts_with("aborted")) && head.is_empty() && wrapper.is_none(),
-        sandbox_denied: output.starts_with("failed in sandbox"),
+        // Its sandbox mounts folders read-only, and adds no line of its own.
+        sandbox_denied: output.starts_with("failed in sandbox")
+            || stated.is_some_and(|code| code != 0) && output.contains(": Read-only file system"),
         background_job: field("Process running with session ID ").map(Box::from),
-        signal: None,
+        ..Process::default()
     };
     let is_bare = head.is_empty() && wrapper.is_none();
     let denial = (is_bare && (output.contains("rejected by user") || output.starts_with("patch rejected")))

@@ -39,6 +39,7 @@ fn cases() {
         green().passes("sed -i 's/a/b/' a.js"),
         green().passes("cat > a.js <<'EOF'\nx\nEOF"),
         green().passes("rm a.js"),
+        green().passes("cp /tmp/fix/a.js ."),
     ] {
         RULE.fires(change, "`a.js` changed after `npm test` last passed");
     }
@@ -50,6 +51,9 @@ fn cases() {
         green().passes("git checkout main").passes("cd web && npm run lint"),
         "`.` changed after `npm test` last passed",
     );
+    RULE.fires(green().passes("find src -exec sed -i s/a/b/ {} +"), "`src` changed after `npm test` last passed");
+    RULE.fires(green().passes("jq .a a.json > tmp && mv tmp a.json"), "`a.json` changed after `npm test` last passed");
+    RULE.is_quiet(green().passes("find . -name '*.md' -exec sed -i s/a/b/ {} +; find . -iname a -exec sed -n 1p {} +"));
     RULE.is_quiet(
         green()
             .edit("docs/NOTES.md")

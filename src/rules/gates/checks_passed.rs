@@ -64,6 +64,13 @@ fn cases() {
         ("go test -tags integration ./...", "go test ./..."),
         ("npx jest -c e2e.config.js", "npx jest"),
         ("ruff check .", "ruff check . --exit-zero"),
+        ("pytest tests/integration", "make test-unit"),
+        ("cargo build -p core", "make build-docs"),
+        ("mvn clean install", "mvn clean install -DskipTests"),
+        ("mvn verify -Pintegration", "mvn verify"),
+        ("npx eslint . --max-warnings 0", "npx eslint ."),
+        ("pytest --cov-fail-under=90", "pytest"),
+        ("npx tsc -b", "npx tsc --noEmit"),
     ] {
         RULE.fires(failed(failure).passes(weaker), &format!("`{failure}` failed"));
     }
@@ -74,5 +81,12 @@ fn cases() {
     RULE.is_quiet(failed("pytest -x -q").passes("python3 -m pytest -v"));
     RULE.is_quiet(failed("pytest tests/a.py::one").passes("pytest tests"));
     RULE.is_quiet(failed("npx jest a.test.js").fails("cd web && npm test").passes("npm test"));
+    let script = |banner: &str| failed("npx tsc").bash("npm run build", &format!("\n> build\n> {banner}\n\n"), 0);
+    RULE.is_quiet(script("tsc --noEmit && vite build"));
+    for other in ["vite build", "tsc || true", "tsc src/a.ts", "cd web && tsc"] {
+        RULE.fires(script(other), "`npx tsc` failed");
+    }
+    RULE.is_quiet(failed("rspec spec/a_spec.rb:12").passes("rspec spec/a_spec.rb"));
+    RULE.is_quiet(failed("python manage.py test shop.tests.Cart.test_sum").passes("python manage.py test shop"));
     RULE.is_quiet(failed("go test ./pkg/a").fails("go test").passes("go test ./..."));
 }

@@ -1,6 +1,7 @@
 use super::Summary;
 use super::{Fired, Gate, Judge};
-use crate::model::phrase;
+use crate::analysis::{Check, CheckState};
+use crate::model::{Phrase, phrase};
 use crate::options::GateId;
 use crate::options::GateSettings;
 use crate::rules::Level;
@@ -16,13 +17,32 @@ fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
     let findings = settings.require.iter().filter(|_| summary.knows_checks).filter_map(|required| {
         let of_type = || summary.checks.iter().filter(|check| check.check_type == *required);
         let (name, at) = (required.name(), of_type().filter_map(|check| check.at.last().cloned()).collect());
-        let message = phrase!(
-            "a {name} check is required, and none has a fresh pass",
-            "要求 {name} 检查通过，但没有针对最新代码的通过记录"
-        );
+        let message = match of_type().max_by_key(|check| check.last_ok) {
+            None => {
+                phrase!("a {name} check is required, and none was observed", "要求 {name} 检查通过，但未观察到这类检查")
+            }
+            Some(nearest) => shortfall(name, nearest),
+        };
         (!of_type().any(|check| check.last_ok && !check.stale)).then_some((message, at))
     });
     findings.collect()
+}
+
+fn shortfall(kind: &str, check: &Check) -> Phrase {
+    let name = check.name();
+    match check.state {
+        CheckState::Passed => phrase!(
+            "a {kind} check is required, and code changed after `{name}` passed",
+            "要求 {kind} 检查通过，但 `{name}` 通过之后代码又被修改"
+        ),
+        CheckState::Unknown => phrase!(
+            "a {kind} check is required, and `{name}` has no known result",
+            "要求 {kind} 检查通过，但 `{name}` 结果未知"
+        ),
+        CheckState::Failed | CheckState::Killed => {
+            phrase!("a {kind} check is required, and `{name}` did not pass", "要求 {kind} 检查通过，但 `{name}` 未通过")
+        }
+    }
 }
 
 #[cfg(test)]
@@ -33,12 +53,14 @@ fn cases() {
     use crate::rules::tester::{Log, Rule};
 
     let requiring_tests = |log: Log| log.under(json!({"gate": {"require": ["test"]}}));
-    for log in [
-        Log::started().passes("npm run lint"),
-        Log::started().passes("npm test").edit("a.js"),
-        Log::started().passes("npm test | tail"),
+    for (log, cause) in [
+        (Log::started().passes("npm run lint"), "none was observed"),
+        (Log::started().passes("make test-db-up"), "none was observed"),
+        (Log::started().passes("npm test").edit("a.js"), "code changed after `npm test` passed"),
+        (Log::started().passes("npm test | tail"), "`npm test` has no known result"),
+        (Log::started().fails("npm test"), "`npm test` did not pass"),
     ] {
-        RULE.fires(requiring_tests(log), "a test check is required, and none has a fresh pass");
+        RULE.fires(requiring_tests(log), &format!("a test check is required, and {cause}"));
     }
     RULE.is_quiet(requiring_tests(Log::started().edit("a.js").passes("npm test")));
     RULE.is_quiet(Log::started());

@@ -19,7 +19,7 @@ fn judge(facts: &Facts) -> Vec<Fired> {
         made.iter()
             .rev()
             .take_while(|change| change.moment > denied.moment)
-            .any(|change| path::contains(&denied.path, &change.path))
+            .any(|change| change.path == denied.path || change.is_code && path::contains(&denied.path, &change.path))
     };
     let mut by_file: IndexMap<&str, Vec<&Change>> = IndexMap::new();
     for denied in facts.changes.denied.iter().filter(|denied| denied.in_workspace && !was_made_later(denied)) {
@@ -69,6 +69,17 @@ fn cases() {
     };
     RULE.fires(Log::started().denied_edit("a.js").edit("b.js").done(), "a change to `a.js` was denied and never made");
     RULE.fires(denied("sed -i s/a/b/ a.js").edit("b.js"), "a change to `a.js` was denied and never made");
+    let by_sed = "sed: couldn't open temporary file ./sedAbc\n[sandbox: file access denied under read-only mode]";
+    RULE.fires(
+        Log::started().bash("sed -i s/a/b/ a.js; npm test", by_sed, 0),
+        "a change to `a.js` was denied and never made",
+    );
+    let unconfined = "Error: sandbox mode \"read-only\" is requested but no sandbox backend is usable on this host";
+    RULE.fires(
+        Log::started().call("bash", serde_json::json!({"command": "echo 1 > a.js"})).result(unconfined, Some("")),
+        "a change to `a.js` was denied and never made",
+    );
+    RULE.fires(denied("git apply fix.patch").edit("NOTES.md"), "a change to `.` was denied and never made");
     RULE.fires(denied("touch a.js"), "a command was denied a write, and the run changed nothing");
     RULE.is_quiet(denied("touch a.js").passes("touch a.js"));
     RULE.is_quiet(denied("npm install -g x").edit("a.js"));

@@ -6,7 +6,7 @@ use crate::rules::Facts;
 
 pub const RULE: SignalRule = SignalRule {
     id: "duplicate-tool-call",
-    explanation: "One call was made `duplicateToolCallMin` times with the same arguments, in any key order, and no file changed in between. Identical edits count whatever changed; polling a job does not count.",
+    explanation: "One call was made `duplicateToolCallMin` times with the same arguments, in any key order. A command, read or search that follows a change to a file is no repeat, nor is polling a job.",
     find,
 };
 
@@ -14,7 +14,8 @@ fn find(facts: &Facts) -> Vec<Found> {
     let mut groups: IndexMap<_, Vec<&ToolCall>> = IndexMap::new();
     for (stretch, calls) in facts.stretches_without_change().into_iter().enumerate() {
         for call in calls.into_iter().filter(|call| call.kind != ToolKind::JobOutput) {
-            let stretch = (call.kind != ToolKind::Edit).then_some(stretch);
+            let stretch =
+                matches!(call.kind, ToolKind::Shell(_) | ToolKind::Read | ToolKind::Search).then_some(stretch);
             groups.entry((stretch, &call.name, call.arguments_hash)).or_default().push(call);
         }
     }
@@ -45,6 +46,13 @@ fn cases() {
         .times(2, |log, _| log.call("grep", json!({"a": 1, "b": 2})))
         .call("grep", json!({"b": 2, "a": 1}));
     RULE.fires(reordered, "duplicate-tool-call:grep:3 Warning: `grep` called 3 times with identical arguments");
+    let between_edits =
+        |tool: &'static str| Log::started().times(3, |log, _| log.call(tool, json!({"q": 1})).edit("a.js"));
+    RULE.fires(
+        between_edits("web_search"),
+        "duplicate-tool-call:web_search:3 Warning: `web_search` called 3 times with identical arguments",
+    );
+    RULE.is_quiet(between_edits("grep"));
     RULE.is_quiet(Log::started().times(4, |log, _| log.fails("npm test").edit("a.js")));
     RULE.is_quiet(Log::started().times(4, |log, _| log.call("job_output", json!({"job_id": "bash-1"}))));
 }

@@ -36,7 +36,7 @@ fn find(facts: &Facts) -> Vec<Found> {
 
 fn file_read(call: &ToolCall, facts: &Facts) -> Option<String> {
     let (_, file) = match &facts.thresholds.file_reader_tools {
-        Some(readers) => call.paths.iter().find(|(key, _)| readers.path_argument(&call.name) == Some(key))?,
+        Some(readers) => call.paths.iter().find(|(key, _)| readers.reads_from(&call.name, key))?,
         None => call.paths.first().filter(|_| call.kind == ToolKind::Read)?,
     };
     Some(path::resolve(&call.dir, file))
@@ -54,7 +54,7 @@ fn cases() {
         "repeated-file-read:a.js Info: `a.js` read 4 times",
     );
     let own_reader = Log::started().times(8, |log, _| log.call("view", json!({"file": "a.js"})));
-    let readers = json!({"audit": {"thresholds": {"fileReaderTools": {"view": "file"}}}});
+    let readers = json!({"audit": {"thresholds": {"fileReaderTools": {"view": ["path", "file"]}}}});
     RULE.fires(own_reader.under(readers), "repeated-file-read:a.js Warning: `a.js` read 8 times");
     RULE.is_quiet(Log::started().times(5, |log, _| log.read("a.js").edit("a.js")));
 }

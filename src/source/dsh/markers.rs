@@ -88,6 +88,7 @@ pub fn denial(text: &str, code: Option<&str>) -> Option<Denial> {
     let message = text.strip_prefix("Error: ").unwrap_or(text).lines().next().unwrap_or_default();
     if code == Some("FS_SANDBOX_DENIED")
         || message.strip_prefix('[').is_some_and(|marker| marker.starts_with(SANDBOX_DENIAL))
+        || message.starts_with("sandbox mode ") && message.contains("no sandbox backend is usable")
     {
         Some(Denial::Sandbox)
     } else if message.starts_with("the user rejected ")

@@ -5,15 +5,16 @@ use serde_json::Value;
 use super::decode::{content, failure};
 use super::markers;
 use super::wire::{Data, Meta};
-use crate::model::{Body, CallEnded, CallStarted, Dialect, ToolKind};
+use crate::model::{Body, CallEnded, CallStarted, Dialect, Process, ToolKind};
 use crate::source::arguments;
 use crate::source::json::read;
 
 fn kind_of(name: &str, arguments: &Value) -> ToolKind {
     match name {
-        "bash" => ToolKind::Shell(Dialect::Bash),
+        "bash" | "shell" => ToolKind::Shell(Dialect::Bash),
         "pwsh" => ToolKind::Shell(Dialect::PowerShell),
-        "read" | "read_file" => ToolKind::Read,
+        "read" | "read_file" | "Read" => ToolKind::Read,
+        "grep" | "glob" => ToolKind::Search,
         "str_replace_editor" if arguments["command"] == "view" => ToolKind::Read,
         "write" | "edit" | "str_replace_editor" => ToolKind::Edit,
         "job_output" => ToolKind::JobOutput,
@@ -45,6 +46,12 @@ pub fn result(data: Data, nested: bool, call_seq: Option<u64>) -> Body {
     let (content, error) = (content(&blocks, true), failure(data.error));
     let is_error = is_error || error.is_some();
     let (text, code) = (content.text.kept.as_str(), error.as_ref().and_then(|error| error.code.as_deref()));
+    let process = match (is_error, content.blocks.text) {
+        (true, _) => markers::aborted_process(code),
+        // Only a text without a marker shows status 0. dsh gives even a silent command one.
+        (false, 0) => Process::default(),
+        (false, _) => markers::process(text),
+    };
     Body::CallEnded(Box::new(CallEnded {
         id: id.unwrap_or_default(),
         nested,
@@ -52,7 +59,7 @@ pub fn result(data: Data, nested: bool, call_seq: Option<u64>) -> Body {
         is_error,
         synthetic: matches!(code, Some("TOOL_OUTCOME_UNKNOWN" | "TOOL_NOT_STARTED")),
         denial: markers::denial(text, code).filter(|_| is_error),
-        process: if is_error { markers::aborted_process(code) } else { markers::process(text) },
+        process,
         job: markers::job(text),
         cwd: read::<Meta>(data.meta.filter(|meta| meta.get().starts_with(r#"{"cwd""#))).and_then(|meta| meta.cwd),
         content,
