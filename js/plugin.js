@@ -24,10 +24,22 @@ import { registerTools } from './tools.js'
 /** What `check` exits with when it cannot tell. */
 const CANNOT_TELL = 6
 
+/** @typedef {{ gate?: { exit?: unknown } } | null | undefined} Config */
+
 /**
- * Only a wrong config throws, which stops the host's boot as its own plugins do.
+ * A job that relies on `gate.exit` must not pass when nothing judges it.
+ * @param {Config} config
+ */
+function failGate(config) {
+  onProcessExit(() => {
+    if (config?.gate?.exit && !process.exitCode) process.exitCode = CANNOT_TELL
+  })
+}
+
+/**
+ * Only a wrong config throws. That stops dsh 0.1's boot; 0.2 warns and runs without us.
  * @param {Context} ctx
- * @param {{ gate?: { exit?: unknown } } | null} [config]
+ * @param {Config} [config]
  */
 export function apply(ctx, config) {
   let addon
@@ -35,10 +47,7 @@ export function apply(ctx, config) {
     addon = loadAddon()
   } catch (error) {
     say(`no reports will be written: ${messageOf(error)}`)
-    onProcessExit(() => {
-      if (config?.gate?.exit && !process.exitCode) process.exitCode = CANNOT_TELL
-    })
-    return
+    return failGate(config)
   }
   const manager = createManager(addon, ctx, config)
   const guard = createGuard()
@@ -76,12 +85,13 @@ export function apply(ctx, config) {
 /**
  * @param {import('./addon.js').Addon} addon
  * @param {Context} ctx
- * @param {unknown} config
+ * @param {Config} config
  */
 function createManager(addon, ctx, config) {
   try {
     return new addon.CaptureManager(JSON.stringify(config ?? null), JSON.stringify(process.env), firstRoot(ctx)?.id)
   } catch (error) {
+    failGate(config)
     // The host prints the stack, which would bury the one line that matters.
     const refusal = new Error(`dsh-inquest: ${messageOf(error)}`)
     refusal.stack = refusal.message

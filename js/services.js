@@ -19,6 +19,11 @@ export function sessionsRoot(ctx) {
  * @returns {string | undefined}
  */
 export function languagePreference(ctx) {
-  const preference = ctx.get('settings')?.get?.('locale')?.preference
+  const settings = ctx.get('settings')
+  // dsh 0.2 has only the list of all settings.
+  const locale = settings?.get
+    ? settings.get('locale')
+    : settings?.describe?.().find((/** @type {{ ns: string }} */ entry) => entry.ns === 'locale')?.value
+  const preference = locale?.preference
   return typeof preference === 'string' ? preference : undefined
 }

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, test } from 'node:test'
 import { Profile, scratch } from '../../scripts/lib/dsh.js'
-import { HOSTS } from '../../scripts/lib/hosts.js'
+import { HOSTS, OLD_HOST } from '../../scripts/lib/hosts.js'
 import { CHECKOUT } from '../../scripts/lib/run.js'
 import { pluginPackage } from '../support/plugins.js'
 import { installed, play } from '../support/runs.js'
@@ -34,9 +34,10 @@ for (const host of HOSTS) {
       assert.match(run.stderr, /invalid ELF header|not a mach-o|not valid mach-o/)
     })
 
-    test('a wrong option stops the boot, and an unknown one only warns', async () => {
+    test('a wrong option stops the load and fails the gate, and an unknown one only warns', async () => {
       const profile = await installed(host)
-      const wrong = await play(profile, { main: [] }, { config: { redact: { args: 'all' } } })
+      const wrong = await play(profile, { main: [] }, { config: { redact: { args: 'all' }, gate: { exit: true } } })
+      assert.equal(wrong.status, host === OLD_HOST ? 1 : 6)
       assert.match(wrong.stderr, /dsh-inquest: option redact\.args must be one of full, truncate, hide/)
       assert.ok(!existsSync(join(wrong.cwd, 'dsh-output')))
       const unknown = await play(profile, { main: [] }, { config: { capacity: 4, output: { juint: false } } })

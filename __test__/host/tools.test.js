@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { before, describe, test } from 'node:test'
-import { HOSTS } from '../../scripts/lib/hosts.js'
+import { HOSTS, NEW_HOST } from '../../scripts/lib/hosts.js'
 import { bash } from '../../scripts/lib/model.js'
 import { installed, play } from '../support/runs.js'
 
@@ -45,6 +45,14 @@ for (const host of HOSTS) {
       )
       assert.match(run.results[4], /argument since must be a whole number, 0 or more/)
     })
+
+    // dsh 0.1 has settings only in its web profile.
+    if (host === NEW_HOST)
+      test("text follows the host's language preference", async () => {
+        const locale = { id: 'locale', name: '@deepseek-ai/dsh-client-locale', config: { preference: 'zh' } }
+        const run = await play(profile, inTurn(['session_audit', {}]), { rows: [{ insert: [locale] }] })
+        assert.match(run.results[0], /^UNKNOWN 无法判定/)
+      })
 
     test('set_options may tighten and add, and nothing else', async () => {
       const refused = [

@@ -89,6 +89,7 @@ fn bad_input_gets_its_code_and_a_message_that_names_the_cause() {
         ("package.json", "{\n\"name\": 1\n}"),
         ("half.json", "{\"schema_version\":1,\"ev"),
         ("next.json", "{\"schema_version\":2}"),
+        ("quoted.json", "{\"schema_version\":\"1\"}"),
         ("bad.yml", "events:\n  trim: middle\n"),
     ] {
         home.file(name, text);
@@ -100,6 +101,7 @@ fn bad_input_gets_its_code_and_a_message_that_names_the_cause() {
         "render root01 --max-events many",
         "render root01 --set nonsense",
         "render root01 --config bad.yml",
+        "render root01 --config empty",
         "render session-root",
         "render nowhere",
         "render no/where",
@@ -110,7 +112,11 @@ fn bad_input_gets_its_code_and_a_message_that_names_the_cause() {
         "render package.json",
         "render half.json",
         "render next.json",
+        "render quoted.json",
         "render root01 --out empty/report.json",
+        "render notes --out ./notes",
+        "check dsh-output/report.json",
+        "flight notes list",
         "flight --session root01 list 0",
     ];
     let transcript = commands.map(|command| {
@@ -222,4 +228,19 @@ fn every_help_has_an_example() {
     for command in [&cli].into_iter().chain(cli.get_subcommands()) {
         assert!(command.get_after_help().unwrap().to_string().starts_with("Example"), "{}", command.get_name());
     }
+}
+
+#[test]
+fn the_base_of_paths_changes_no_verdict() {
+    let home = Home::new();
+    home.file("log", Log::started().denied_edit("a.js").done().text());
+    assert_eq!(home.run("check log --cwd /srv/app/pkg").code, 5);
+}
+
+#[test]
+fn a_pattern_cannot_hide_how_a_turn_ended() {
+    let home = Home::new();
+    home.file("log", sample().text());
+    let report = home.run("render log --set redact.secret_patterns=completed").json();
+    assert_eq!([&report["outcome"]["reason"], &report["turns"][0]["reason"]], ["completed"; 2]);
 }

@@ -182,6 +182,18 @@ fn text_past_the_budget_is_cut_evenly_and_says_so() {
     }
 }
 
+#[test]
+fn a_result_without_readable_text_shows_no_exit_status() {
+    let log = Log::started().fails("npm test").done().text().replace(r#""type":"text""#, r#""type":"rich-text""#);
+    assert_eq!(report(log)["checks"][0]["state"], "unknown");
+}
+
+#[test]
+fn a_result_of_no_call_is_counted_as_skipped() {
+    let log = Log::started().event("tool/result", json!({"callId": "nobody"})).done();
+    assert_eq!(report(log.text())["data_quality"]["skipped_rows"], 1);
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 

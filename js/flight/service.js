@@ -59,9 +59,9 @@ export function createFlightService(recorder) {
       Object.freeze({ info: INFO, revision: recorder.revision(), health: health(), records: list(query) }),
     subscribe,
     list,
-    get: (id) => frozen(recorder.get(id)) ?? undefined,
+    get: (id) => frozen(recorder.get(String(id))) ?? undefined,
     latest: (sessionId) => list({ sessionId, limit: 1 })[0],
-    diff: (fromId, toId) => frozen(recorder.diff(fromId, toId)),
+    diff: (fromId, toId) => frozen(recorder.diff(String(fromId), String(toId))),
     health,
   }
   return {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use changes::{Change, Changes};
 pub use checks::{Check, CheckState, checks, state_of};
 pub use context::{Context, LargeResult};
-pub use outcome::{ErrorDetail, Outcome, Status};
+pub use outcome::{ErrorDetail, Outcome, Status, shown_reason};
 pub use stats::{Stats, ToolStats, Totals};
 
 use crate::model::{Session, Stamp, Time, ToolCall};

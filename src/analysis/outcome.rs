@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Liveness, Run, was_cut_off};
-use crate::model::{Failure, Session};
+use crate::model::{Failure, Session, TurnEnding};
 use crate::options::ExitCodes;
 use crate::redact::{Redacted, Redactor};
 
@@ -79,6 +79,12 @@ impl ErrorDetail {
     }
 }
 
+/// The host's own words are never masked, since readers branch on them.
+pub fn shown_reason(ending: &TurnEnding, redactor: &Redactor) -> Redacted {
+    let known = ["completed", "error", "max-tokens", "blocked", "aborted", "interrupted"];
+    known.into_iter().find(|word| *word == ending.reason).map_or_else(|| redactor.name(&ending.reason), Redacted::from)
+}
+
 impl Outcome {
     pub fn of_session(session: &Session, codes: &ExitCodes, redactor: &Redactor) -> Self {
         let ending = session.turns.last().and_then(|turn| turn.end.as_ref()).map(|(_, ending)| ending);
@@ -87,7 +93,7 @@ impl Outcome {
             && session.calls.is_empty()
             && session.user_messages + session.assistant_messages == 0;
         let (status, reason) = match ending {
-            Some(ending) => (Status::of_reason(&ending.reason), redactor.name(&ending.reason)),
+            Some(ending) => (Status::of_reason(&ending.reason), shown_reason(ending, redactor)),
             None if is_empty => (Status::Empty, "empty".into()),
             None => (Status::Error, "incomplete".into()),
         };

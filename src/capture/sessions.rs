@@ -179,7 +179,7 @@ impl Sessions {
     fn write(&mut self, root: Handle, report: &Report, is_last: bool) {
         let Some((outputs, fold)) = self.outputs(root) else { return };
         let options = &fold.options().output;
-        if report.outcome.status == Status::Empty && !options.write_empty {
+        if (report.outcome.status == Status::Empty || report.session.event_count == 0) && !options.write_empty {
             return;
         }
         outputs.write_reports(options, report, fold.options().locale.language(None));

@@ -132,7 +132,7 @@ impl Sessions {
                     .redact
                     .secret_patterns
                     .iter()
-                    .map(|pattern| json!(fold.redactor().name(pattern.regex().as_str())))
+                    .map(|pattern| json!(fold.redactor().name(pattern.source())))
                     .collect();
                 self.set_options(handle, options);
                 text(&result, false)

@@ -31,6 +31,8 @@ pub fn read(path: &Path) -> Result<Patch, CliError> {
             let row = inserted.chain(&rows).rfind(|row| row["id"] == ROW_ID);
             row.ok_or_else(|| wrong(&format!("this list has no row with `id: {ROW_ID}`")))?["config"].clone()
         }
+        // A file that a failed step left empty would otherwise drop the job's gates unnoticed.
+        Value::Null => return Err(wrong(&"the file is empty; write `{}` to set no option")),
         config => config,
     };
     let (patch, unknown) = Patch::tolerant(config).map_err(|error| wrong(&error))?;

@@ -12,6 +12,9 @@ use crate::fold::Keep;
 pub struct Exit {
     #[arg(help = INPUT_HELP)]
     input: PathBuf,
+    /// dsh-headless-json takes the same flags for both of its commands.
+    #[arg(long = "format", hide = true)]
+    _format: Option<String>,
 }
 
 impl Exit {

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
@@ -18,7 +18,7 @@ use crate::report::{RequestRecord, flight_records};
     after_help = "Examples:\n  dsh-inquest flight list failed\n  dsh-inquest flight --session dsh-output/report.json stats"
 )]
 pub struct Flight {
-    /// As for /flight: latest, list [failed|slow] [limit], show <id>, diff [<from> <to>], explain <id>, stats
+    /// As for /flight: latest, list [failed|slow] [limit], show <id>, diff [<from> <to>], explain [<id>], stats
     words: Vec<String>,
     #[arg(long, value_name = "INPUT", help = OPTIONAL_INPUT_HELP)]
     session: Option<PathBuf>,
@@ -37,7 +37,10 @@ impl Flight {
     pub fn run(&self, invocation: &Invocation) -> Result<u8, CliError> {
         let (reader, language) = (&invocation.reader, invocation.language());
         let wrong = |message: String| CliError::Usage(message.replace("/flight", "dsh-inquest flight"));
-        let command = Command::parse(&self.words.join(" "), language).map_err(wrong)?;
+        let command = Command::parse(&self.words.join(" "), language).map_err(|message| match self.words.first() {
+            Some(word) if Path::new(word).exists() => CliError::Usage(format!("name the input with --session {word}")),
+            _ => wrong(message),
+        })?;
         let input = invocation.input(self.session.as_deref())?;
         let loaded = reader.load(&input, Keep::FIGURES, None)?;
         let from_log = match &loaded {

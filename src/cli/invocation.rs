@@ -101,7 +101,7 @@ impl Invocation {
         let here = std::env::current_dir().unwrap_or_default();
         let cwd = common.cwd.as_ref().map(|cwd| crate::model::path::resolve(&here.to_string_lossy(), cwd));
         Ok(Self {
-            reader: Reader { cwd, ..Reader::new(common.patch()?)? },
+            reader: Reader::new(common.patch()?)?.relative_to(cwd),
             locator: Locator::in_home(common.home),
             out: common.out,
         })
@@ -111,7 +111,7 @@ impl Invocation {
     pub fn reader_with(&self, key: &str, value: &str) -> Result<Reader, CliError> {
         let mut patch = self.reader.patch.clone();
         patch.extend(&Patch::assignment(key, value)?);
-        Ok(Reader { cwd: self.reader.cwd.clone(), ..Reader::new(patch)? })
+        Ok(Reader::new(patch)?.relative_to(self.reader.options.redact.base.clone()))
     }
 
     pub fn input(&self, named: Option<&Path>) -> Result<Input, CliError> {
@@ -119,6 +119,10 @@ impl Invocation {
             Some(named) => self.locator.find(named)?,
             None => self.locator.newest_in(&std::env::current_dir().unwrap_or_default())?,
         };
+        let real = |path: &Option<PathBuf>| path.as_ref().and_then(|path| path.canonicalize().ok());
+        if real(&self.out).is_some_and(|out| Some(out) == real(&input.path)) {
+            return Err(CliError::Usage(format!("--out would overwrite the input, {}; name another file", input.name)));
+        }
         if input.store.as_ref().is_some_and(|store| store.has_database()) {
             warn(&format!(
                 "{}: this dsh home also keeps sessions in a database, which is not read, so the log may be out of date",

@@ -13,6 +13,8 @@ pub fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
 pub fn status(record: &Record, language: Language) -> String {
     match record.outcome.settled().map(|settled| &settled.ending) {
         None => say!(language, "running", "进行中"),
+        // A stored report does not say how.
+        Some(Ending::Finished { finish }) if finish.kind == "unknown" => language.pick("finished", "已完成").into(),
         Some(Ending::Finished { finish }) => format!("{}:{}", language.pick("finished", "已完成"), finish.kind),
         Some(Ending::Incomplete { reason }) => format!("{}:{reason}", language.pick("incomplete", "未完成")),
         Some(Ending::Threw { error, failure }) => {

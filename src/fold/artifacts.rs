@@ -11,6 +11,8 @@ use crate::options::Artifacts;
 use crate::redact::Redactor;
 
 const MAX_PATH_BYTES: usize = 512;
+/// These tell `src/utils` from `and/or`.
+const USUAL_FOLDERS: &str = "src lib bin app apps pkg cmd packages crates tests docs scripts dist out target .github";
 
 pub fn collect(
     found: &mut IndexMap<String, u64>,
@@ -84,11 +86,13 @@ fn looks_like_path(word: &str) -> bool {
         word.starts_with('/') || word.starts_with("./") || word.starts_with("../") || word.get(1..2) == Some(":");
     let is_address = word.split(['/', '\\']).next().is_some_and(|first| first.contains('@'));
     let is_nested = word.matches('/').count() > 1 || word.ends_with('/');
+    let in_usual_folder =
+        word.split_once(['/', '\\']).is_some_and(|(folder, _)| USUAL_FOLDERS.split(' ').any(|usual| usual == folder));
     !is_address
         && !word.starts_with(['\\', '~'])
         && word.contains(char::is_alphabetic)
         && !name.is_empty()
-        && (has_extension || is_anchored || is_nested)
+        && (has_extension || is_anchored || is_nested || in_usual_folder)
 }
 
 #[cfg(test)]
@@ -100,7 +104,7 @@ mod tests {
     #[test]
     fn finds_paths_but_no_urls_addresses_or_keys() {
         let text = r"See src/a.ts:3, /srv/app/src/a.ts and C:\x\b.rs. Not https://x.io:80/a/b.js, me@x.io/a.b, and/or, 1/2/3, </path>,
-            done\n or AWS_SECRET_ACCESS_KEY=wJal/K7MD/bPx. But ./run and 文档/说明.md.";
+            done\n or AWS_SECRET_ACCESS_KEY=wJal/K7MD/bPx. But ./run, bin/run and 文档/说明.md.";
         let mut found = IndexMap::new();
         collect(
             &mut found,
@@ -112,7 +116,13 @@ mod tests {
         let found: Vec<_> = found.iter().map(|(path, references)| (path.as_str(), *references)).collect();
         assert_eq!(
             found,
-            [("/srv/app/src/a.ts", 2), ("C:/x/b.rs", 1), ("/srv/app/run", 1), ("/srv/app/文档/说明.md", 1)]
+            [
+                ("/srv/app/src/a.ts", 2),
+                ("C:/x/b.rs", 1),
+                ("/srv/app/run", 1),
+                ("/srv/app/bin/run", 1),
+                ("/srv/app/文档/说明.md", 1)
+            ]
         );
     }
 }

@@ -233,6 +233,7 @@ impl Fold {
             }
             Body::CallEnded(result) => {
                 entry.call = calls.end(session, at, result, redactor);
+                session.quality.skipped_rows += u64::from(entry.call.is_none() && !result.synthetic);
                 entry.latency = entry.call.and_then(|call| session.calls[call].latency());
                 return !result.nested && !result.synthetic;
             }

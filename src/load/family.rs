@@ -29,14 +29,11 @@ impl Family {
 
     /// To any depth. One whose log cannot be read is left to the gate that misses it.
     pub fn descendants(&self, reader: &Reader, id: &str, keep: Keep) -> Vec<Session> {
-        let reader = Reader { cwd: None, ..reader.clone() };
         let (mut sessions, mut parents, mut seen) = (Vec::new(), vec![id], HashSet::from([id]));
         while let Some(parent) = parents.pop() {
             for (id, log) in self.0.get(parent).into_iter().flatten().filter(|(id, _)| seen.insert(id)) {
                 sessions.extend(
-                    Input::file(log)
-                        .and_then(|input| fold_log(&reader, &input, keep, None))
-                        .map(|fold| fold.finish().0),
+                    Input::file(log).and_then(|input| fold_log(reader, &input, keep, None)).map(|fold| fold.finish().0),
                 );
                 parents.push(id);
             }

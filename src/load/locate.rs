@@ -88,6 +88,10 @@ impl Locator {
                 )),
                 other => other,
             }),
+            None if named.ends_with("report.json") && !named.exists() => Err(LoadError::NotFound(format!(
+                "{}: no such file, so no run wrote a report here; `dsh-inquest doctor` shows which profiles have the plugin",
+                named.display()
+            ))),
             None => Input::file(named),
         }
     }

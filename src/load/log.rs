@@ -157,7 +157,7 @@ impl Folding<'_> {
     }
 
     fn started(&mut self, mut header: Header) {
-        header.cwd = self.reader.cwd.clone().or(header.cwd);
+        header.cwd = header.cwd.or(self.reader.options.redact.base.clone());
         if header.id.is_empty() {
             header.id = "unknown".into();
         }

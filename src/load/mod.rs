@@ -51,8 +51,6 @@ pub struct Reader {
     pub patch: Patch,
     pub secrets: KnownSecrets,
     pub threads: usize,
-    /// In place of the workspace that the log names.
-    pub cwd: Option<String>,
 }
 
 pub enum Loaded {
@@ -67,8 +65,13 @@ impl Reader {
             patch,
             secrets: KnownSecrets::default(),
             threads: cores(),
-            cwd: None,
         })
+    }
+
+    /// Shows paths relative to `base`, which is also the workspace of a log that names none.
+    pub fn relative_to(mut self, base: Option<String>) -> Self {
+        Arc::make_mut(&mut self.options).redact.base = base;
+        self
     }
 
     /// `listener` gets the root's events as they are read, if the input is a log.

@@ -119,9 +119,9 @@ fn complete(mut fields: Value, replay: Replay) -> Result<Report, String> {
         })
     };
     if let Some(version) = fields.get("schema_version").filter(|version| **version != SCHEMA_VERSION) {
+        let version = version.as_u64().ok_or("not a valid report: its schema_version is not an integer")?;
         return Err(format!(
-            "its schema_version is {}, and this dsh-inquest reads {SCHEMA_VERSION}; a newer one may read it",
-            version.as_u64().unwrap_or_default()
+            "its schema_version is {version}, and this dsh-inquest reads {SCHEMA_VERSION}; a newer one may read it"
         ));
     }
     if fields.get("verdict").is_some() {

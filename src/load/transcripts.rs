@@ -27,7 +27,7 @@ pub fn fold(
     let (mut folds, mut problems, mut torn) = (Vec::<Fold>::new(), Vec::new(), false);
     let mut emit = |index: usize, piece| match piece {
         Piece::Header(mut header) => {
-            header.cwd = reader.cwd.clone().or(header.cwd);
+            header.cwd = header.cwd.or(reader.options.redact.base.clone());
             folds.push(Fold::new(
                 *header,
                 reader.options.clone(),

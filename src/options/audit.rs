@@ -86,7 +86,7 @@ pub struct Thresholds {
     /// Failures of one check, with no pass after them, that get a warning.
     #[schemars(range(min = 1))]
     pub consecutive_verification_failures_warning: usize,
-    /// The tools that read a file, in place of the agent's own: names, or each name with its path argument.
+    /// The tools that read a file, in place of the agent's own: names, or each name with its path arguments.
     pub file_reader_tools: Option<FileReaders>,
     /// The tools that run their `command` argument in a shell, in place of the agent's own.
     pub shell_tools: Option<Vec<String>>,
@@ -113,14 +113,14 @@ impl Default for Thresholds {
 #[serde(untagged)]
 pub enum FileReaders {
     Names(Vec<String>),
-    Arguments(BTreeMap<String, String>),
+    Arguments(BTreeMap<String, Vec<String>>),
 }
 
 impl FileReaders {
-    pub fn path_argument(&self, tool: &str) -> Option<&str> {
+    pub fn reads_from(&self, tool: &str, argument: &str) -> bool {
         match self {
-            Self::Names(names) => names.iter().any(|name| name == tool).then_some("file_path"),
-            Self::Arguments(arguments) => arguments.get(tool).map(String::as_str),
+            Self::Names(names) => argument == "file_path" && names.iter().any(|name| name == tool),
+            Self::Arguments(tools) => tools.get(tool).is_some_and(|keys| keys.iter().any(|key| key == argument)),
         }
     }
 }

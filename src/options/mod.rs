@@ -2,6 +2,7 @@
 
 mod audit;
 mod loosening;
+mod pattern;
 mod sections;
 mod validate;
 
@@ -11,6 +12,7 @@ use serde_json::{Map, Value, json};
 
 pub use audit::*;
 pub use loosening::refuse_loosening;
+pub use pattern::Pattern;
 pub use sections::*;
 pub use validate::{UnknownKey, accepted, check_arguments, schema};
 
@@ -139,6 +141,7 @@ mod tests {
                 json!({"gate": {"require": ["tests"]}}),
                 "option gate.require[0] must be one of test, lint, typecheck, build",
             ),
+            (json!({"require": ["test"]}), "unknown option require; did you mean gate.require?"),
             (json!({"redact": {"secret": true}}), "unknown option redact.secret; did you mean redact.secrets?"),
         ] {
             assert_eq!(load(config).unwrap_err(), message);
@@ -158,10 +161,8 @@ mod tests {
         let set = |key, text| Options::default().patched(&Patch::assignment(key, text).unwrap()).unwrap();
         assert_eq!(set("output.dir", "2026").output.dir, "2026");
         assert_eq!(set("events.max_events", "5").events.max_events, 5);
+        assert!(Patch::assignment("gate.require", "").is_err());
         assert_eq!(set("gate.require", "test, lint").gate.require.len(), 2);
-        assert_eq!(
-            set("redact.secret_patterns", "[a-z]{2,3}").redact.secret_patterns[0].regex().as_str(),
-            "[a-z]{2,3}"
-        );
+        assert_eq!(set("redact.secret_patterns", "[a-z]{2,3}").redact.secret_patterns[0].source(), "[a-z]{2,3}");
     }
 }

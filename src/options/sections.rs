@@ -1,8 +1,9 @@
 //! The sections that shape reports. A field's comment is its entry in the option reference.
 
-use regex::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::Pattern;
 
 use crate::model::Language;
 
@@ -106,6 +107,9 @@ pub struct Redact {
     pub secrets: bool,
     /// More regular expressions to mask. Look-around and back-references are not supported.
     pub secret_patterns: Vec<Pattern>,
+    /// `--cwd`: the folder that paths are shown relative to, in place of the workspace.
+    #[serde(skip)]
+    pub base: Option<String>,
 }
 
 impl Default for Redact {
@@ -117,6 +121,7 @@ impl Default for Redact {
             paths: PathsMode::Relative,
             secrets: true,
             secret_patterns: Vec::new(),
+            base: None,
         }
     }
 }
@@ -135,41 +140,6 @@ pub enum ArgsMode {
 pub enum PathsMode {
     Relative,
     Absolute,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-pub struct Pattern(Regex);
-
-impl Pattern {
-    /// Matching time grows with the compiled size, so this also bounds the work per byte of text.
-    const MAX_COMPILED_BYTES: usize = 4 << 20;
-
-    pub fn regex(&self) -> &Regex {
-        &self.0
-    }
-}
-
-impl TryFrom<String> for Pattern {
-    type Error = String;
-    fn try_from(source: String) -> Result<Self, String> {
-        RegexBuilder::new(&source).size_limit(Self::MAX_COMPILED_BYTES).build().map(Self).map_err(|error| {
-            let cause = error.to_string();
-            format!("a regular expression ({})", cause.lines().last().unwrap_or_default().trim_start_matches("error: "))
-        })
-    }
-}
-
-impl From<Pattern> for String {
-    fn from(pattern: Pattern) -> Self {
-        pattern.0.as_str().to_owned()
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.as_str() == other.0.as_str()
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

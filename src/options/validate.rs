@@ -71,9 +71,7 @@ fn check_at(key: &str, schema: &Value, value: &mut Value, unknown: &mut Vec<Unkn
                     Some(inner) => check_at(&child(&name), inner, &mut fields[&name], unknown)?,
                     None => {
                         fields.shift_remove(&name);
-                        let distance = |known: &&str| strsim::damerau_levenshtein(known, &name);
-                        let nearest = names(schema).into_iter().min_by_key(distance).unwrap_or_default();
-                        unknown.push(UnknownKey { key: child(&name), nearest: child(nearest) });
+                        unknown.push(UnknownKey { key: child(&name), nearest: child(&nearest(schema, &name)) });
                     }
                 }
             }
@@ -81,6 +79,15 @@ fn check_at(key: &str, schema: &Value, value: &mut Value, unknown: &mut Vec<Unkn
         _ => {}
     }
     Ok(())
+}
+
+/// The same name one level down, or else the most similar one here.
+fn nearest(schema: &Value, name: &str) -> String {
+    let known = names(schema).into_iter();
+    let below = known.clone().find(|section| names(&schema["properties"][section]).contains(&name));
+    below.map(|section| format!("{section}.{name}")).unwrap_or_else(|| {
+        known.min_by_key(|known| strsim::damerau_levenshtein(known, name)).unwrap_or_default().to_owned()
+    })
 }
 
 fn alternatives(schema: &Value) -> Vec<&Value> {
@@ -170,7 +177,8 @@ pub fn read_typed(key: &str, text: &str) -> Value {
     let parsed = serde_json::from_str::<Value>(text).ok();
     let is_list = alternatives(schema).into_iter().any(|choice| has_type(choice, "array"));
     match parsed {
-        _ if schema["type"] == "string" => json!(text),
+        // An unset variable in a CI job must not pass for an empty list.
+        _ if schema["type"] == "string" || text.trim().is_empty() => json!(text),
         Some(value) if !is_list || value.is_array() || value.is_object() || value.is_null() => value,
         // A comma is a part of many regular expressions and globs.
         _ if is_list && (key.contains("pattern") || text.contains('{')) => json!([text]),

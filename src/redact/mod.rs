@@ -79,7 +79,7 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(options: &Redact, cwd: Option<&str>, known: &KnownSecrets) -> Self {
-        let workspace = path::resolve("", cwd.unwrap_or_default());
+        let workspace = path::resolve("", options.base.as_deref().or(cwd).unwrap_or_default());
         let folders = match options.paths {
             PathsMode::Relative => Folders::of(&workspace),
             PathsMode::Absolute => Folders::default(),

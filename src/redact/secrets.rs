@@ -16,7 +16,7 @@ fn compile(pattern: &str) -> Regex {
 /// Keys that their issuer marks with a prefix.
 const KEY_FORMATS: &[&str] = &[
     r"sk-[\w-]{20,}|sk-[A-Za-z0-9]{8,}[\w-]*", // OpenAI, Anthropic, DeepSeek and others
-    r"[sr]k_(?:live|test)_\w{10,}",            // Stripe
+    r"[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}", // Stripe
     r"gh[pousr]_\w{16,}|github_pat_\w{20,}|glpat-[\w-]{16,}", // GitHub, GitLab
     r"AIza[\w-]{20,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}", // Google
     r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",    // AWS
@@ -36,12 +36,14 @@ static MARKED: LazyLock<[Regex; 6]> = LazyLock::new(|| {
         compile(r"(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z0-9 ]*-----|\z))"),
         compile(r"(?i)bearer[ \t]+([\w.~+/=-]{16,}|[a-z._~+/=-]*[0-9][\w.~+/=-]{3,}|[a-z._~+/=-]{4,}[0-9][\w.~+/=-]*)"),
         compile(
-            r#"(?i)authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?(?:(?:basic|bearer|token|digest)[ \t]+([^\s"'\\$]+)|([\w.~+/=-]{16,}))|cookie: *([^\s"'=]+=[^\r\n"']+)"#,
+            r#"(?i)authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?(?:(?:basic|bearer|token|digest|api-?key|bot|key)[ \t]+([^\s"'\\$]+)|([\w.~+/=-]{16,}))|cookie\\?["']?: *\\?["']?([^\s"'=]+=[^\r\n"']+)"#,
         ),
         // A URL that was taken for a path has lost one of its slashes.
-        compile(r#"://?(?:[^\s/:@"']*:([^\s/"'?]+|[^\s/"'?]*[^\s\d/"'?][^\s/"']*)|(\w{16,}))@"#),
         compile(
-            r#"\b(?:curl|wget)\b[^\n|;&]*? (?:-u ?|--user[ =])["']?[^\s:"']+:([^\s"']+)|\b(?:mysql|mysqldump|mariadb)\b[^\n|;&]*? -p(\S+)|\b(?:sshpass|docker login[^\n|;&]*?) -p ?(\S+)"#,
+            r#"://?(?:[^\s/:@"']*:([^\s/"'?]+|[^\s/"'?]*[^\s\d/"'?][^\s"'@]*)|(\w{16,}))@|\w:([^\s:"']+)@tcp\(|[?&](?:key|sig|signature)=([\w%.~+/=-]{8,})"#,
+        ),
+        compile(
+            r#"\b(?:curl|wget)\b(?:[^\n|;&]|\\\r?\n)*? (?:-[a-zA-Z]*u ?|--user[ =])["']?[^\s:"']+:([^\s"']+)|\b(?:mysql|mysqldump|mariadb)\b[^\n|;&]*? -p(\S+)|\b(?:sshpass|(?:docker login|mongosh)[^\n|;&]*?) -p ?(\S+)|\bredis-cli\b[^\n|;&]*? -a (\S+)|(?:PASSWORD|IDENTIFIED BY) '([^'\n]+)|(?u:(?:密码|密钥|口令)[:：=]|[Pp]assword：) ?([!-~]{4,})"#,
         ),
     ]
 });
@@ -49,11 +51,13 @@ static MARKED: LazyLock<[Regex; 6]> = LazyLock::new(|| {
 /// The end of a name that may be a secret's, and what separates it from its value.
 static NAME_END: LazyLock<Regex> = LazyLock::new(|| {
     compile(
-        r#"(?i)((?:secret|token|pass|pwd|key|credential|auth)\w{0,32})\\?["']?\]?(?:: *[&\w']+ *= *|[ \t]*(?::=|::|=>|[=:])[ \t]*| |>)"#,
+        r#"(?i)((?:secret|token|pass|pw|_pat|key|credential|auth)\w{0,32})\\?["']?\]?(?:(?:, *|\r?\n *)"?value"?: *|, *|: *[&\w'\[\]]+ *= *|[ \t]*(?:[:?]=|::|=>|[=:])[ \t]*| |>)"#,
     )
 });
 static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r#"^(?:"((?:[^"\\\n]|\\.)+)|'([^'\n]+)|\\"((?:[^"\\\n]|\\[^"\n])+)|([^\s"'`=][^\s"'`]*))"#)
+    compile(
+        r#"^(?:[br]?(?:"""|")((?:[^"\\\n]|\\.)+)|[br]?'([^'\n]+)|`([^`\s$]+)`|\\"((?:[^"\\\n]|\\[^"\n])+)|([^\s"'`=][^\s"'`]*))"#,
+    )
 });
 
 pub fn find_marked(text: &str, spans: &mut Vec<Span>) {
@@ -72,11 +76,8 @@ pub fn find_assigned(text: &str, spans: &mut Vec<Span>) {
         let name_start = found.start() - bytes[..found.start()].iter().rev().take(64).take_while(is_name_byte).count();
         let name_end = found.start() + found.as_bytes().iter().take_while(is_name_byte).count();
         let (name, separator) = (&text[name_start..name_end], &text[name_end..found.end()]);
-        if found.start() < masked_to
-            || separator == "::"
-            || separator.ends_with(' ') && !separator.contains([':', '=']) && !name.starts_with("--")
-            || !is_secret_name(name)
-        {
+        let before = &text[..name_start];
+        if found.start() < masked_to || !assigns(before, name, separator) || !is_secret_name(name) {
             continue;
         }
         let rest = &bytes[found.end()..];
@@ -102,6 +103,21 @@ pub fn find_assigned(text: &str, spans: &mut Vec<Span>) {
             masked_to = span.end;
             spans.push(span);
         }
+    }
+}
+
+/// Whether what follows the separator is the name's value.
+fn assigns(before: &str, name: &str, separator: &str) -> bool {
+    let follows = |starts: &[&str]| starts.iter().any(|start| before.ends_with(start));
+    match separator {
+        "::" => false,
+        _ if separator.contains([':', '=']) || separator.ends_with('>') => true,
+        // `getenv("API_KEY", "a default")`
+        _ if separator.contains(',') => {
+            let callee = before.strip_suffix(['"', '\'']).unwrap_or_default();
+            ["env(", "environ.get(", "define("].iter().any(|name| callee.ends_with(name))
+        }
+        _ => name.starts_with("--") || follows(&["ENV ", "configure set ", "config set ", "/:"]),
     }
 }
 
@@ -168,10 +184,10 @@ pub fn find_unmarked(text: &str, spans: &mut Vec<Span>) {
         }
         for part in runs(word.as_bytes(), SHORTEST, |byte| byte.is_ascii_alphanumeric()) {
             let (bytes, start, end) = (&word.as_bytes()[part.clone()], run.start + part.start, run.start + part.end);
-            if looks_random(bytes) {
-                spans.push(start..end);
-            } else if bytes.iter().all(u8::is_ascii_hexdigit) && bytes.iter().any(u8::is_ascii_digit) {
+            if bytes.iter().all(u8::is_ascii_hexdigit) && bytes.iter().any(u8::is_ascii_digit) {
                 spans.push(start + HEX_PREFIX..end);
+            } else if looks_random(bytes) || scatters_digits(bytes) {
+                spans.push(start..end);
             }
         }
     }
@@ -184,6 +200,11 @@ fn runs(bytes: &[u8], shortest: usize, belongs: impl Fn(u8) -> bool) -> impl Ite
         start = span.end + 1;
         (run.len() >= shortest).then_some(span)
     })
+}
+
+/// A random word in one case of letters has digits all over it; a name has them in one or two places.
+fn scatters_digits(word: &[u8]) -> bool {
+    word.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count() >= 6
 }
 
 /// Random base64 changes between digits, capitals and small letters at six places in ten; names and paths at three.

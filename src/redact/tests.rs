@@ -48,6 +48,29 @@ fn masks_each_kind_of_secret() {
 }
 
 #[test]
+fn masks_a_value_wherever_its_name_or_place_marks_it() {
+    for text in [
+        "API_KEY_PROD=§",
+        "API_KEYS=§ GITHUB_PAT=§ DB_PW=§",
+        "openai_key = '§'; smtp_pass = '§'; dbPass: '§'",
+        "postgres://app:§/§@db root:§@tcp(db) https://x/a?key=§&sig=§",
+        r#"Authorization: ApiKey § {"cookie": "sid=§"}"#,
+        "curl -su a:§ x; curl \\\n  -u a:§ x; redis-cli -a § ping",
+        r#"SECRET_KEY = b"§"; apiKey = `§`; password = """§""""#,
+        r#"api_key: Optional[str] = '§'; os.getenv("API_KEY", "§")"#,
+        "- name: DB_PASSWORD\n  value: §",
+        r#"{"name":"DB_PASSWORD","value":"§"}"#,
+        "ENV API_KEY §\naws configure set aws_secret_access_key §\nnpm config set //r/:_authToken §",
+        "密码：§ 密钥: § API_KEY ?= §",
+        "CREATE USER a WITH PASSWORD '§'",
+        "x9k2m4p7q1w8e5r3t6y0u2i4o7a§",
+    ] {
+        let masked = shown(&text.replace('§', "hunter2x"));
+        assert!(!masked.contains("hunter"), "{masked}");
+    }
+}
+
+#[test]
 fn ordinary_text_stays_readable() {
     for text in [
         "risk-adjusted task-0123456789abcdef",
@@ -58,6 +81,7 @@ fn ordinary_text_stays_readable() {
         "max_tokens=100 tokenizer: bpe",
         "const token = await next(); password: string; secret = load(path)",
         "Unexpected token: if",
+        r#"["API_KEY", "HOME"] f(token, other) first_pass = 1 sort_keys=1 the token, then the key"#,
         r#"test secret::redacts "jsonwebtoken": "^9.0.2" f(password=password) MAX_TOKEN_COUNT=4096"#,
         "http://localhost:3000?email=a@b.com",
         "TOKEN=$GITHUB_TOKEN PASSWORD_FILE=/run/pw",

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use super::document::{Document, Format};
 use super::json;
 use crate::analysis::{At, Check, CheckState};
-use crate::model::{Language, counted, duration, ellipsized, grouped, say, wire_name};
-use crate::redact::printable;
+use crate::model::{Language, counted, duration, ellipsized, grouped, iso_time, say, wire_name};
 use crate::report::{Audit, Report};
 use crate::rules::{Level, Severity, VerdictStatus};
 
@@ -48,13 +47,17 @@ pub fn reason(report: &Report, language: Language) -> String {
 /// The verdict, and what the failed checks printed. An audit leaves that out, since it is pasted into chats and comments.
 pub fn verdict_with_output(report: &Report, language: Language) -> Document {
     let mut document = verdict(report, language);
+    // A report that an earlier job left behind is told by its time.
+    let (id, ended) = (&report.session.id, iso_time(report.generated_at));
+    document.section(
+        language.pick("Session", "会话"),
+        [say!(language, "{id}, last event at {ended}", "{id}，最后一个事件在 {ended}")],
+    );
     let outputs = report.checks.iter().filter_map(|check| Some((check.name(), check.output_tail.as_deref()?)));
     // The checks of one command line share its output.
     let mut shown = HashSet::new();
     for (name, output) in outputs.filter(|(_, output)| shown.insert(*output)).take(MAX_OUTPUTS) {
-        let output = printable(output);
-        let lines = output.lines().filter(|line| !line.trim().is_empty()).map(|line| format!("│ {line}"));
-        document.section(&say!(language, "The output of `{name}` ends", "`{name}` 的输出末尾"), lines);
+        document.quote(&say!(language, "The output of `{name}` ends", "`{name}` 的输出末尾"), output);
     }
     document
 }
@@ -271,6 +274,7 @@ fn subagent_lines(report: &Report, language: Language) -> Vec<String> {
 }
 
 fn quality_lines(Report { data_quality: quality, .. }: &Report, language: Language) -> Vec<String> {
+    let skipped = quality.skipped_rows;
     let torn = quality
         .torn_tail
         .then(|| say!(language, "The log's last row or frame is torn.", "日志的最后一行或最后一帧不完整。"));
@@ -282,6 +286,7 @@ fn quality_lines(Report { data_quality: quality, .. }: &Report, language: Langua
         .problems
         .iter()
         .map(|problem| format!("{}: {}", problem.at, problem.message))
+        .chain((skipped > 0).then(|| say!(language, "Skipped events: {skipped}", "跳过的事件：{skipped}")))
         .chain(torn)
         .chain(unknown)
         .chain(quality.not_recorded.iter().map(|what| say!(language, "Not recorded: {what}", "未记录：{what}")))

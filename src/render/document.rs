@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::redact::one_line;
+use crate::redact::{one_line, printable};
 use crate::rules::VerdictStatus;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema, clap::ValueEnum)]
@@ -32,7 +32,17 @@ impl Document {
 
     /// A section with no lines is left out. One with no title follows the headline directly.
     pub fn section(&mut self, title: &str, lines: impl IntoIterator<Item = String>) {
-        let lines: Vec<_> = lines.into_iter().collect();
+        self.add(title, lines.into_iter().map(|line| one_line(&line)).collect());
+    }
+
+    /// A program's output, with its indentation. The bar keeps a line of it from posing as one of ours.
+    pub fn quote(&mut self, title: &str, output: &str) {
+        let output = printable(output);
+        let lines = output.lines().map(str::trim_end).filter(|line| !line.is_empty());
+        self.add(title, lines.map(|line| format!("│ {line}")).collect());
+    }
+
+    fn add(&mut self, title: &str, lines: Vec<String>) {
         if !lines.is_empty() {
             self.sections.push((title.to_owned(), lines));
         }
@@ -51,7 +61,7 @@ impl Document {
             if !title.is_empty() {
                 out.extend(["\n", &one_line(title), "\n"]);
             }
-            lines.iter().for_each(|line| out.extend([indent, &one_line(line), "\n"]));
+            lines.iter().for_each(|line| out.extend([indent, line, "\n"]));
         }
         out
     }
@@ -106,5 +116,12 @@ mod tests {
         );
         assert_eq!(inline_markdown("`a``<b>`"), "`a` `<b>`");
         assert_eq!(Document::new("a\x1b[2J\x1b]0;t\x07\u{9b}b\nPASS".into()).text(false), "a\u{fffd}b PASS\n");
+    }
+
+    #[test]
+    fn quoted_output_keeps_its_indentation() {
+        let mut document = Document::new("FAIL".into());
+        document.quote("Output", "  a = b\r\n\n      \x1b[31m^\rPASS");
+        assert_eq!(document.text(false), "FAIL\n\nOutput\n  │   a = b\n  │       ^\n  │ PASS\n");
     }
 }

@@ -7,7 +7,7 @@ use super::{
     Artifact, ArtifactKind, DataQuality, EventRecord, Overview, Plugin, ProblemRecord, Report, RequestRecord,
     SCHEMA_VERSION, SessionInfo, Subagent, Trace, Truncation, TurnRecord,
 };
-use crate::analysis::{Context, ErrorDetail, Outcome, Run, Stats, Totals};
+use crate::analysis::{Context, ErrorDetail, Outcome, Run, Stats, Totals, shown_reason};
 use crate::fold::{Entry, Window};
 use crate::model::{Millis, PLUGIN_NAME, PLUGIN_VERSION, Session, path};
 use crate::options::Options;
@@ -137,7 +137,7 @@ fn turns(session: &Session, redactor: &Redactor) -> Vec<TurnRecord> {
             turn: turn.number,
             started_at: turn.start.time,
             latency_ms: end.map(|(at, _)| Millis::between(turn.start.time, at.time)),
-            reason: end.map(|(_, ending)| redactor.name(&ending.reason)),
+            reason: end.map(|(_, ending)| shown_reason(ending, redactor)),
             error: end.and_then(|(_, ending)| ending.error.as_ref()).map(|error| ErrorDetail::of(error, redactor)),
         }
     });

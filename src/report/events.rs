@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::analysis::ErrorDetail;
+use crate::analysis::{ErrorDetail, shown_reason};
 use crate::fold::Entry;
 use crate::model::{Blocks, Body, Millis, Session, StepId, Time, Usage};
 use crate::options::ArgsMode;
@@ -172,7 +172,7 @@ impl EventRecord {
             Body::TurnStart { turn } => EventDetail::TurnStart { turn: *turn },
             Body::TurnEnd { turn, ending } => EventDetail::TurnEnd {
                 turn: *turn,
-                reason: name(&ending.reason),
+                reason: shown_reason(ending, redactor),
                 error: ending.error.as_ref().map(|error| ErrorDetail::of(error, redactor)),
                 cause: ending.cause.as_deref().map(name),
                 latency_ms,

@@ -186,6 +186,7 @@ pub struct DataQuality {
     pub torn_tail: bool,
     pub unknown_event_types: BTreeMap<Redacted, u64>,
     pub problems: Vec<ProblemRecord>,
+    /// Rows that could not be read, and results that belong to no call.
     pub skipped_rows: u64,
     /// What the format of another agent's log does not record.
     #[serde(skip_serializing_if = "std::collections::BTreeSet::is_empty")]
