@@ -466,6 +466,9 @@ export namespace ReportTypes {
       [k: string]: number
     }
     problems: ProblemRecord[]
+    /**
+     * Rows that could not be read, and results that belong to no call.
+     */
     skipped_rows: number
     /**
      * What the format of another agent's log does not record.
@@ -1089,6 +1092,9 @@ export namespace StreamLineTypes {
       [k: string]: number
     }
     problems: ProblemRecord[]
+    /**
+     * Rows that could not be read, and results that belong to no call.
+     */
     skipped_rows: number
     /**
      * What the format of another agent's log does not record.
@@ -1482,7 +1488,7 @@ export namespace OptionsTypes {
   export type FileReaders =
     | string[]
     | {
-        [k: string]: string
+        [k: string]: string[]
       }
   export type CheckType = 'test' | 'lint' | 'typecheck' | 'build'
   export type Globs = string[]
@@ -1715,7 +1721,7 @@ export namespace OptionsTypes {
      */
     consecutiveVerificationFailuresWarning?: number
     /**
-     * The tools that read a file, in place of the agent's own: names, or each name with its path argument.
+     * The tools that read a file, in place of the agent's own: names, or each name with its path arguments.
      */
     fileReaderTools?: FileReaders | null
     /**
