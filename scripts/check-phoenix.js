@@ -1,5 +1,5 @@
 // Exports a run twice to a real OTLP receiver on loopback, and checks what it gives back.
-// Needs `phoenix` on PATH: pip install arize-phoenix
+// Needs `phoenix` on PATH: pip install arize-phoenix==20.26.1 opentelemetry-exporter-otlp==1.45.0
 
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
@@ -31,7 +31,7 @@ const env = {
   PHOENIX_TELEMETRY_ENABLED: 'false',
   PHOENIX_ALLOW_EXTERNAL_RESOURCES: 'false',
 }
-const phoenix = spawn('phoenix', ['serve'], { stdio: 'ignore', env: { ...process.env, ...env } })
+const phoenix = spawn('phoenix', ['serve'], { stdio: ['ignore', 'ignore', 2], env: { ...process.env, ...env } })
 try {
   await until('Phoenix', () =>
     fetch(`${URL}/healthz`).then(

@@ -244,3 +244,10 @@ fn a_pattern_cannot_hide_how_a_turn_ended() {
     let report = home.run("render log --set redact.secret_patterns=completed").json();
     assert_eq!([&report["outcome"]["reason"], &report["turns"][0]["reason"]], ["completed"; 2]);
 }
+
+#[test]
+fn a_lane_says_when_it_shows_only_some_attempts() {
+    let home = Home::new();
+    home.file("log", Log::started().times(25, |log, _| log.passes("npm test")).done().text());
+    assert!(home.run("render log --format html").stdout.contains("20 of 25 attempts shown"));
+}

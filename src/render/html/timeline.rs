@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::{MAX_ROWS, Page};
 use crate::analysis::{At, Check, CheckState};
-use crate::model::{Millis, Time, duration};
+use crate::model::{Millis, Time, duration, say};
 use crate::redact::printable;
 use crate::render::audit::check_state;
 use crate::report::{Lane, Trace, TracedCall};
@@ -111,9 +111,12 @@ impl Page<'_> {
             .map(|(_, call, ..)| axis.percent(call.at.time));
         let (class, state) =
             (if check.stale { "warn" } else { look(check.state).0 }, check_state(check, self.language).1);
+        let (shown, all) = (attempts.clone().count() as u64, check.attempts);
         html! {
             div.lane {
-                span { code { (printable(&check.name())) } " " small class={ "tone " (class) } { (state) } }
+                span { code { (printable(&check.name())) } " " small class={ "tone " (class) } { (state) }
+                    @if shown < all { br; small.soft { (say!(self.language, "{shown} of {all} attempts shown", "共 {all} 次，显示 {shown} 次")) } }
+                }
                 div.track { div { @if let Some(from) = stale_from { span.stale style=(format!("left:{from:.2}%")) {} } (self.marks(axis, attempts)) } }
             }
         }
