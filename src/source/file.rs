@@ -84,6 +84,10 @@ impl InputFile {
     }
 
     fn sniff(&self) -> io::Result<Content> {
+        // A healthy log's first row tells, and the head would be a tenth of a short session to decode twice.
+        if let Some(content) = self.first_line().ok().and_then(|line| Keys::content_of(&line)) {
+            return Ok(content);
+        }
         let mut head = Vec::new();
         // Damage here is reported, with its place, when the rows are read.
         let _ = self.text()?.take(HEAD_BYTES).read_to_end(&mut head);
@@ -92,10 +96,7 @@ impl InputFile {
         if head.strip_prefix('[').is_some_and(|items| items.trim_start().starts_with(['{', ']'])) {
             return Ok(Content::EventArray);
         }
-        let recognised = head
-            .lines()
-            .filter(|line| line.starts_with('{'))
-            .find_map(|line| serde_json::from_str::<Keys>(line).ok()?.content());
+        let recognised = head.lines().find_map(Keys::content_of);
         let first_line = head.lines().next().unwrap_or_default();
         Ok(recognised.unwrap_or_else(|| match first_line.strip_prefix('{').map(str::trim) {
             Some(row) if row.contains(r#""type":"session_meta""#) => Content::CodexLog,
@@ -125,8 +126,8 @@ struct Keys {
 }
 
 impl Keys {
-    fn content(self) -> Option<Content> {
-        match self {
+    fn content_of(line: &str) -> Option<Content> {
+        match serde_json::from_str(Some(line).filter(|line| line.starts_with('{'))?).ok()? {
             Self { type_name: Some(_), payload: Some(_), .. } => Some(Content::CodexLog),
             Self { type_name: Some(_), session_id: Some(_), .. } => Some(Content::ClaudeLog),
             Self { type_name: Some(name), .. }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::Hasher;
+use std::sync::LazyLock;
 
 use memchr::{memchr2, memchr2_iter, memmem};
 use serde::Deserialize;
@@ -16,10 +17,11 @@ pub const MAX_DEPTH: usize = 128;
 
 /// Replaces each lone surrogate with U+FFFD. JavaScript makes them when it cuts an emoji, and serde refuses them.
 pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    static ESCAPES: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new(b"\\u"));
     let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut repaired = Cow::Borrowed(json);
     let mut pair_end = 0;
-    for at in memmem::find_iter(json.as_bytes(), b"\\u") {
+    for at in ESCAPES.find_iter(json.as_bytes()) {
         let Some(unit @ 0xd800..=0xdfff) = unit_at(at).filter(|_| at >= pair_end) else { continue };
         if json[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1 {
             continue;
