@@ -46,7 +46,8 @@ async function runOnce(profile, play) {
 }
 
 async function typical(profile, play) {
-  const runs = [await runOnce(profile, play), await runOnce(profile, play), await runOnce(profile, play)]
+  const runs = []
+  while (runs.length < 5) runs.push(await runOnce(profile, play))
   return Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]))
 }
 

@@ -18,7 +18,7 @@ for (const sessions of [50, 500]) {
   console.log(`\n${sessions} sessions, ${Math.round(truth.decodedBytes / 1e6)} MB decoded`)
   results[sessions] = compare(
     { floor: node(join(import.meta.dirname, 'floor.js'), home), scan: node(BIN, 'scan', home) },
-    3,
+    7,
   )
 }
 console.log(

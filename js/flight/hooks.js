@@ -34,6 +34,10 @@ export function recordRequests(ctx, recorder, fingerprint, changed) {
     .then((llm) => void (isLoopRequest = llm?.isAgentLoopRequest ?? isLoopRequest))
     .catch(() => {})
 
+  /** @type {{ currentInitiator?: () => Agent | undefined } | undefined} Held, since looking a service up is slow. */
+  let agents
+  ctx.inject(['agents'], (inner) => void (agents = inner.get('agents')))
+
   /**
    * @template T
    * @param {() => T} work
@@ -55,7 +59,6 @@ export function recordRequests(ctx, recorder, fingerprint, changed) {
     if (!signal) return 'missing-signal'
     const place = announced.get(signal)
     if (!place) return 'missing-pending'
-    const agents = ctx.get('agents')
     if (agents?.currentInitiator && agents.currentInitiator() !== place.agent) return 'agent-mismatch'
     return sessionId === place.agent.session.id ? place : 'session-mismatch'
   }

@@ -40,10 +40,26 @@ function countNodes(schema) {
   return { parameterNodes, truncated: truncated || unread.length > 0 }
 }
 
+/**
+ * Whether two values would give the same JSON, at a third of the cost of making it. Only frozen ones can be known to.
+ * @param {any} earlier Has no cycle.
+ * @param {any} value
+ * @returns {boolean}
+ */
+function isUnchanged(earlier, value) {
+  if (typeof earlier !== 'object' || !earlier || typeof value !== 'object' || !value) return earlier === value
+  const [keys, earlierKeys] = [Object.keys(value), Object.keys(earlier)]
+  return (
+    Object.isFrozen(earlier) &&
+    keys.length === earlierKeys.length &&
+    keys.every((key, at) => key === earlierKeys[at] && isUnchanged(earlier[key], value[key]))
+  )
+}
+
 /** Measures one agent's requests, each with what it learned from the one before. */
 export class RequestMeter {
   #messages = new MessageCounter()
-  /** @type {{ hash?: number, measured: object[] }} */
+  /** @type {{ sent?: object, hash?: number, measured: object[] }} */
   #tools = { measured: [] }
   #fingerprint
 
@@ -72,13 +88,14 @@ export class RequestMeter {
 
   /** @param {NonNullable<ModelRequest['tools']>} tools The host copies them for each request. */
   #measureTools(tools) {
+    if (isUnchanged(this.#tools.sent, tools)) return this.#tools.measured
     const hash = this.#hashOf(tools)
     if (hash === undefined || hash !== this.#tools.hash) {
       const measured = tools.map((tool) => {
         const nodes = countNodes(tool.parameters)
         return { name: tool.name, ...nodes, hash: this.#hashOf(tool) ?? nodes.parameterNodes }
       })
-      this.#tools = { hash, measured }
+      this.#tools = { sent: hash === undefined ? undefined : tools, hash, measured }
     }
     return this.#tools.measured
   }

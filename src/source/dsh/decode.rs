@@ -26,6 +26,9 @@ pub enum Row {
 
 /// Without `with_messages`, the text of user and assistant messages is left undecoded.
 pub fn decode(line: &str, with_messages: bool) -> Result<Row, String> {
+    if let Some(event) = super::packed::decode(line) {
+        return Ok(Row::Event(event));
+    }
     let row = match serde_json::from_str::<Envelope<Data>>(line) {
         Ok(row) => row,
         // The data of a type that no figure depends on may have any shape.

@@ -3,6 +3,7 @@
 mod decode;
 pub mod live;
 mod markers;
+mod packed;
 pub mod store;
 mod tools;
 mod types;
