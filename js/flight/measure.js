@@ -48,19 +48,23 @@ function countNodes(schema) {
  */
 function isUnchanged(earlier, value) {
   if (typeof earlier !== 'object' || !earlier || typeof value !== 'object' || !value) return earlier === value
-  const [keys, earlierKeys] = [Object.keys(value), Object.keys(earlier)]
-  return (
-    Object.isFrozen(earlier) &&
-    keys.length === earlierKeys.length &&
-    keys.every((key, at) => key === earlierKeys[at] && isUnchanged(earlier[key], value[key]))
-  )
+  if (!Object.isFrozen(earlier)) return false
+  // Listing an array's keys is slow.
+  if (Array.isArray(value))
+    return earlier.length === value.length && value.every((item, at) => isUnchanged(earlier[at], item))
+  const earlierKeys = Object.keys(earlier)
+  let at = 0
+  for (const key in value) if (key !== earlierKeys[at++] || !isUnchanged(earlier[key], value[key])) return false
+  return at === earlierKeys.length
 }
 
 /** Measures one agent's requests, each with what it learned from the one before. */
 export class RequestMeter {
   #messages = new MessageCounter()
-  /** @type {{ sent?: object, hash?: number, measured: object[] }} */
+  /** @type {{ hash?: number, measured: object[] }} */
   #tools = { measured: [] }
+  /** @type {WeakRef<object> | undefined} Weak, so that no description is kept on our account. */
+  #sentTools
   #fingerprint
 
   /** @param {Fingerprint} fingerprint */
@@ -88,15 +92,16 @@ export class RequestMeter {
 
   /** @param {NonNullable<ModelRequest['tools']>} tools The host copies them for each request. */
   #measureTools(tools) {
-    if (isUnchanged(this.#tools.sent, tools)) return this.#tools.measured
+    if (isUnchanged(this.#sentTools?.deref(), tools)) return this.#tools.measured
     const hash = this.#hashOf(tools)
     if (hash === undefined || hash !== this.#tools.hash) {
       const measured = tools.map((tool) => {
         const nodes = countNodes(tool.parameters)
         return { name: tool.name, ...nodes, hash: this.#hashOf(tool) ?? nodes.parameterNodes }
       })
-      this.#tools = { sent: hash === undefined ? undefined : tools, hash, measured }
+      this.#tools = { hash, measured }
     }
+    this.#sentTools = hash === undefined ? undefined : new WeakRef(tools)
     return this.#tools.measured
   }
 

@@ -52,7 +52,7 @@ fn bound<T>(
     let mut kept = 0;
     items.retain(|item| {
         let (name, weight) = name_and_weight(item);
-        let is_oversized = name.encode_utf16().count() > LIMITS.name_characters;
+        let is_oversized = name.len() > LIMITS.name_characters && name.encode_utf16().count() > LIMITS.name_characters;
         let fits = !is_oversized && kept < limit;
         kept += usize::from(fits);
         *omitted += if fits { 0 } else { weight };
