@@ -24,8 +24,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { target: x86_64-unknown-linux-gnu, os: ubuntu-latest, flags: --use-napi-cross }
-          - { target: aarch64-unknown-linux-gnu, os: ubuntu-24.04-arm, flags: --use-napi-cross }
+          - { target: x86_64-unknown-linux-gnu, os: ubuntu-latest, glibc: '.2.17', flags: --cross-compile }
+          - { target: aarch64-unknown-linux-gnu, os: ubuntu-24.04-arm, glibc: '.2.17', flags: --cross-compile }
           - { target: x86_64-unknown-linux-musl, os: ubuntu-latest, flags: --cross-compile }
           - { target: aarch64-unknown-linux-musl, os: ubuntu-24.04-arm, flags: --cross-compile }
           - { target: x86_64-apple-darwin, os: macos-15-intel }
@@ -42,11 +42,11 @@ jobs:
         with:
           node-version: 20
       - run: rustup target add ${{ matrix.target }}
-      - if: endsWith(matrix.target, 'musl')
+      - if: matrix.flags
         uses: mlugg/setup-zig@v2
         with:
           version: 0.14.1
-      - run: node scripts/build.js --target ${{ matrix.target }} ${{ matrix.flags }}
+      - run: node scripts/build.js --target ${{ matrix.target }}${{ matrix.glibc }} ${{ matrix.flags }}
       - if: endsWith(matrix.target, 'gnu')
         run: scripts/check-glibc.sh js/native/*.node
       # The binary that is tested is the one that is published.
