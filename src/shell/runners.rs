@@ -127,10 +127,10 @@ pub const SCRIPT: Runner = Runner {
 /// Make, Maven, Gradle and the like, whose operands are targets.
 pub const TARGETS: Runner = Runner {
     selects: "--tests -pl --projects -Dtest -x --exclude-task --filter --scope",
-    narrows: "-DskipTests -DskipITs -Dmaven.test.skip -Dmaven.test.failure.ignore",
+    narrows: "-DskipTests -DskipITs -Dmaven.test.skip",
     varies: "-P",
     valued: "-j -f --file -T -s -I",
-    idle: "-n --just-print --list -m",
+    idle: "-n --just-print --list -m -Dmaven.test.failure.ignore",
     ..runner("", Build)
 };
 

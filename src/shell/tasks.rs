@@ -96,6 +96,9 @@ pub fn targets(words: &[String], arguments: Arguments) -> Option<Recognised> {
     if tool == "nx" && names.len() > 1 && purpose(&names[0]).0.is_some() {
         names = vec![format!("{}:{}", names[1], names[0])];
     }
+    if tool == "nx" && names.first().is_some_and(|action| action == "affected") {
+        arguments.selection.push("--affected".into());
+    }
     if names.is_empty() && tool == "make" {
         names.push("all".into());
     }
