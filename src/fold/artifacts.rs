@@ -6,7 +6,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use memchr::memchr2;
 
-use crate::model::path;
+use crate::model::{lists, path};
 use crate::options::Artifacts;
 use crate::redact::Redactor;
 
@@ -86,8 +86,7 @@ fn looks_like_path(word: &str) -> bool {
         word.starts_with('/') || word.starts_with("./") || word.starts_with("../") || word.get(1..2) == Some(":");
     let is_address = word.split(['/', '\\']).next().is_some_and(|first| first.contains('@'));
     let is_nested = word.matches('/').count() > 1 || word.ends_with('/');
-    let in_usual_folder =
-        word.split_once(['/', '\\']).is_some_and(|(folder, _)| USUAL_FOLDERS.split(' ').any(|usual| usual == folder));
+    let in_usual_folder = word.split_once(['/', '\\']).is_some_and(|(folder, _)| lists(USUAL_FOLDERS, folder));
     !is_address
         && !word.starts_with(['\\', '~'])
         && word.contains(char::is_alphabetic)

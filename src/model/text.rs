@@ -34,3 +34,8 @@ pub fn ellipsized(text: &str, chars: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// Whether a list of words, with spaces between them, has this one.
+pub fn lists(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == word)
+}

@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Pattern;
-
 use crate::model::Language;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

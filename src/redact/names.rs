@@ -1,5 +1,7 @@
 //! Which variable, field and flag names look like a secret's.
 
+use crate::model::lists;
+
 const SECRET_ENDINGS: [&str; 9] =
     ["secret", "token", "password", "passwd", "passphrase", "apikey", "secretkey", "credential", "credentials"];
 /// The words before `key` that make it a secret, in any case of letters.
@@ -14,7 +16,7 @@ pub fn is_secret_name(name: &str) -> bool {
     let words = words(name);
     let is_variable = !name.bytes().any(|byte| byte.is_ascii_lowercase());
     let Some((last, before)) = words.split_last() else { return false };
-    let follows = |kinds: &str| before.last().is_some_and(|word| kinds.split(' ').any(|kind| kind == word));
+    let follows = |kinds: &str| before.last().is_some_and(|word| lists(kinds, word));
     let qualified_variable = is_variable && !before.is_empty();
     match last.as_str() {
         "key" => qualified_variable || follows(KEY_KINDS),
@@ -26,7 +28,7 @@ pub fn is_secret_name(name: &str) -> bool {
         last if SECRET_ENDINGS.iter().any(|ending| last.ends_with(ending)) => true,
         // `TOKEN_PROD`, `API_KEY_BACKUP`
         last => {
-            let is_key = |pair: &[String]| pair[1] == "key" && KEY_KINDS.split(' ').any(|kind| kind == pair[0]);
+            let is_key = |pair: &[String]| pair[1] == "key" && lists(KEY_KINDS, &pair[0]);
             is_variable
                 && !DESCRIPTIONS.contains(&last)
                 && (before.iter().any(|word| SECRET_ENDINGS.contains(&word.as_str())) || before.windows(2).any(is_key))

@@ -4,8 +4,8 @@ use super::recognise::Check;
 use super::runners::Runner;
 use super::script::{Command, Dir};
 use super::summary::Format;
-use super::wrappers::{DIRECTORY_FLAGS, lists};
-use crate::model::{CheckType, path};
+use super::wrappers::DIRECTORY_FLAGS;
+use crate::model::{CheckType, lists, path};
 
 const ALWAYS_IDLE: &str = "--help -h -help --version -V -version --dry-run --exit-zero";
 

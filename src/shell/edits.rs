@@ -1,8 +1,7 @@
 //! The files that a command plainly edits.
 
 use super::script::{Command, Script};
-use super::wrappers::lists;
-use crate::model::path;
+use crate::model::{lists, path};
 
 /// The programs that [`edited`] knows, besides any that is redirected.
 pub const EDITORS: &str = "sed gsed perl patch git tee cp rm mv unlink apply_patch";
@@ -13,14 +12,12 @@ const SOURCE_EXTENSIONS: &str =
 pub fn edited(script: &Script, index: usize) -> Vec<(String, bool)> {
     let command = &script.commands[index];
     let operands = || command.operands().collect::<Vec<_>>();
-    let executed = command.arguments().iter().position(|word| lists("sed gsed perl", word));
-    let executed = executed.map_or(&[][..], |at| &command.arguments()[at..]);
     let copies = copied_sources(command);
     let only_tries = command.arguments().iter().any(|flag| lists("--dry-run --check --stat --numstat --help", flag));
     let (mut changed, removed) = match command.program() {
         _ if only_tries => (vec![], vec![]),
         "sed" | "gsed" | "perl" if in_place(command.arguments()) => (files_after_script(command), vec![]),
-        "find" if in_place(executed) => (found(command), vec![]),
+        "find" if executes_editor(command) => (found(command), vec![]),
         "patch" | "apply_patch" => (vec![""], vec![]),
         "git" => git(command),
         "tee"
@@ -81,6 +78,12 @@ fn in_place(arguments: &[String]) -> bool {
                 && !flag.starts_with("--")
                 && flag.split('.').next().is_some_and(|letters| letters.len() <= 5 && letters.contains('i'))
     })
+}
+
+/// `find … -exec sed -i …`
+fn executes_editor(command: &Command) -> bool {
+    let words = command.arguments();
+    words.iter().position(|word| lists("sed gsed perl", word)).is_some_and(|at| in_place(&words[at..]))
 }
 
 /// The source files that `cp` or `mv` would make.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::script::{Command, Node, Script};
-use super::wrappers::lists;
+use crate::model::lists;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {

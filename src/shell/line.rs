@@ -7,9 +7,8 @@ use super::output::Reading;
 use super::recognise::Check;
 use super::script::{Command, Script};
 use super::summary::{Format, Summary};
-use super::wrappers::lists;
 use super::{Ending, banner, edits, no_attempt};
-use crate::model::{AttemptOutcome, CheckAttempt, CheckType, Doubt, Evidence, ShellEdit, path};
+use crate::model::{AttemptOutcome, CheckAttempt, CheckType, Doubt, Evidence, ShellEdit, lists, path};
 
 /// These exit 1 to say "no".
 const QUESTIONS: &str = "grep egrep fgrep rg ag diff cmp test [ which pgrep";

@@ -4,7 +4,8 @@ use super::recognise::Check;
 use super::script::{Command, Script};
 use super::summary::{self, Format, Summary};
 use super::tasks::{PACKAGE_MANAGERS, TARGET_RUNNERS};
-use super::wrappers::{lists, program_name};
+use super::wrappers::program_name;
+use crate::model::lists;
 
 /// The files that a command such as `cat` or `tail` copies to its output.
 pub fn printed_files(command: &Command) -> Vec<&str> {

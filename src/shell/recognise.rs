@@ -5,8 +5,8 @@ use super::runners::{RUNNERS, SCRIPT};
 use super::script::Command;
 use super::summary::Format;
 use super::tasks::{MONOREPO_RUNNERS, PACKAGE_MANAGERS, PLAIN_NAMES, TARGET_RUNNERS, package_script, targets};
-use super::wrappers::{lists, program_name};
-use crate::model::{CheckType, path};
+use super::wrappers::program_name;
+use crate::model::{CheckType, lists, path};
 use crate::options::CustomCheck;
 
 #[derive(Clone, Debug)]

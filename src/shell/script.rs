@@ -7,7 +7,7 @@ use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
 use super::wrappers::{self, Invocation};
 use super::{bash, powershell};
-use crate::model::{Dialect, path};
+use crate::model::{Dialect, lists, path};
 
 /// Past any of these a line is not analysed, and the audit says so.
 pub const MAX_LINE_BYTES: usize = 256 << 10;
@@ -117,7 +117,7 @@ impl Script {
             command.program() == "trap" && command.operands().next().is_some_and(|action| action.contains("exit"))
         };
         // The grammar takes the braces of `! { …; }` and `time { …; }` for programs.
-        let is_misread = |command: &Command| wrappers::lists("} then fi do done esac", command.program());
+        let is_misread = |command: &Command| lists("} then fi do done esac", command.program());
         let root = if builder.commands.iter().any(|command| traps_exit(command) || is_misread(command)) {
             root.opaque()
         } else {

@@ -4,8 +4,8 @@ use super::arguments::Arguments;
 use super::recognise::{Check, Recognised, from_table};
 use super::runners::{SCRIPT, TARGETS};
 use super::script::Command;
-use super::wrappers::{lists, program_name};
-use crate::model::CheckType;
+use super::wrappers::program_name;
+use crate::model::{CheckType, lists};
 
 pub const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun composer";
 pub const TARGET_RUNNERS: &str = "make gmake just task mise turbo nx lerna rake mvn mvnw gradle gradlew sbt";

@@ -1,6 +1,6 @@
 //! Looks through the programs that only start another one.
 
-use crate::model::{Dialect, path};
+use crate::model::{Dialect, lists, path};
 
 #[derive(Default)]
 pub struct Invocation {
@@ -61,10 +61,6 @@ const LAUNCHERS: &[(&str, &str)] = &[
 
 pub const DIRECTORY_FLAGS: &str = "-C --chdir --prefix --dir --cwd --directory";
 pub const WORKSPACE_FLAGS: &str = "--filter -F --workspace --package";
-
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == word)
-}
 
 pub fn program_name(word: &str) -> &str {
     let name = path::file_name(word);

@@ -10,6 +10,7 @@ use super::arguments;
 use super::transcript::{Decoder, Piece, Transcript, ending, string, text_of, timestamp, tokens};
 use crate::model::{
     Body, CallEnded, Denial, Dialect, Failure, Header, Process, Route, Time, ToolKind, TurnEnding, Unrecorded, Usage,
+    lists,
 };
 
 const BOOKKEEPING: &str = "agent-name attachment bridge-session file-history-snapshot frame-link last-prompt mode permission-mode pr-link progress queue-operation relocated result started system worktree-state";
@@ -128,7 +129,7 @@ impl Decoder for Claude {
             ("system", Some("turn_duration")) => {
                 lane.transcript.end_turn(Some(time), ending(lane.stop.take().unwrap_or("completed")))
             }
-            _ if kind.ends_with("title") || kind == "summary" || BOOKKEEPING.split(' ').any(|known| known == kind) => {
+            _ if kind.ends_with("title") || kind == "summary" || lists(BOOKKEEPING, kind) => {
                 lane.transcript.note(kind, Body::LogOnly)
             }
             _ => lane.transcript.note(kind, Body::Unknown),
