@@ -46,8 +46,12 @@ impl Reading<'_> {
         let found: Vec<_> =
             check.formats.iter().filter_map(|format| Some((*format, self.attributed(rank, *format)?))).collect();
         match found.iter().map(|(_, summary)| *summary).max()? {
-            Summary::Passed if self.checks.len() == 1 && self.failed_after_summary(index) => Some(Summary::Failed),
-            Summary::Passed if self.has_any_failure_beside(index, check) => None,
+            Summary::Passed if self.run_failed(index) => (self.checks.len() == 1).then_some(Summary::Failed),
+            Summary::Passed if self.script_failed(index, check) => {
+                self.is_only_script(index).then_some(Summary::Failed)
+            }
+            // A script can chain several tools, and then one tool's pass is not the script's.
+            Summary::Passed if check.tool.is_none() && self.has_any_failure_of_other_tools() => None,
             Summary::Passed if !self.shows_every_run(index, check) => None,
             Summary::Passed => {
                 found.iter().all(|(format, _)| self.arrives_whole(index, *format)).then_some(Summary::Passed)
@@ -108,17 +112,20 @@ impl Reading<'_> {
         commands.iter().flat_map(printed_files).any(|file| !written(file) && !super::edits::is_source(file))
     }
 
-    /// The runner, the program that started it, or an `echo $?` after it says that it failed all the same.
-    fn failed_after_summary(&self, index: usize) -> bool {
-        let commands = &self.script.commands;
-        let others_start_scripts = (0..commands.len()).any(|other| other != index && starts_scripts(&commands[other]));
-        summary::shows_failed_threshold(self.output)
-            || self.script_failed(index) && !others_start_scripts
-            || self.echoed_status(index).is_some_and(|status| status != 0)
+    /// The runner, or an `echo $?` after it, says that it failed in spite of its summary.
+    fn run_failed(&self, index: usize) -> bool {
+        summary::shows_failed_threshold(self.output) || self.echoed_status(index).is_some_and(|status| status != 0)
     }
 
-    fn script_failed(&self, index: usize) -> bool {
-        starts_scripts(&self.script.commands[index]) && summary::shows_failed_script(self.output)
+    /// A project's own script may start a package manager too.
+    fn script_failed(&self, index: usize, check: &Check) -> bool {
+        (check.tool.is_none() || starts_scripts(&self.script.commands[index]))
+            && summary::shows_failed_script(self.output)
+    }
+
+    fn is_only_script(&self, index: usize) -> bool {
+        let mut commands = self.script.commands.iter().enumerate();
+        self.checks.len() == 1 && commands.all(|(other, command)| other == index || !starts_scripts(command))
     }
 
     fn echoed_status(&self, index: usize) -> Option<u8> {
@@ -126,14 +133,6 @@ impl Reading<'_> {
         let text = next.arguments().join(" ");
         let (before, after) = text.split_once("$?")?;
         self.output.lines().rev().find_map(|line| line.strip_prefix(before)?.strip_suffix(after)?.parse().ok())
-    }
-
-    /// A script can chain several tools, and then one tool's pass is not the script's.
-    fn has_any_failure_beside(&self, index: usize, check: &Check) -> bool {
-        summary::shows_failed_threshold(self.output)
-            || self.script_failed(index)
-            || self.echoed_status(index).is_some_and(|status| status != 0)
-            || check.tool.is_none() && self.has_any_failure_of_other_tools()
     }
 
     /// A loop or a command over workspaces is many runs, and the summaries that we see may be those of a few.

@@ -74,6 +74,11 @@ fn cases() {
     ] {
         RULE.fires(failed(failure).passes(weaker), &format!("`{failure}` failed"));
     }
+    let own_script = Log::started().bash("./ci.sh 2>&1 | tail", "3 passed in 0.1s\nmake: *** [lint] Error 1\n", 0);
+    RULE.fires(
+        own_script.under(serde_json::json!({"audit": {"checks": [{"command": "./ci.sh", "type": "test"}]}})),
+        "`./ci.sh` failed, by its own summary",
+    );
     let by_mocha = |log: Log| log.bash("npm test", "  3 passing (9ms)\n", 0);
     RULE.fires(by_mocha(failed("cd api && pytest")), "`pytest (in api)` failed");
     RULE.is_quiet(by_mocha(failed("npx mocha")));
