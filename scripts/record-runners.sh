@@ -1,90 +1,82 @@
 #!/usr/bin/env bash
-# Records what real test runners and linters print, into __test__/fixtures/runners.
-# A file is named <runner>.<case>.txt and holds stdout and stderr merged, then the exit code.
-# Needs pytest, cargo, go, node, jest, vitest, mocha, tsc and eslint on PATH.
+# Records what real test runners, linters, build tools and launchers print.
+#
+#   scripts/record-runners.sh [tool…]     every tool, if none is named
+#
+# Each function tool_<tool> in scripts/runners/*.sh makes a tiny project and writes
+# runners/<tool>/<case>.txt:
+#
+#   $ the command
+#   ? what is true of the project, as JSON
+#   stdout and stderr, merged, through a pipe
+#   exit <code>
+#
+# A tool that is not on PATH is skipped. Lines left out of a recording are shown on stderr.
 set -u
-out="$(cd "$(dirname "$0")/.." && pwd)/__test__/fixtures/runners"
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+root=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(cd "$(mktemp -d)" && pwd -P)
+trap 'rm -rf "$scratch"' EXIT
 
-project() { mkdir -p "$work/$1" && cd "$work/$1" || exit 1; }
-# Stack frames and install paths say nothing about a summary, and would name this machine.
-record() {
-  local name=$1; shift
-  { "$@" 2>&1; echo "exit $?"; } | sed -E "s#$work#/app#g; /^\s+at |node:internal|node_modules|/lib/python|^platform /d" > "$out/$name.txt"
+unset CI NO_COLOR FORCE_COLOR RUST_BACKTRACE PYTHONUNBUFFERED CARGO_TARGET_DIR
+export LANG=C.UTF-8 DO_NOT_TRACK=1
+
+# What is true of the project that most test runners are given.
+PASSED='{"passed":2,"failed":0,"skipped":1}'
+NO_TESTS='{"passed":0,"failed":0,"skipped":0}'
+ALL_SKIPPED='{"passed":0,"failed":0,"skipped":1}'
+one_failed() { echo "{\"passed\":2,\"failed\":1,\"skipped\":1,\"failing\":[\"$1\"]}"; }
+fault_in() { echo "{\"failing\":[\"$1\"]}"; }
+
+# Places where tools are installed say nothing about a result, and differ between machines.
+installed="$HOME/|(^|[^[:alnum:]])/(opt|usr|var/lib)/|\.\./(opt|usr)/|site-packages|node:internal"
+
+needs() {
+  local program
+  for program; do
+    command -v "$program" > /dev/null || { echo "$tool: skipped, no $program on PATH" >&2; exit; }
+  done
 }
 
-project pytest
-printf 'def test_a():\n    assert True\n' > test_good.py
-printf 'def test_b():\n    assert 1 == 2\n' > test_bad.py
-printf 'import missing_module\n' > test_broken.py
-record pytest.passed pytest test_good.py
-record pytest.passed-quiet pytest -q test_good.py
-record pytest.passed-colour pytest --color=yes test_good.py
-record pytest.failed pytest test_good.py test_bad.py
-record pytest.failed-quiet pytest -q test_good.py test_bad.py
-record pytest.failed-collection pytest test_broken.py
-record pytest.empty pytest test_good.py -k nothing
+# write <file> [line…]: without lines, the text comes from stdin.
+write() {
+  local file=$1
+  shift
+  mkdir -p "$(dirname "$file")"
+  if (($#)); then printf '%s\n' "$@"; else cat; fi > "$file"
+}
 
-project cargo
-printf '[package]\nname = "demo"\nversion = "0.1.0"\nedition = "2021"\n' > Cargo.toml
-mkdir src
-printf '#[test]\nfn good() {}\n#[test]\nfn bad() { assert_eq!(1, 2) }\n' > src/lib.rs
-record cargo-test.passed cargo test good
-record cargo-test.failed cargo test
-record cargo-test.empty cargo test nothing
-record cargo-build.passed cargo build
-echo 'pub fn broken() -> u8 { "" }' > src/lib.rs
-record cargo-test.failed-build cargo test
-record cargo-build.failed cargo build
+# record <case> <truth> <command>
+record() {
+  local name=$1 truth=$2 command=$3 raw=$scratch/raw text=$scratch/text code
+  timeout 180 bash -c "$command" < /dev/null 2>&1 |
+    sed "s#$scratch/app#/app#g; s#$scratch#/tmp#g; s#\`$HOME/[^ ]*/bin/#\`#" > "$raw"
+  code=${PIPESTATUS[0]}
+  grep -avE "$installed" "$raw" > "$text"
+  mkdir -p "$root/runners/$tool"
+  {
+    printf '$ %s\n? %s\n' "$command" "$truth"
+    if [[ $name == usage* ]] && (($(wc -l < "$text") > 20)); then
+      head -n 10 "$text"
+      tail -n 10 "$text"
+    else
+      cat "$text"
+    fi
+    echo "exit $code"
+  } > "$root/runners/$tool/$name.txt"
+  echo "$tool/$name: exit $code"
+  grep -aE "$installed" "$raw" | grep -avE '^\s+at ' | head -n 3 | sed 's/^/  left out: /' >&2
+}
 
-project go
-printf 'module demo\ngo 1.21\n' > go.mod
-mkdir bad good none
-printf 'package bad\nimport "testing"\nfunc TestB(t *testing.T) { t.Fatal("no") }\n' > bad/a_test.go
-printf 'package good\nimport "testing"\nfunc TestA(t *testing.T) {}\n' > good/a_test.go
-echo 'package none' > none/a.go
-record go.passed go test ./good ./none
-record go.passed-verbose go test -v ./good
-record go.failed go test ./...
-record go.empty go test ./none
-record go.empty-filter go test ./good -run Nothing
-echo 'func broken( {' >> good/a_test.go
-record go.failed-build go test ./good
-
-project js
-echo '{}' > package.json
-echo "it('good', () => {})" > good.test.js
-echo "it('bad', () => { throw new Error('no') })" > bad.test.js
-echo "require('./missing')" > broken.test.js
-for runner in jest 'vitest run --globals' mocha; do
-  name=${runner%% *}
-  record "$name.passed" $runner good.test.js
-  record "$name.failed" $runner good.test.js bad.test.js
-  record "$name.empty" $runner nothing.test.js
+for file in "$root"/scripts/runners/*.sh; do
+  # shellcheck source=/dev/null
+  source "$file"
 done
-record jest.failed-suite jest good.test.js broken.test.js
-record vitest.failed-suite vitest run --globals good.test.js broken.test.js
-echo "it('late', () => { Promise.reject(new Error('late')) })" > late.test.js
-record vitest.failed-unhandled vitest run --globals late.test.js
 
-project node
-mkdir empty
-echo "require('node:test')('good', () => {})" > good.test.js
-echo "require('node:test')('bad', () => { throw new Error('no') })" > bad.test.js
-for reporter in tap spec; do
-  record "node.passed-$reporter" node --test --test-reporter=$reporter good.test.js
-  record "node.failed-$reporter" node --test --test-reporter=$reporter
+tools=("$@")
+(($#)) || mapfile -t tools < <(compgen -A function tool_ | sed 's/^tool_//')
+for tool in "${tools[@]}"; do
+  declare -F "tool_$tool" > /dev/null || { echo "No such tool: $tool" >&2; exit 2; }
+  mkdir "$scratch/app"
+  (cd "$scratch/app" && "tool_$tool")
+  rm -rf "$scratch/app"
 done
-cd empty && record node.empty node --test
-
-project lint
-echo 'const a: number = "x"' > bad.ts
-record tsc.failed tsc --noEmit bad.ts
-record tsc.failed-pretty tsc --noEmit --pretty bad.ts
-echo "module.exports = [{ rules: { 'no-undef': 'error', 'no-unused-vars': 'warn' } }]" > eslint.config.js
-echo 'missing()' > bad.js
-echo 'const unused = 1' > warn.js
-record eslint.failed eslint bad.js
-record eslint.passed-warnings eslint warn.js
-record eslint.failed-max-warnings eslint --max-warnings 0 warn.js
