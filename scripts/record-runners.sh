@@ -18,7 +18,7 @@ scratch=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$scratch"' EXIT
 
 unset CI NO_COLOR FORCE_COLOR RUST_BACKTRACE PYTHONUNBUFFERED CARGO_TARGET_DIR
-export LANG=C.UTF-8 DO_NOT_TRACK=1
+export LANG=C.UTF-8 DO_NOT_TRACK=1 PYTHONDONTWRITEBYTECODE=1
 
 # What is true of the project that most test runners are given.
 PASSED='{"passed":2,"failed":0,"skipped":1}'
