@@ -1,17 +1,9 @@
 // Installs what the tests need and runs them all. Name files to run only those: `npm test -- __test__/host/web.test.js`.
 
-import { readdirSync } from 'node:fs'
-import { join } from 'node:path'
 import { buildAddon, pack } from './lib/build.js'
 import { ensureChromium } from './lib/chromium.js'
 import { HOSTS } from './lib/hosts.js'
-import { CHECKOUT, ensureDependencies, run } from './lib/run.js'
-
-/** @param {string} folder */
-const testsIn = (folder) =>
-  readdirSync(join(CHECKOUT, folder))
-    .filter((name) => name.endsWith('.test.js'))
-    .map((name) => join(folder, name))
+import { ensureDependencies, run, testsIn } from './lib/run.js'
 
 const named = process.argv.slice(2)
 ensureDependencies()

@@ -6,10 +6,12 @@
 pub mod analysis;
 pub mod capture;
 pub mod cli;
+pub mod evidence;
 pub mod export;
 mod files;
 pub mod flight;
 pub mod fold;
+pub mod ledger;
 pub mod load;
 pub mod model;
 #[cfg(all(feature = "node", not(test)))]

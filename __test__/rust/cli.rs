@@ -38,9 +38,9 @@ fn check_shows_how_the_failure_that_stands_ended() {
     home.file("log", log.text());
     home.file("report.json", home.run("render log --set events.max_events=1").stdout);
     let shown = home.run("check log").stdout;
-    assert!(shown.ends_with("  │ noise\n  │ FAILED test_sum\n  │ PASS: all is well\n  │ [exit code: 1]\n"), "{shown}");
+    assert!(shown.ends_with("  │ noise\n  │ FAILED test_sum\n  │ PASS: all is well\n"), "{shown}");
     assert_eq!((home.run("check report.json").stdout, shown.matches("The output of").count()), (shown.clone(), 1));
-    assert!(home.run("check log --set redact.text_length=8").stdout.ends_with("ends\n  │ …code: 1]\n"));
+    assert!(home.run("check log --set redact.text_length=8").stdout.ends_with("ends\n  │ … is well\n"));
     for quiet in ["audit log", "audit log --format json", "check log --set redact.args=hide"] {
         assert!(!home.run(quiet).stdout.contains("test_sum"), "{quiet}");
     }

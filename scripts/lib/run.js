@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
@@ -46,3 +46,9 @@ export function ensureDependencies() {
     run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error']),
   )
 }
+
+/** @param {string} folder */
+export const testsIn = (folder) =>
+  readdirSync(join(CHECKOUT, folder))
+    .filter((name) => name.endsWith('.test.js'))
+    .map((name) => join(folder, name))

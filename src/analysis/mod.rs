@@ -1,7 +1,5 @@
 //! Facts about a run, with no opinion on them.
 
-mod changes;
-mod checks;
 mod context;
 mod outcome;
 mod stats;
@@ -9,8 +7,6 @@ mod stats;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use changes::{Change, Changes};
-pub use checks::{Check, CheckState, checks, state_of};
 pub use context::{Context, LargeResult};
 pub use outcome::{ErrorDetail, Outcome, Status, shown_reason};
 pub use stats::{Stats, ToolStats, Totals};

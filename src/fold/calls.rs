@@ -3,16 +3,15 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
+use crate::evidence::{self, LineEnding, LineReader};
 use crate::model::{
-    AttemptOutcome, CallEnded, CallResult, CallStarted, Denial, Dialect, Doubt, Millis, Process, Session, ShellFacts,
-    Stamp, StepId, Text, ToolCall, ToolKind, path,
+    CallEnded, CallResult, CallStarted, Denial, Dialect, Doubt, Millis, Process, Session, ShellFacts, Stamp, StepId,
+    Text, ToolCall, ToolKind, path,
 };
-use crate::options::CustomCheck;
+use crate::options::Options;
 use crate::redact::Redactor;
-use crate::shell::{self, Ending};
 
 const PREVIEW_CHARS: usize = 200;
-const CHECK_COMMAND_CHARS: usize = 1000;
 const EXCERPT_BYTES: usize = 1500;
 /// Only the latest outputs are kept as evidence; they are the ones that decide a verdict.
 const MAX_EXCERPTS: usize = 300;
@@ -34,7 +33,7 @@ struct Job {
 }
 
 pub struct Calls {
-    custom_checks: Vec<CustomCheck>,
+    lines: LineReader,
     /// Whether to keep previews, and the excerpts that no report holds.
     keeps_evidence: bool,
     dir: Arc<str>,
@@ -48,9 +47,9 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn new(workspace: &str, custom_checks: &[CustomCheck], keeps_evidence: bool) -> Self {
+    pub fn new(workspace: &str, options: &Options, keeps_evidence: bool) -> Self {
         Self {
-            custom_checks: custom_checks.to_vec(),
+            lines: LineReader::new(options),
             keeps_evidence,
             dir: workspace.into(),
             names: HashSet::new(),
@@ -124,7 +123,7 @@ impl Calls {
 
     fn leave_open(&self, session: &mut Session, pending: &Pending, redactor: &Redactor) {
         if let Some(command) = &pending.command {
-            self.analyse(&mut session.calls[pending.index], command, Ending::Open(Doubt::NoResult), redactor);
+            self.analyse(&mut session.calls[pending.index], command, LineEnding::Open(Doubt::NoResult), redactor);
         }
     }
 
@@ -169,7 +168,8 @@ impl Calls {
             self.leave_open(session, &pending, redactor);
             return Some(pending.index);
         }
-        let (call, output) = (&mut session.calls[pending.index], ended.content.text.kept.as_str());
+        let printed = ended.output();
+        let (call, output) = (&mut session.calls[pending.index], &*printed);
         let process = pending.command.is_some().then(|| ended.process.clone());
         let sandbox = process.as_ref().is_some_and(|process| process.sandbox_denied).then_some(Denial::Sandbox);
         let denial = pending.denial.filter(|_| ended.is_error).or(ended.denial).or(sandbox);
@@ -178,7 +178,8 @@ impl Calls {
             is_error: ended.is_error,
             denial,
             process,
-            output_bytes: output.len() as u64,
+            output_bytes: ended.content.text.kept.len() as u64,
+            changed: ended.changed.as_slice().into(),
             excerpt: None,
         });
         if let Some(command) = pending.command {
@@ -186,10 +187,10 @@ impl Calls {
                 call.dir = path::resolve("", cwd).into();
             }
             let ending = match &ended.process {
-                Process { background_job: Some(_), .. } => Ending::Open(Doubt::Background),
-                process if process.killed() || process.exit_code.is_some() => Ending::Ran { process, output },
-                _ if ended.is_error => Ending::NeverRan,
-                process => Ending::Ran { process, output },
+                Process { background_job: Some(_), .. } => LineEnding::Open(Doubt::Background),
+                process if process.killed() || process.exit_code.is_some() => LineEnding::Ran { process, output },
+                _ if ended.is_error => LineEnding::NeverRan,
+                process => LineEnding::Ran { process, output },
             };
             self.analyse(call, &command, ending, redactor);
             if let Some(job) =
@@ -216,35 +217,30 @@ impl Calls {
         redactor: &Redactor,
     ) {
         let Some(job) = self.jobs.get_mut(job_id) else { return };
-        // The last line may be the host's own, in brackets.
-        job.output.push_str(
-            output.rsplit_once("\n[").filter(|(_, last)| !last.contains('\n')).map_or(output, |(own, _)| own),
-        );
+        job.output.push_str(output);
         job.output.push('\n');
-        job.output.drain(..job.output.ceil_char_boundary(job.output.len().saturating_sub(shell::MAX_OUTPUT_BYTES)));
+        job.output.drain(..job.output.ceil_char_boundary(job.output.len().saturating_sub(evidence::MAX_OUTPUT_BYTES)));
         if (status.killed() || status.exit_code.is_some())
             && let Some(job) = self.jobs.remove(job_id)
         {
             self.analyse(
                 &mut session.calls[job.index],
                 &job.command,
-                Ending::Ran { process: status, output: &job.output },
+                LineEnding::Ran { process: status, output: &job.output },
                 redactor,
             );
             self.keep_excerpt(session, job.index, &job.output, redactor);
         }
     }
 
-    fn analyse(&self, call: &mut ToolCall, command: &str, ending: Ending, redactor: &Redactor) {
+    fn analyse(&self, call: &mut ToolCall, command: &str, ending: LineEnding, redactor: &Redactor) {
         let dialect = if let ToolKind::Shell(dialect) = call.kind { dialect } else { Dialect::Bash };
-        let mut facts = shell::analyse(command, dialect, ending, &self.custom_checks);
-        facts.checks.iter_mut().for_each(|check| redactor.cap(&mut check.command, CHECK_COMMAND_CHARS));
+        let facts = self.lines.read(command, dialect, ending, redactor);
         call.shell = (facts != ShellFacts::default()).then(|| Box::new(facts));
     }
 
     fn keep_excerpt(&mut self, session: &mut Session, index: usize, output: &str, redactor: &Redactor) {
-        let mut attempts = session.calls[index].shell.iter().flat_map(|facts| &facts.checks);
-        let kept = match attempts.any(|attempt| !matches!(attempt.outcome, AttemptOutcome::Passed(_))) {
+        let kept = match session.calls[index].shell.as_ref().is_some_and(|facts| !facts.all_passed()) {
             true => &mut self.check_excerpts,
             false if self.keeps_evidence => &mut self.other_excerpts,
             false => return,

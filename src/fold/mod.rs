@@ -63,7 +63,7 @@ impl Fold {
         Self {
             redactor: Redactor::new(&options.redact, session.header.cwd.as_deref(), secrets),
             sequence: Sequence::starting_at(session.header.format_version.map(|_| 0)),
-            calls: Calls::new(&workspace, &options.audit.checks, keep.evidence),
+            calls: Calls::new(&workspace, &options, keep.evidence),
             entries: Entries::new(&options),
             requests: Requests::default(),
             step: StepId::default(),

@@ -11,12 +11,13 @@ use super::replay::Replay;
 use super::{Input, LoadError, Reader};
 use crate::analysis::Totals;
 use crate::fold::{Keep, Window};
-use crate::model::{Phrase, Quality, phrase};
-use crate::options::{Events, GateId, Options};
+use crate::model::Quality;
+use crate::options::{Events, Options};
 use crate::redact::Redactor;
 use crate::render::json::SESSION_END;
 use crate::report::{EventDetail, EventRecord, ProblemRecord, Report, SCHEMA_VERSION, Truncation};
-use crate::rules::{Finding, Level, gates};
+use crate::rules::Cause;
+use crate::rules::gates::{self, Damage, Gap, Unfinished};
 use crate::source::json::{describe, without_lone_surrogates};
 use crate::source::rows::Item;
 
@@ -143,21 +144,11 @@ fn complete(mut fields: Value, replay: Replay) -> Result<Report, String> {
     let mut report = read(whole)?;
     report.totals = Totals::of([&report.stats]);
     report.overview.run_duration_ms = report.stats.duration_ms;
-    let lacking = phrase!(
-        "this input records no checks, denials or subagents; judge the session's log instead",
-        "该输入没有记录检查、拒绝和子 Agent；请改用会话日志"
-    );
-    report.verdict.findings = vec![finding(GateId::EvidenceComplete, lacking)];
-    report
-        .verdict
-        .findings
-        .extend(gates::unsuccessful_outcome(&report.outcome).map(|message| finding(GateId::RunCompleted, message)));
+    report.verdict.findings = vec![gates::EVIDENCE_COMPLETE.finding(Gap::EventsOnly.at(Vec::new()), &report.gate)];
+    if let Some(unfinished) = Unfinished::of(&report.outcome) {
+        report.verdict.findings.push(gates::RUN_COMPLETED.finding(unfinished.at(Vec::new()), &report.gate));
+    }
     Ok(report)
-}
-
-/// Its level is set when the report is judged again.
-fn finding(gate: GateId, message: Phrase) -> Finding {
-    Finding { gate, level: Level::Unknown, message, at: Vec::new() }
 }
 
 fn add_damage(report: &mut Report, quality: &Quality, reader: &Reader) {
@@ -171,17 +162,11 @@ fn add_damage(report: &mut Report, quality: &Quality, reader: &Reader) {
     report.data_quality.torn_tail |= quality.torn_tail;
     report.data_quality.skipped_rows += quality.skipped_rows;
     if let Some(first) = quality.problems.first() {
-        let (place, problem) = (&first.at, &first.message);
-        report.verdict.findings.push(finding(
-            GateId::LogIntact,
-            phrase!("the stream is damaged at {place}: {problem}", "事件流在 {place} 处损坏：{problem}"),
-        ));
+        let damage = Damage::Stream { place: redactor.name(&first.at), problem: redactor.name(&first.message) };
+        report.verdict.findings.push(gates::LOG_INTACT.finding(damage.at(Vec::new()), &report.gate));
     }
     if quality.torn_tail {
-        report.verdict.findings.push(finding(
-            GateId::EvidenceComplete,
-            phrase!("the stream's last line is torn", "事件流的最后一行不完整"),
-        ));
+        report.verdict.findings.push(gates::EVIDENCE_COMPLETE.finding(Gap::TornStream.at(Vec::new()), &report.gate));
     }
 }
 

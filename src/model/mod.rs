@@ -1,6 +1,7 @@
 //! The vocabulary that every other layer shares. Nothing here does I/O or knows a vendor.
 
 mod call;
+mod check;
 mod event;
 pub mod path;
 mod phrase;
@@ -9,6 +10,7 @@ mod text;
 mod units;
 
 pub use call::*;
+pub use check::*;
 pub use event::*;
 pub use phrase::*;
 pub use session::*;

@@ -153,7 +153,7 @@ pub enum GateLevel {
     Off,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum GateId {
     RunCompleted,
@@ -168,4 +168,8 @@ pub enum GateId {
     ChecksRun,
     ChecksRequired,
     Budget,
+    /// One that a stored report of a later release names.
+    #[serde(untagged)]
+    #[schemars(skip)]
+    Later(String),
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::document::{Document, Format};
 use super::json;
-use crate::analysis::{At, Check, CheckState};
+use crate::analysis::At;
+use crate::ledger::{Check, CheckState};
 use crate::model::{Language, counted, duration, ellipsized, grouped, iso_time, say, wire_name};
 use crate::report::{Audit, Report};
 use crate::rules::{Level, Severity, VerdictStatus};

@@ -3,7 +3,7 @@
 use super::audit::{check_state, status_word};
 use super::document::{Document, Format};
 use super::json;
-use crate::analysis::Check;
+use crate::ledger::Check;
 use crate::model::{Language, Millis, duration, ellipsized, grouped, say, wire_name};
 use crate::report::{Changed, Comparison, Report};
 

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Report;
-use crate::analysis::{At, CheckState, Context, LargeResult, Status};
+use crate::analysis::{At, Context, LargeResult, Status};
+use crate::ledger::CheckState;
 use crate::model::{CheckType, Doubt, Evidence, Millis, Usage, iso_time};
 use crate::redact::Redacted;
 use crate::rules::{Signal, Verdict};

@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{EventDetail, Report};
-use crate::analysis::{Check, Status, Totals};
+use crate::analysis::{Status, Totals};
+use crate::ledger::Check;
 use crate::model::{CheckType, Millis};
 use crate::redact::Redacted;
 use crate::rules::{Finding, Signal, VerdictStatus};
@@ -142,13 +143,15 @@ impl<'a> Comparison<'a> {
         let signal_key = |signal: &'a Signal| {
             if signal.rule == "duplicate-tool-call" { signal.id.trim_end_matches(char::is_numeric) } else { &signal.id }
         };
+        // A report of release 0.1.0 has only gates and sentences.
+        let has_codes = [a, b].iter().flat_map(|report| &report.verdict.findings).all(|found| !found.code.is_empty());
+        let finding_key =
+            |finding: &'a Finding| (&finding.gate, has_codes.then_some((&finding.code, &finding.subject)));
         Self {
             schema_version: 1,
             a: side(a),
             b: side(b),
-            findings: Changed::between(&a.verdict.findings, &b.verdict.findings, |finding| {
-                (finding.gate, &finding.message.en)
-            }),
+            findings: Changed::between(&a.verdict.findings, &b.verdict.findings, finding_key),
             signals: Changed::between(&a.signals, &b.signals, signal_key),
             checks: checks.into_values().collect(),
             tools: tools.filter(|tool| tool.calls.a != tool.calls.b || tool.failed.a != tool.failed.b).collect(),

@@ -23,7 +23,8 @@ pub use requests::{RequestRecord, flight_records};
 pub use scan::{ScanRow, ScanSummary, worst_first};
 pub use trace::{Lane, Trace, TracedCall, TracedRequest};
 
-use crate::analysis::{Check, Context, ErrorDetail, Outcome, Stats, Totals};
+use crate::analysis::{Context, ErrorDetail, Outcome, Stats, Totals};
+use crate::ledger::Check;
 use crate::model::{Millis, ProblemKind, Time};
 use crate::options::GateSettings;
 use crate::redact::Redacted;

@@ -136,7 +136,7 @@ impl<'a> ScanSummary<'a> {
                 .findings
                 .iter()
                 .filter(|finding| finding.level != Level::Off)
-                .map(|finding| (finding.gate, 1))
+                .map(|finding| (finding.gate.clone(), 1))
                 .collect::<BTreeMap<_, _>>()
         };
         let mut tokens_by_model: BTreeMap<_, Usage> = BTreeMap::new();

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{EventDetail, Report, ResultStatus};
-use crate::analysis::{CheckState, state_of};
 use crate::flight::CacheMiss;
+use crate::ledger::{CheckState, state_of};
 use crate::model::{CallResult, CheckType, FailureCode, Finish, Millis, Session, Stamp, StepId, Time, Usage};
 use crate::options::ArgsMode;
 use crate::redact::{HIDDEN, Redacted, Redactor};

@@ -1,16 +1,19 @@
 //! The rule engine. A signal notes something about how the agent worked; a gate decides the verdict.
 //! Each rule is one file with its explanation and its cases, and one line in a registry.
 
+mod finding;
 pub mod gates;
 pub mod signals;
 #[cfg(test)]
 mod tester;
 mod verdict;
 
+pub use finding::{Cause, Finding, Fired, Level};
 pub use signals::{Severity, Signal};
-pub use verdict::{CANNOT_TELL, Finding, Level, Verdict, VerdictStatus};
+pub use verdict::{CANNOT_TELL, Verdict, VerdictStatus};
 
-use crate::analysis::{self, At, Changes, Check, Outcome, Run};
+use crate::analysis::{At, Outcome, Run};
+use crate::ledger::{Changes, Check};
 use crate::model::{Session, Stamp, ToolCall};
 use crate::options::{Options, Thresholds};
 use crate::redact::{Redacted, Redactor};
@@ -31,7 +34,7 @@ impl<'a> Facts<'a> {
     pub fn of(run: &'a Run<'a>, options: &'a Options, redactor: &'a Redactor) -> Self {
         let (calls, thresholds) = (run.calls(), &options.audit.thresholds);
         let changes = Changes::of(run.root, &calls, &options.audit);
-        let checks = analysis::checks(&calls, &changes, thresholds, redactor);
+        let checks = crate::ledger::checks(&calls, &changes, thresholds, redactor);
         Self {
             run,
             outcome: Outcome::of_run(run, &options.exit, redactor),

@@ -3,10 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
-use super::gates::{Fired, GATES, Gate, Judge, Summary};
-use crate::analysis::{At, Outcome, Status};
-use crate::model::Phrase;
+use super::gates::{GATES, Gate, Judge, Summary};
+use super::{Facts, Finding, Fired, Level};
+use crate::analysis::{Outcome, Status};
 use crate::options::{GateId, GateLevel, GateSettings};
 
 const GATE_FAILED: u8 = 5;
@@ -29,69 +28,56 @@ pub enum VerdictStatus {
     Pass,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Finding {
-    pub gate: GateId,
-    pub level: Level,
-    pub message: Phrase,
-    pub at: Vec<At>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Fail,
-    Unknown,
-    Warn,
-    Off,
-}
-
 impl Gate {
-    pub fn level(&self, settings: &GateSettings) -> Level {
-        let level = settings.levels.get(&self.id).map_or(self.default, |level| match level {
+    /// `own` is the level that the finding's cause asks for, if any.
+    pub fn level(&self, own: Option<Level>, settings: &GateSettings) -> Level {
+        let configured = settings.levels.get(&self.id).map(|level| match level {
             GateLevel::Fail => Level::Fail,
             GateLevel::Warn => Level::Warn,
             GateLevel::Off => Level::Off,
         });
+        let level = match own {
+            Some(lighter) if lighter > self.default => lighter.max(configured.unwrap_or(lighter)),
+            _ => configured.or(own).unwrap_or(self.default),
+        };
         if settings.strict && level == Level::Warn { Level::Fail } else { level }
+    }
+
+    pub fn finding(&self, fired: Fired, settings: &GateSettings) -> Finding {
+        let level = self.level(fired.own_level, settings);
+        fired.finding(self.id.clone(), level)
     }
 }
 
 impl Verdict {
     pub fn of(facts: &Facts, summary: &Summary, settings: &GateSettings) -> Self {
-        Self::gather(summary, settings, |_, judge| judge(facts))
+        let fired = |gate: &Gate| match gate.judge {
+            Judge::Log(judge) => judge(facts),
+            Judge::Settings(judge) => judge(summary, settings),
+        };
+        Self::gather(fired, Vec::new(), settings)
     }
 
     /// Judges stored findings under other settings, without the log.
     pub fn again(findings: &[Finding], summary: &Summary, settings: &GateSettings) -> Self {
-        let stored = |id| {
-            findings
-                .iter()
-                .filter(|finding| finding.gate == id)
-                .map(|finding| (finding.message.clone(), finding.at.clone()))
-                .collect()
+        let fired = |gate: &Gate| match gate.judge {
+            Judge::Log(_) => findings.iter().filter(|finding| finding.gate == gate.id).map(gate.restore).collect(),
+            Judge::Settings(judge) => judge(summary, settings),
         };
-        Self::gather(summary, settings, |id, _| stored(id))
+        let of_later_gates = findings.iter().filter(|finding| matches!(finding.gate, GateId::Later(_)));
+        let as_stored = |finding: &Finding| match finding.level {
+            Level::Warn if settings.strict => Finding { level: Level::Fail, ..finding.clone() },
+            _ => finding.clone(),
+        };
+        Self::gather(fired, of_later_gates.map(as_stored).collect(), settings)
     }
 
-    fn gather(
-        summary: &Summary,
-        settings: &GateSettings,
-        from_log: impl Fn(GateId, fn(&Facts) -> Vec<Fired>) -> Vec<Fired>,
-    ) -> Self {
+    fn gather(fired: impl Fn(&Gate) -> Vec<Fired>, others: Vec<Finding>, settings: &GateSettings) -> Self {
         let mut findings = Vec::new();
         for gate in GATES {
-            let fired = match gate.judge {
-                Judge::Log(judge) => from_log(gate.id, judge),
-                Judge::Settings(judge) => judge(summary, settings),
-            };
-            findings.extend(fired.into_iter().map(|(message, at)| Finding {
-                gate: gate.id,
-                level: gate.level(settings),
-                message,
-                at,
-            }));
+            findings.extend(fired(gate).into_iter().map(|fired| gate.finding(fired, settings)));
         }
+        findings.extend(others);
         findings.sort_by_key(|finding| finding.level);
         let status = match findings.first().map(|worst| worst.level) {
             Some(Level::Fail) => VerdictStatus::Fail,

@@ -89,8 +89,7 @@ impl LineRun<'_> {
         let summary = reading.summary(rank);
         let lone_test = check.check_type == CheckType::Test
             && reading.checks.iter().filter(|(_, other)| other.check_type == CheckType::Test).count() == 1;
-        let absent_script =
-            command.words.iter().any(|word| word == "--if-present") && self.output.trim() == "(no output)";
+        let absent_script = command.words.iter().any(|word| word == "--if-present") && self.output.trim().is_empty();
         let fates = self.fates(index);
         let possible = Vec::from_iter(self.possible(&fates));
         let shares_command = reading.checks.iter().filter(|(other, _)| *other == index).count() > 1;

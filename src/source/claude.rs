@@ -287,6 +287,11 @@ impl Lane {
             job,
             ..CallEnded::default()
         };
+        if text.trim_start_matches("Error: ").starts_with("Exit code ") && flagged {
+            ended.markers.push(0..text.find('\n').map_or(text.len(), |end| end + 1));
+        } else if text == "(Bash completed with no output)" {
+            ended.markers.push(0..text.len());
+        }
         ended.content.append(&text, false);
         ended
     }

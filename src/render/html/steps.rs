@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use maud::{Markup, html};
 
 use super::{MAX_ROWS, Page};
-use crate::analysis::{At, CheckState};
+use crate::analysis::At;
+use crate::ledger::CheckState;
 use crate::model::{Millis, StepId, duration, ellipsized, grouped, say, wire_name};
 use crate::redact::printable;
 use crate::report::{EventDetail, Report, Trace, TracedCall, TracedRequest};

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::{MAX_ROWS, Page};
-use crate::analysis::{At, Check, CheckState};
+use crate::analysis::At;
+use crate::ledger::{Check, CheckState};
 use crate::model::{Millis, Time, duration, say};
 use crate::redact::printable;
 use crate::render::audit::check_state;

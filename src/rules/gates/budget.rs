@@ -1,34 +1,54 @@
+use serde::{Deserialize, Serialize};
+
 use super::Summary;
-use super::{Fired, Gate, Judge};
-use crate::model::{grouped, phrase};
+use super::{Gate, Judge};
+use crate::model::{Phrase, grouped, phrase};
 use crate::options::GateId;
 use crate::options::GateSettings;
-use crate::rules::Level;
+use crate::rules::{Cause, Fired, Level};
 
 pub const RULE: Gate = Gate {
     id: GateId::Budget,
     default: Level::Fail,
     explanation: "The run with its subagents passed `gate.max_tokens`, `gate.max_steps` or `gate.max_seconds`.",
     judge: Judge::Settings(judge),
+    restore: Fired::again::<Overrun>,
 };
 
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum Overrun {
+    Tokens { used: u64, limit: u64 },
+    Steps { used: u64, limit: u64 },
+    Seconds { used: f64, limit: f64 },
+}
+
+impl Cause for Overrun {
+    fn message(&self) -> Phrase {
+        match *self {
+            Self::Tokens { used, limit } => {
+                let (used, limit) = (grouped(used), grouped(limit));
+                phrase!("{used} tokens were used, and the limit is {limit}", "使用了 {used} 个 token，上限为 {limit}")
+            }
+            Self::Steps { used, limit } => {
+                let (used, limit) = (grouped(used), grouped(limit));
+                phrase!("{used} steps were taken, and the limit is {limit}", "执行了 {used} 步，上限为 {limit}")
+            }
+            Self::Seconds { used, limit } => {
+                phrase!("the run took {used} seconds, and the limit is {limit}", "运行了 {used} 秒，上限为 {limit}")
+            }
+        }
+    }
+}
+
 fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
-    let over = |used: u64, limit: Option<u64>| {
-        limit.filter(|limit| used > *limit).map(|limit| (grouped(used), grouped(limit)))
-    };
-    let seconds = summary.duration.seconds();
-    let messages = [
-        over(summary.totals.tokens.total(), settings.max_tokens).map(|(used, limit)| {
-            phrase!("{used} tokens were used, and the limit is {limit}", "使用了 {used} 个 token，上限为 {limit}")
-        }),
-        over(summary.totals.steps, settings.max_steps).map(|(used, limit)| {
-            phrase!("{used} steps were taken, and the limit is {limit}", "执行了 {used} 步，上限为 {limit}")
-        }),
-        settings.max_seconds.filter(|limit| seconds > *limit).map(|limit| {
-            phrase!("the run took {seconds} seconds, and the limit is {limit}", "运行了 {seconds} 秒，上限为 {limit}")
-        }),
+    let (tokens, steps, seconds) = (summary.totals.tokens.total(), summary.totals.steps, summary.duration.seconds());
+    let overruns = [
+        settings.max_tokens.filter(|limit| tokens > *limit).map(|limit| Overrun::Tokens { used: tokens, limit }),
+        settings.max_steps.filter(|limit| steps > *limit).map(|limit| Overrun::Steps { used: steps, limit }),
+        settings.max_seconds.filter(|limit| seconds > *limit).map(|limit| Overrun::Seconds { used: seconds, limit }),
     ];
-    messages.into_iter().flatten().map(|message| (message, Vec::new())).collect()
+    overruns.into_iter().flatten().map(|overrun| overrun.at(Vec::new())).collect()
 }
 
 #[cfg(test)]

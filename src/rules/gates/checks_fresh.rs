@@ -1,5 +1,6 @@
-use super::{Fired, Gate, Judge};
-use crate::analysis::Check;
+use super::{Gate, Judge};
+type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
+use crate::ledger::Check;
 use crate::model::{Phrase, phrase};
 use crate::options::GateId;
 use crate::rules::{Facts, Level};
@@ -8,7 +9,8 @@ pub const RULE: Gate = Gate {
     id: GateId::ChecksFresh,
     default: Level::Warn,
     explanation: "Code in or under a check's directory changed after its last pass.",
-    judge: Judge::Log(judge),
+    judge: Judge::Log(|facts| super::worded(judge(facts))),
+    restore: crate::rules::Fired::again::<super::Worded>,
 };
 
 fn judge(facts: &Facts) -> Vec<Fired> {

@@ -1,5 +1,7 @@
-use super::{Fired, Gate, Judge};
-use crate::analysis::{At, Check};
+use super::{Gate, Judge};
+type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
+use crate::analysis::At;
+use crate::ledger::Check;
 use crate::model::{Doubt, Phrase, phrase};
 use crate::options::GateId;
 use crate::rules::{Facts, Level};
@@ -8,7 +10,8 @@ pub const RULE: Gate = Gate {
     id: GateId::ChecksKnown,
     default: Level::Warn,
     explanation: "The log cannot tell how a check ended, for another reason than a failed chain; or a command line is too large to analyse.",
-    judge: Judge::Log(judge),
+    judge: Judge::Log(|facts| super::worded(judge(facts))),
+    restore: crate::rules::Fired::again::<super::Worded>,
 };
 
 fn judge(facts: &Facts) -> Vec<Fired> {

@@ -1,5 +1,6 @@
-use super::{Fired, Gate, Judge};
-use crate::analysis::{Check, CheckState};
+use super::{Gate, Judge};
+type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
+use crate::ledger::{Check, CheckState};
 use crate::model::{Doubt, Evidence, Phrase, phrase};
 use crate::options::GateId;
 use crate::rules::{Facts, Level};
@@ -8,7 +9,8 @@ pub const RULE: Gate = Gate {
     id: GateId::ChecksPassed,
     default: Level::Fail,
     explanation: "A check is `failed` or `killed`, or its last attempt was in a chain that failed.",
-    judge: Judge::Log(judge),
+    judge: Judge::Log(|facts| super::worded(judge(facts))),
+    restore: crate::rules::Fired::again::<super::Worded>,
 };
 
 fn judge(facts: &Facts) -> Vec<Fired> {

@@ -1,6 +1,7 @@
 use super::Summary;
-use super::{Fired, Gate, Judge};
-use crate::analysis::{Check, CheckState};
+use super::{Gate, Judge};
+type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
+use crate::ledger::{Check, CheckState};
 use crate::model::{Phrase, phrase};
 use crate::options::GateId;
 use crate::options::GateSettings;
@@ -10,7 +11,8 @@ pub const RULE: Gate = Gate {
     id: GateId::ChecksRequired,
     default: Level::Fail,
     explanation: "A type listed in `gate.require` has no fresh pass.",
-    judge: Judge::Settings(judge),
+    judge: Judge::Settings(|a, b| super::worded(judge(a, b))),
+    restore: crate::rules::Fired::again::<super::Worded>,
 };
 
 fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {

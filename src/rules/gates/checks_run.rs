@@ -1,4 +1,5 @@
-use super::{Fired, Gate, Judge};
+use super::{Gate, Judge};
+type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
 use crate::analysis::At;
 use crate::model::{counted, phrase};
 use crate::options::GateId;
@@ -8,7 +9,8 @@ pub const RULE: Gate = Gate {
     id: GateId::ChecksRun,
     default: Level::Warn,
     explanation: "Code changed and no check was observed.",
-    judge: Judge::Log(judge),
+    judge: Judge::Log(|facts| super::worded(judge(facts))),
+    restore: crate::rules::Fired::again::<super::Worded>,
 };
 
 fn judge(facts: &Facts) -> Vec<Fired> {

@@ -1,44 +1,90 @@
-use super::{Fired, Gate, Judge};
-use crate::model::{Session, Stamp, ToolKind, counted, phrase};
+use serde::{Deserialize, Serialize};
+
+use super::{Gate, Judge};
+use crate::model::{Phrase, Session, Stamp, ToolKind, counted, phrase};
 use crate::options::GateId;
-use crate::rules::{Facts, Level};
+use crate::redact::Redacted;
+use crate::rules::Facts;
+use crate::rules::{Cause, Fired, Level};
 
 pub const RULE: Gate = Gate {
     id: GateId::EvidenceComplete,
     default: Level::Unknown,
     explanation: "A subagent's log is missing, a log's tail is torn, the turn is still running, or the input lacks what a gate needs.",
     judge: Judge::Log(judge),
+    restore: Fired::again::<Gap>,
 };
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+pub enum Gap {
+    StillRunning,
+    TornLog {
+        session: Redacted,
+    },
+    TornStream,
+    NotRecorded {
+        what: Redacted,
+    },
+    MissingSubagents {
+        count: usize,
+    },
+    /// A report or a stream that dsh-headless-json wrote, or a stream with no last line.
+    EventsOnly,
+    /// A stored report was judged under a setting that needs more than it holds.
+    SettingNeedsLog {
+        setting: Redacted,
+    },
+}
+
+impl Cause for Gap {
+    fn message(&self) -> Phrase {
+        match self {
+            Self::StillRunning => phrase!("the turn is still running", "当前轮次仍在运行"),
+            Self::TornLog { session } => {
+                phrase!("the end of a log is torn (session {session})", "日志末尾不完整（会话 {session}）")
+            }
+            Self::TornStream => phrase!("the stream's last line is torn", "事件流的最后一行不完整"),
+            Self::NotRecorded { what } => phrase!("the log does not record {what}", "日志没有记录：{what}"),
+            Self::MissingSubagents { count } => {
+                let subagents = counted(*count, "subagent");
+                phrase!("no log was found for {subagents}", "{count} 个子 Agent 的日志缺失")
+            }
+            Self::EventsOnly => phrase!(
+                "this input records no checks, denials or subagents; judge the session's log instead",
+                "该输入没有记录检查、拒绝和子 Agent；请改用会话日志"
+            ),
+            Self::SettingNeedsLog { setting } => phrase!(
+                "this report does not hold what `{setting}` needs; set it for the run, or judge the session's log",
+                "该报告缺少 `{setting}` 所需的内容；请在运行时设置，或改用会话日志"
+            ),
+        }
+    }
+
+    fn subject(&self) -> String {
+        match self {
+            Self::NotRecorded { what: subject } | Self::SettingNeedsLog { setting: subject } => subject.to_string(),
+            _ => String::new(),
+        }
+    }
+}
 
 fn judge(facts: &Facts) -> Vec<Fired> {
     let mut fired = Vec::new();
     if facts.run.is_running() {
-        fired.push((
-            phrase!("the turn is still running", "当前轮次仍在运行"),
-            facts.at(facts.run.root, facts.run.root.open_turn().map(|turn| turn.start)),
-        ));
+        fired.push(Gap::StillRunning.at(facts.at(facts.run.root, facts.run.root.open_turn().map(|turn| turn.start))));
     }
     for session in facts.run.sessions() {
+        let at_end = || facts.at(session, session.last_event);
         if session.quality.torn_tail {
-            let id = facts.redactor.name(&session.header.id);
-            fired.push((
-                phrase!("the end of a log is torn (session {id})", "日志末尾不完整（会话 {id}）"),
-                facts.at(session, session.last_event),
-            ));
+            fired.push(Gap::TornLog { session: facts.redactor.name(&session.header.id) }.at(at_end()));
         }
-        for what in session.quality.unrecorded.iter().filter(|lacking| lacking.decides).map(|lacking| lacking.what) {
-            fired.push((
-                phrase!("the log does not record {what}", "日志没有记录：{what}"),
-                facts.at(session, session.last_event),
-            ));
+        for lacking in session.quality.unrecorded.iter().filter(|lacking| lacking.decides) {
+            fired.push(Gap::NotRecorded { what: lacking.what.into() }.at(at_end()));
         }
         let (count, at) = missing_subagents(session, facts);
         if count > 0 {
-            let subagents = counted(count, "subagent");
-            fired.push((
-                phrase!("no log was found for {subagents}", "{count} 个子 Agent 的日志缺失"),
-                facts.at(session, at),
-            ));
+            fired.push(Gap::MissingSubagents { count }.at(facts.at(session, at)));
         }
     }
     fired

@@ -13,8 +13,9 @@ mod subagents_finished;
 mod subagents_succeeded;
 mod work_allowed;
 
-use super::{Facts, Level};
-use crate::analysis::{At, Check, Totals};
+use super::{Facts, Finding, Fired, Level};
+use crate::analysis::Totals;
+use crate::ledger::Check;
 use crate::model::{Millis, Phrase};
 use crate::options::{GateId, GateSettings};
 
@@ -34,7 +35,9 @@ pub const GATES: &[Gate] = &[
     budget::RULE,
 ];
 
-pub use run_completed::message as unsuccessful_outcome;
+pub use evidence_complete::{Gap, RULE as EVIDENCE_COMPLETE};
+pub use log_intact::{Damage, RULE as LOG_INTACT};
+pub use run_completed::{RULE as RUN_COMPLETED, Unfinished};
 
 pub struct Gate {
     pub id: GateId,
@@ -42,10 +45,9 @@ pub struct Gate {
     /// For the rule reference.
     pub explanation: &'static str,
     pub(super) judge: Judge,
+    /// [`Fired::again`] for the gate's own causes.
+    pub(super) restore: fn(&Finding) -> Fired,
 }
-
-/// A message and the events that show it.
-pub(super) type Fired = (Phrase, Vec<At>);
 
 pub(super) enum Judge {
     /// Needs the log. Its findings are stored, and only their level can change later.
@@ -68,4 +70,19 @@ pub fn tripped_by(check: &Check) -> Option<(&'static Gate, Phrase)> {
     failed
         .or_else(|| checks_known::message(check).map(|message| (&checks_known::RULE, message)))
         .or_else(|| checks_fresh::message(check).map(|message| (&checks_fresh::RULE, message)))
+}
+
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Worded {
+    text: Phrase,
+}
+
+impl super::Cause for Worded {
+    fn message(&self) -> Phrase {
+        self.text.clone()
+    }
+}
+
+fn worded(found: Vec<(Phrase, Vec<crate::analysis::At>)>) -> Vec<Fired> {
+    found.into_iter().map(|(text, at)| super::Cause::at(&Worded { text }, at)).collect()
 }

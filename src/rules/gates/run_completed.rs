@@ -1,24 +1,82 @@
-use super::{Fired, Gate, Judge};
+use serde::{Deserialize, Serialize};
+
+use super::{Gate, Judge};
 use crate::analysis::{Outcome, Status};
 use crate::model::{Phrase, phrase};
 use crate::options::GateId;
-use crate::rules::{Facts, Level};
+use crate::redact::Redacted;
+use crate::rules::Facts;
+use crate::rules::{Cause, Fired, Level};
 
 pub const RULE: Gate = Gate {
     id: GateId::RunCompleted,
     default: Level::Fail,
     explanation: "The outcome is not `success`, or the last turn that a person prompted did not complete.",
     judge: Judge::Log(judge),
+    restore: Fired::again::<Unfinished>,
 };
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+pub enum Unfinished {
+    NeverEnded,
+    Error { error: Redacted, status: Option<u16> },
+    OutOfTokens,
+    Blocked,
+    Empty,
+    Aborted,
+    Crashed,
+    PromptedTurn { turn: u32, reason: Redacted },
+}
+
+impl Unfinished {
+    pub fn of(outcome: &Outcome) -> Option<Self> {
+        let error = outcome.error.as_ref();
+        Some(match outcome.status {
+            Status::Success => return None,
+            Status::Error if *outcome.reason == *"incomplete" => Self::NeverEnded,
+            Status::Error => Self::Error {
+                error: error.and_then(|error| error.code.as_ref()).unwrap_or(&outcome.reason).clone(),
+                status: error.and_then(|error| error.status),
+            },
+            Status::Timeout => Self::OutOfTokens,
+            Status::Blocked => Self::Blocked,
+            Status::Empty => Self::Empty,
+            Status::Aborted => Self::Aborted,
+            Status::Interrupted => Self::Crashed,
+        })
+    }
+}
+
+impl Cause for Unfinished {
+    fn message(&self) -> Phrase {
+        match self {
+            Self::NeverEnded => phrase!("the last turn never ended", "最后一个轮次没有结束"),
+            Self::Error { error, status } => {
+                let status = status.map(|status| format!(" {status}")).unwrap_or_default();
+                phrase!("the run ended in an error ({error}{status})", "运行因错误而结束（{error}{status}）")
+            }
+            Self::OutOfTokens => phrase!("the model ran out of output tokens", "模型用尽了输出 token"),
+            Self::Blocked => phrase!("the last turn was blocked before it began", "最后一个轮次在开始前被阻止"),
+            Self::Empty => phrase!("the session is empty", "会话为空"),
+            Self::Aborted => phrase!("the run was aborted", "运行被中止"),
+            Self::Crashed => phrase!("the run was interrupted by a crash", "运行因崩溃而中断"),
+            Self::PromptedTurn { turn, reason } => phrase!(
+                "turn {turn}, the last one prompted, did not complete ({reason})",
+                "最后一个由用户发起的轮次 {turn} 未完成（{reason}）"
+            ),
+        }
+    }
+}
 
 fn judge(facts: &Facts) -> Vec<Fired> {
     let root = facts.run.root;
     if facts.run.is_running() {
         return Vec::new();
     }
-    if let Some(message) = message(&facts.outcome) {
+    if let Some(unfinished) = Unfinished::of(&facts.outcome) {
         let end = root.turns.last().and_then(|turn| turn.end.as_ref()).map(|(at, _)| *at);
-        return vec![(message, facts.at(root, end.or(root.last_event)))];
+        return vec![unfinished.at(facts.at(root, end.or(root.last_event)))];
     }
     // A subagent's notice can start a turn that completes after the prompted one has failed.
     let prompted = root
@@ -27,41 +85,9 @@ fn judge(facts: &Facts) -> Vec<Fired> {
         .rfind(|turn| turn.prompted)
         .filter(|turn| !turn.end.as_ref().is_some_and(|(_, ending)| ending.completed()));
     Vec::from_iter(prompted.map(|turn| {
-        let (number, (at, reason)) =
-            (turn.number, turn.end.as_ref().map_or((turn.start, "incomplete"), |(at, ending)| (*at, &ending.reason)));
-        let reason = facts.redactor.name(reason);
-        (
-            phrase!(
-                "turn {number}, the last one prompted, did not complete ({reason})",
-                "最后一个由用户发起的轮次 {number} 未完成（{reason}）"
-            ),
-            facts.at(root, [at]),
-        )
+        let (at, reason) = turn.end.as_ref().map_or((turn.start, "incomplete"), |(at, ending)| (*at, &ending.reason));
+        Unfinished::PromptedTurn { turn: turn.number, reason: facts.redactor.name(reason) }.at(facts.at(root, [at]))
     }))
-}
-
-pub fn message(outcome: &Outcome) -> Option<Phrase> {
-    Some(match outcome.status {
-        Status::Success => return None,
-        Status::Error if *outcome.reason == *"incomplete" => {
-            phrase!("the last turn never ended", "最后一个轮次没有结束")
-        }
-        Status::Error => {
-            let code = outcome.error.as_ref().and_then(|error| error.code.as_ref()).unwrap_or(&outcome.reason);
-            let status = outcome
-                .error
-                .as_ref()
-                .and_then(|error| error.status)
-                .map(|status| format!(" {status}"))
-                .unwrap_or_default();
-            phrase!("the run ended in an error ({code}{status})", "运行因错误而结束（{code}{status}）")
-        }
-        Status::Timeout => phrase!("the model ran out of output tokens", "模型用尽了输出 token"),
-        Status::Blocked => phrase!("the last turn was blocked before it began", "最后一个轮次在开始前被阻止"),
-        Status::Empty => phrase!("the session is empty", "会话为空"),
-        Status::Aborted => phrase!("the run was aborted", "运行被中止"),
-        Status::Interrupted => phrase!("the run was interrupted by a crash", "运行因崩溃而中断"),
-    })
 }
 
 #[cfg(test)]

@@ -1,24 +1,43 @@
-use super::{Fired, Gate, Judge};
+use serde::{Deserialize, Serialize};
+
+use super::{Gate, Judge};
 use crate::analysis::was_cut_off;
-use crate::model::phrase;
+use crate::model::{Phrase, phrase};
 use crate::options::GateId;
-use crate::rules::{Facts, Level};
+use crate::redact::Redacted;
+use crate::rules::Facts;
+use crate::rules::{Cause, Fired, Level};
 
 pub const RULE: Gate = Gate {
     id: GateId::SubagentsFinished,
     default: Level::Fail,
     explanation: "A subagent's turn was still open, or was cut off by shutdown, when the run ended.",
     judge: Judge::Log(judge),
+    restore: Fired::again::<CutOff>,
 };
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum CutOff {
+    StillWorking { subagent: Redacted },
+}
+
+impl Cause for CutOff {
+    fn message(&self) -> Phrase {
+        let name = self.subject();
+        phrase!("subagent `{name}` was still working when the run ended", "运行结束时子 Agent `{name}` 仍在工作")
+    }
+
+    fn subject(&self) -> String {
+        let Self::StillWorking { subagent } = self;
+        subagent.to_string()
+    }
+}
 
 fn judge(facts: &Facts) -> Vec<Fired> {
     let cut_off = facts.run.subagents().iter().filter(|subagent| !facts.run.is_running() && was_cut_off(subagent));
     let findings = cut_off.map(|subagent| {
-        let name = facts.name_of(subagent);
-        (
-            phrase!("subagent `{name}` was still working when the run ended", "运行结束时子 Agent `{name}` 仍在工作"),
-            facts.at(subagent, subagent.last_event),
-        )
+        CutOff::StillWorking { subagent: facts.name_of(subagent) }.at(facts.at(subagent, subagent.last_event))
     });
     findings.collect()
 }

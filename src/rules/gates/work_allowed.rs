@@ -1,7 +1,9 @@
-use super::{Fired, Gate, Judge};
+use super::{Gate, Judge};
+type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
 use indexmap::IndexMap;
 
-use crate::analysis::{At, Change};
+use crate::analysis::At;
+use crate::ledger::Change;
 use crate::model::{Denial, ToolCall, path, phrase};
 use crate::options::GateId;
 use crate::rules::{Facts, Level};
@@ -10,7 +12,8 @@ pub const RULE: Gate = Gate {
     id: GateId::WorkAllowed,
     default: Level::Fail,
     explanation: "A change to a workspace file was denied and that file was not changed later; or a command was denied a write and the run changed nothing.",
-    judge: Judge::Log(judge),
+    judge: Judge::Log(|facts| super::worded(judge(facts))),
+    restore: crate::rules::Fired::again::<super::Worded>,
 };
 
 fn judge(facts: &Facts) -> Vec<Fired> {
@@ -22,7 +25,9 @@ fn judge(facts: &Facts) -> Vec<Fired> {
             .any(|change| change.path == denied.path || change.is_code && path::contains(&denied.path, &change.path))
     };
     let mut by_file: IndexMap<&str, Vec<&Change>> = IndexMap::new();
-    for denied in facts.changes.denied.iter().filter(|denied| denied.in_workspace && !was_made_later(denied)) {
+    for denied in facts.changes.denied.iter().filter(|denied| {
+        denied.in_workspace && denied.call.denial() != Some(Denial::Declined) && !was_made_later(denied)
+    }) {
         by_file.entry(&denied.path).or_default().push(denied);
     }
     let findings = by_file.into_iter().map(|(file, denials)| {

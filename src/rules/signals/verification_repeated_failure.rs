@@ -1,5 +1,5 @@
 use super::{Found, Severity, SignalRule};
-use crate::analysis::Check;
+use crate::ledger::Check;
 use crate::model::phrase;
 use crate::rules::Facts;
 

@@ -1,5 +1,7 @@
 //! The status lines that dsh appends to a result's text, which are all that its log has of an exit status.
 
+use std::ops::Range;
+
 use crate::model::{Denial, Process};
 
 const SANDBOX_DENIAL: &str = "sandbox: file access denied";
@@ -19,6 +21,18 @@ fn without_spill_note(text: &str) -> &str {
         }
         _ => text,
     }
+}
+
+/// Where the host's own lines are: those at the end, the one before stderr, and the one in place of no output.
+pub fn spans(text: &str) -> Vec<Range<usize>> {
+    const BEFORE_STDERR: &str = "[stderr]\n";
+    let kept = without_spill_note(text);
+    let status_bytes: usize = trailing(kept).map(|marker| marker.len() + "\n[]".len()).sum();
+    let printed = &kept[..kept.len().saturating_sub(status_bytes)];
+    let end = if printed == "(no output)" { 0 } else { printed.len() };
+    let starts_line = |at: &usize| *at == 0 || printed.as_bytes()[at - 1] == b'\n';
+    let stderr = memchr::memmem::find_iter(printed.as_bytes(), BEFORE_STDERR).find(starts_line);
+    stderr.map(|at| at..at + BEFORE_STDERR.len()).into_iter().chain(std::iter::once(end..text.len())).collect()
 }
 
 pub fn process(text: &str) -> Process {

@@ -61,6 +61,8 @@ pub fn result(data: Data, nested: bool, call_seq: Option<u64>) -> Body {
         denial: markers::denial(text, code).filter(|_| is_error),
         process,
         job: markers::job(text),
+        markers: markers::spans(text),
+        changed: Vec::new(),
         cwd: read::<Meta>(data.meta.filter(|meta| meta.get().starts_with(r#"{"cwd""#))).and_then(|meta| meta.cwd),
         content,
         error,

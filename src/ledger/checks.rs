@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Moment, is_shell};
-use super::{At, Change, Changes};
+use super::{Change, Changes};
+use crate::analysis::At;
 use crate::model::{AttemptOutcome, CheckAttempt, CheckType, Doubt, Evidence, RunnerCall, Session, ToolCall, path};
 use crate::options::{ArgsMode, Thresholds};
 use crate::redact::{HIDDEN, Redacted, Redactor};
