@@ -17,7 +17,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$scratch"' EXIT
 
-unset CI NO_COLOR FORCE_COLOR RUST_BACKTRACE PYTHONUNBUFFERED CARGO_TARGET_DIR
+unset AGENT AI_AGENT CI NO_COLOR FORCE_COLOR RUST_BACKTRACE PYTHONUNBUFFERED CARGO_TARGET_DIR
 export LANG=C.UTF-8 DO_NOT_TRACK=1 PYTHONDONTWRITEBYTECODE=1
 
 # What is true of the project that most test runners are given.
@@ -35,6 +35,15 @@ needs() {
   for program; do
     command -v "$program" > /dev/null || { echo "$tool: skipped, no $program on PATH" >&2; exit; }
   done
+}
+
+# use_as <name> <program>: from here on, <name> runs another version, if that is on PATH.
+use_as() {
+  local program
+  program=$(command -v "$2") || return
+  mkdir -p "$scratch/$2"
+  ln -sf "$program" "$scratch/$2/$1"
+  PATH=$scratch/$2:$PATH
 }
 
 # write <file> [line…]: without lines, the text comes from stdin.

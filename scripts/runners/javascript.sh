@@ -16,7 +16,8 @@ js_project() {
   ln -s "$(dirname "$(dirname "$(command -v "$1")")")" node_modules
 }
 
-# The next three read $header (each file's first line), $it, $skip and $suffix.
+# The next three read $header (each file's first line), $it, $skip and $suffix,
+# and $body and $import where the default does not fit.
 js_tests() {
   write "test/good.$suffix" "$header" "$it('adds', ${body:-() => {\}})" "$skip('divides', () => {})"
   write "test/more.$suffix" "$header" "$it('multiplies', ${body:-() => {\}})" "$@"
@@ -40,7 +41,7 @@ js_cases() {
   record "failed$variant" "$(one_failed subtracts)" "$run"
 }
 
-# js_variant <name> <command>
+# js_variant <name> <command>. Several tools print less when AI_AGENT or AGENT is set.
 js_variant() {
   js_tests
   record "passed-$1" "$PASSED" "$2"
@@ -53,6 +54,7 @@ tool_jest() {
   local header='' it=it skip=it.skip suffix=test.js
   js_cases 'npx jest'
   js_variant verbose 'npx jest --verbose'
+  js_variant agent 'AI_AGENT=1 npx jest'
   js_variant colour 'npx jest --colors'
   record usage '{}' 'npx jest --no-such-flag'
   record empty-allowed "$NO_TESTS" 'npx jest nothing --passWithNoTests'
@@ -73,6 +75,7 @@ tool_vitest() {
   js_cases 'npx vitest run'
   js_variant verbose 'npx vitest run --reporter verbose'
   js_variant dot 'npx vitest run --reporter dot'
+  js_variant agent 'AI_AGENT=1 npx vitest run'
   js_variant plain 'NO_COLOR=1 npx vitest run'
   record usage '{}' 'npx vitest run --no-such-flag'
   record empty-allowed "$NO_TESTS" 'npx vitest run nothing --passWithNoTests'
@@ -119,6 +122,7 @@ tool_bun-test() {
   needs bun
   local header="import { describe, it } from 'bun:test'" it=it skip=it.skip suffix=test.js
   js_cases 'bun test'
+  js_variant agent 'AGENT=1 bun test'
   record usage '{}' 'bun test --timeout=never'
   record empty-filter '{"passed":0,"failed":0}' 'bun test -t nothing'
   js_tests "describe('calc', () => { it('subtracts', () => { throw new Error('got 1, want 0') }) })"
@@ -195,11 +199,7 @@ tool_deno-check() {
 tool_tsc() {
   js_project tsc
   tsc_cases 'npx tsc' ''
-  command -v tsc5 > /dev/null || return
-  mkdir "$scratch/v5"
-  ln -s "$(command -v tsc5)" "$scratch/v5/tsc"
-  PATH=$scratch/v5:$PATH
-  tsc_cases tsc -v5
+  use_as tsc tsc5 && tsc_cases tsc -v5
 }
 
 tsc_cases() {
@@ -267,6 +267,7 @@ tool_oxlint() {
   js_project oxlint
   write src/good.js 'export const a = 1'
   record passed '{}' 'npx oxlint src'
+  record passed-agent '{}' 'AI_AGENT=1 npx oxlint src'
   record empty '{}' 'npx oxlint nothing'
   record usage '{}' 'npx oxlint --no-such-flag src'
   write src/bad.js 'debugger'
@@ -274,6 +275,7 @@ tool_oxlint() {
   record failed-warnings "$(fault_in src/bad.js)" 'npx oxlint --deny-warnings src'
   record failed-max-warnings "$(fault_in src/bad.js)" 'npx oxlint --max-warnings 0 src'
   record failed "$(fault_in src/bad.js)" 'npx oxlint -D correctness src'
+  record failed-agent "$(fault_in src/bad.js)" 'AI_AGENT=1 npx oxlint -D correctness src'
 }
 
 tool_prettier() {

@@ -47,26 +47,34 @@ tool_npm() {
   workspace_cases 'npm test --workspaces' workspaces
 }
 
+# pnpm10, if on PATH, is pnpm 10.
 tool_pnpm() {
   needs pnpm
   npm_offline
   export pnpm_config_update_notifier=false
+  pnpm_cases ''
+  use_as pnpm pnpm10 && pnpm_cases v10
+}
+
+pnpm_cases() {
+  local variant=${1:+-$1}
+  rm -rf node_modules packages pnpm-*.yaml
   package_with_script demo
   pnpm install --offline > /dev/null
-  launcher_cases 'pnpm test' 'pnpm --silent test' 'pnpm run nothing'
-  record usage '{}' 'pnpm run --no-such-flag test'
-  record usage-missing-command '{}' 'pnpm nothing'
+  launcher_cases 'pnpm test' 'pnpm --silent test' 'pnpm run nothing' "$1"
+  record "usage$variant" '{}' 'pnpm run --no-such-flag test'
+  record "usage-missing-command$variant" '{}' 'pnpm nothing'
   sed -i 's/"test"/"lint"/' package.json
-  record failed-run '{}' 'pnpm run lint'
+  record "failed-run$variant" '{}' 'pnpm run lint'
   workspace
   write package.json '{ "name": "demo", "private": true }'
   write pnpm-workspace.yaml 'packages: ["packages/*"]'
   pnpm install --offline > /dev/null
-  workspace_cases 'pnpm -r test' recursive
-  workspace_cases 'pnpm -r --no-bail test' no-bail
-  workspace_cases 'pnpm --filter one test' filter
-  record empty-filter '{}' 'pnpm --filter nothing test'
-  record usage-missing-recursive '{}' 'pnpm -r run nothing'
+  workspace_cases 'pnpm -r test' "recursive$variant"
+  workspace_cases 'pnpm -r --no-bail test' "no-bail$variant"
+  workspace_cases 'pnpm --filter one test' "filter$variant"
+  record "empty-filter$variant" '{}' 'pnpm --filter nothing test'
+  record "usage-missing-recursive$variant" '{}' 'pnpm -r run nothing'
 }
 
 # yarn-berry, if on PATH, is bin/yarn.js of @yarnpkg/cli-dist.
@@ -75,10 +83,7 @@ tool_yarn() {
   export YARN_ENABLE_TELEMETRY=0
   package_with_script demo
   launcher_cases 'yarn test' 'yarn -s test' 'yarn run nothing'
-  command -v yarn-berry > /dev/null || return
-  mkdir "$scratch/berry"
-  ln -s "$(command -v yarn-berry)" "$scratch/berry/yarn"
-  PATH=$scratch/berry:$PATH
+  use_as yarn yarn-berry || return
   yarn install > /dev/null
   launcher_cases 'yarn test' 'yarn run --silent test' 'yarn run nothing' berry
   record usage-berry '{}' 'yarn run --no-such-flag test'

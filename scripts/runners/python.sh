@@ -66,11 +66,8 @@ PY
   record failed-conftest "$(fault_in conftest.py)" 'pytest'
   rm conftest.py
   for old in 3 4; do
-    command -v pytest$old > /dev/null || continue
     (
-      mkdir "$scratch/v$old"
-      ln -s "$(command -v pytest$old)" "$scratch/v$old/pytest"
-      PATH=$scratch/v$old:$PATH
+      use_as pytest pytest$old || exit
       pytest_project
       record passed-v$old "$PASSED" 'pytest'
       record passed-quiet-v$old "$PASSED" 'pytest -q'
@@ -140,6 +137,10 @@ unittest_cases() {
 tool_unittest() {
   needs python
   unittest_cases 'python -m unittest' unittest -v
+  use_as python python3.13 || return
+  record empty-skipped-v3.13 "$ALL_SKIPPED" 'python -m unittest test_good.GoodTest.test_divides'
+  rm test_*.py
+  record empty-v3.13 "$NO_TESTS" 'python -m unittest'
 }
 
 tool_django() {
@@ -218,7 +219,7 @@ tool_mypy() {
   write bad.py 'a: int = "x"'
   record failed "$(fault_in bad.py)" 'mypy .'
   record failed-pretty "$(fault_in bad.py)" 'mypy --pretty .'
-  write bad.py 'def broken(:'
+  write bad.py 'def broken_function(:'
   record failed-syntax "$(fault_in bad.py)" 'mypy .'
 }
 
