@@ -28,6 +28,7 @@ one_failed() { echo "{\"passed\":2,\"failed\":1,\"skipped\":1,\"failing\":[\"$1\
 fault_in() { echo "{\"failing\":[\"$1\"]}"; }
 
 # Places where tools are installed say nothing about a result, and differ between machines.
+# A program's path is cut to its name; any other line that names such a place is left out.
 installed="$HOME/|(^|[^[:alnum:]])/(opt|usr|var/lib)/|\.\./(opt|usr)/|site-packages|node:internal"
 
 needs() {
@@ -58,7 +59,7 @@ write() {
 record() {
   local name=$1 truth=$2 command=$3 raw=$scratch/raw text=$scratch/text code
   timeout 180 bash -c "$command" < /dev/null 2>&1 |
-    sed "s#$scratch/app#/app#g; s#$scratch#/tmp#g; s#\`$HOME/[^ ]*/bin/#\`#" > "$raw"
+    sed -E "s#$scratch/app#/app#g; s#$scratch#/tmp#g; s#([ \`])($HOME|/opt|/usr)[^ ]*/bin/#\1#" > "$raw"
   code=${PIPESTATUS[0]}
   grep -avE "$installed" "$raw" > "$text"
   mkdir -p "$root/runners/$tool"

@@ -135,9 +135,7 @@ tool_ava() {
   js_project ava
   local header="import test from 'ava'" it=test skip=test.skip suffix=test.mjs import='await import' body='(t) => t.pass()'
   js_cases 'npx ava'
-  record usage '{}' 'npx ava --concurrency=never'
-  js_tests
-  record passed-unknown-flag "$PASSED" 'npx ava --no-such-flag'
+  record usage '{}' 'npx ava --no-such-flag'
 }
 
 tool_jasmine() {

@@ -83,6 +83,7 @@ tool_yarn() {
   export YARN_ENABLE_TELEMETRY=0
   package_with_script demo
   launcher_cases 'yarn test' 'yarn -s test' 'yarn run nothing'
+  record usage '{}' 'yarn run --cwd'
   use_as yarn yarn-berry || return
   yarn install > /dev/null
   launcher_cases 'yarn test' 'yarn run --silent test' 'yarn run nothing' berry
@@ -97,6 +98,7 @@ tool_bun() {
   needs bun
   package_with_script demo
   launcher_cases 'bun run test' 'bun run --silent test' 'bun run nothing'
+  record usage '{}' 'bun run --shell=nothing test'
   workspace
   workspace_cases "bun run --filter '*' test" filter
 }

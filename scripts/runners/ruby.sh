@@ -42,7 +42,7 @@ tool_minitest() {
   record failed-ruby '{"passed":1,"failed":1,"skipped":0,"failing":["test_subtracts"]}' 'ruby -Itest test/more_test.rb'
   tests "  def test_subtracts = raise('no')"
   record failed-error "$(one_failed test_subtracts)" 'rake test'
-  write test/more_test.rb "require 'missing'"
+  write test/more_test.rb "require_relative 'missing'"
   record failed-import "$(fault_in test/more_test.rb)" 'rake test'
 }
 
