@@ -1,4 +1,4 @@
-# Go. conda-forge has go, golangci-lint and gotestsum.
+# Go. conda-forge has go and golangci-lint; Debian has gotestsum.
 
 go_project() {
   export GOTOOLCHAIN=local CGO_ENABLED=0

@@ -170,6 +170,7 @@ tool_tox() {
 }
 
 # SymPy's own runner only finds tests inside the package, so it runs in a copy.
+# sympy.test() hands over to pytest, and needs hypothesis.
 tool_sympy() {
   needs python
   local package
@@ -200,6 +201,7 @@ PY
   record failed "$(one_failed test_subtracts)" 'bin/test sympy/demo'
   record failed-verbose "$(one_failed test_subtracts)" 'bin/test -v sympy/demo'
   record failed-call "$(one_failed test_subtracts)" "python -c \"import sympy; sympy.test('sympy/demo')\""
+  record failed-call-own "$(one_failed test_subtracts)" "python -c \"from sympy.testing.runtests import test; test('sympy/demo')\""
   write sympy/demo/tests/test_more.py 'def test_subtracts():' '    raise ValueError("no")'
   record failed-exception "$(one_failed test_subtracts)" 'bin/test sympy/demo'
   write sympy/demo/tests/test_more.py 'import missing_module'
