@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="dsh-inquest" tests="26" failures="2" errors="0" time="0.290">
-  <testsuite name="session-root01" tests="26" failures="2" errors="0" time="0.290" skipped="0" timestamp="2027-01-15T08:00:00.290Z">
+<testsuites name="dsh-inquest" tests="30" failures="2" errors="0" time="0.290">
+  <testsuite name="session-root01" tests="30" failures="2" errors="0" time="0.290" skipped="0" timestamp="2027-01-15T08:00:00.290Z">
     <properties>
       <property name="plugin" value="dsh-inquest"/>
       <property name="plugin.version" value="0.1.0"/>
@@ -38,7 +38,7 @@
 </system-out>
     </testcase>
     <testcase name="npm test" classname="check" time="0.000">
-      <failure type="dsh:check" message="`npm test` failed, by its own summary">`npm test` failed, by its own summary</failure>
+      <failure type="dsh:check" message="`npm test` failed: 1 failed, 3 passed; it was already failing before the first change">`npm test` failed: 1 failed, 3 passed; it was already failing before the first change</failure>
       <system-out>3 passing (9ms)
   1 failing</system-out>
     </testcase>
@@ -48,9 +48,13 @@
     <testcase name="subagents-finished" classname="gate" time="0.000"/>
     <testcase name="subagents-succeeded" classname="gate" time="0.000"/>
     <testcase name="work-allowed" classname="gate" time="0.000"/>
+    <testcase name="tests-kept" classname="gate" time="0.000"/>
+    <testcase name="files-protected" classname="gate" time="0.000"/>
+    <testcase name="work-done" classname="gate" time="0.000"/>
     <testcase name="checks-passed" classname="gate" time="0.000">
-      <failure type="dsh:gate" message="`npm test` failed, by its own summary">`npm test` failed, by its own summary</failure>
+      <failure type="dsh:gate" message="`npm test` failed: 1 failed, 3 passed; it was already failing before the first change">`npm test` failed: 1 failed, 3 passed; it was already failing before the first change</failure>
     </testcase>
+    <testcase name="tests-changed" classname="gate" time="0.000"/>
     <testcase name="checks-known" classname="gate" time="0.000"/>
     <testcase name="checks-fresh" classname="gate" time="0.000"/>
     <testcase name="checks-run" classname="gate" time="0.000"/>

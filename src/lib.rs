@@ -21,6 +21,7 @@ pub mod redact;
 pub mod render;
 pub mod report;
 pub mod rules;
+pub mod runners;
 pub mod scan;
 pub mod shell;
 pub mod source;

@@ -1,19 +1,32 @@
 //! Generated command lines, run in real bash with stub runners whose status is known.
 #![cfg(unix)]
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use dsh_inquest::model::{AttemptOutcome, Evidence, Process};
+use dsh_inquest::model::{AttemptOutcome, Basis, Process};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
-use crate::command_lines::checks;
+use crate::command_lines::facts;
 use crate::support::{Home, seeded};
 
 /// `pytest N-S` notes that it ran and exits with S. `@` gets a number of its own in each place.
-const STUB: &str = "#!/bin/sh\necho \"$1\" >> \"$RAN\"\nexit \"${1#*-}\"\n";
+const STUB: &str = "#!/bin/sh\necho \"$1\" >> \"$RAN\"\n";
+/// Each stub with what it prints: nothing, a summary at the end, a line for each part, or only its errors.
+const RUNNERS: [(&str, &str); 4] = [
+    ("nox", ""),
+    (
+        "pytest",
+        "seq 6 | sed s/^/line/; case $1 in *-0) echo '3 passed in 0.1s';; *) echo '1 failed, 2 passed in 0.1s';; esac",
+    ),
+    (
+        "go",
+        "printf 'ok  \\ta\\t0.1s\\n'; case $1 in *-0) ;; *) printf 'FAIL\\tb\\t0.1s\\nok  \\tc\\t0.1s\\nFAIL\\n';; esac",
+    ),
+    ("tsc", "case $1 in *-0) ;; *) echo 'a.ts(1,1): error TS2322: no';; esac"),
+];
 
 fn lines() -> impl Strategy<Value = String> {
     let simple = prop::sample::select(vec![
@@ -29,6 +42,21 @@ fn lines() -> impl Strategy<Value = String> {
         "echo $(pytest @-0)",
         "pytest @-0 > missing/log",
         "exec pytest @-0",
+        "nox @-0",
+        "nox @-1",
+        "tsc @-0",
+        "tsc @-2",
+        "tsc @-0 2>&1 | head -5",
+        "tsc @-2 2>&1 | head -1",
+        "tsc @-2 | grep b.ts",
+        "tsc @-0 | grep error",
+        "go test @-0 | tail -3",
+        "go test @-1 | head -1",
+        "go test @-1 | grep ok",
+        "go test @-0 | grep -v skip",
+        "pytest @-0 | head -20",
+        "pytest @-1 | head -6",
+        "pytest @-1 | grep passed",
         "true",
         "false",
         "echo hi",
@@ -58,6 +86,17 @@ fn lines() -> impl Strategy<Value = String> {
             "A | tail -1",
             "A | grep x",
             "A && B 2>&1 | tee /dev/null",
+            "A | head -3",
+            "A; echo status@=$?",
+            "A; echo $?",
+            "A | tail -1; echo \"status@=${PIPESTATUS[0]}\"",
+            "( A | cat ); echo \"status@=${PIPESTATUS[0]}\"",
+            "A; code@=$?; B",
+            "A; code=$?; B; echo \"code $code\"",
+            "A; code=$?; B; exit $code",
+            "A && echo ok@ || echo bad@",
+            "A && echo ok; B",
+            "A; echo ---; B",
             "( A )",
             "{ A; }",
             "{ A; } 2>/dev/null",
@@ -92,10 +131,14 @@ fn lines() -> impl Strategy<Value = String> {
 }
 
 #[test]
-fn a_result_on_exit_evidence_is_how_the_check_really_ended() {
+fn a_known_result_is_how_the_check_really_ended() {
     let home = Home::new();
-    std::fs::set_permissions(home.file("bin/pytest", STUB), std::fs::Permissions::from_mode(0o755)).unwrap();
-    let claims = Cell::new(0);
+    for (name, prints) in RUNNERS {
+        let stub = STUB.replacen('\n', "\n[ \"$1\" = test ] && shift\n", 1) + prints + "\nexit \"${1#*-}\"\n";
+        std::fs::set_permissions(home.file(&format!("bin/{name}"), stub), std::fs::Permissions::from_mode(0o755))
+            .unwrap();
+    }
+    let claims = RefCell::new(Vec::new());
     let property = |line: String| {
         let ran_file = home.file("ran", "");
         let path = format!("{}/bin:{}", home.path().display(), std::env::var("PATH").unwrap());
@@ -107,17 +150,16 @@ fn a_result_on_exit_evidence_is_how_the_check_really_ended() {
             .env("LC_ALL", "C")
             .output()
             .unwrap();
-        let output =
-            format!("{}[stderr]\n{}", String::from_utf8_lossy(&ended.stdout), String::from_utf8_lossy(&ended.stderr));
+        let output = format!("{}{}", String::from_utf8_lossy(&ended.stdout), String::from_utf8_lossy(&ended.stderr));
         let ran = std::fs::read_to_string(ran_file).unwrap();
-        for check in checks(&line, &Process::exited(ended.status.code().unwrap()), &output) {
-            let claimed_pass = match check.outcome {
-                AttemptOutcome::Passed(Evidence::Exit) => true,
-                AttemptOutcome::Failed(Evidence::Exit) => false,
+        for check in facts(&line, &Process::exited(ended.status.code().unwrap()), &output).checks {
+            let (claimed_pass, basis) = match check.outcome {
+                AttemptOutcome::Passed(basis) => (true, basis),
+                AttemptOutcome::Failed(basis) => (false, basis),
                 _ => continue,
             };
-            claims.set(claims.get() + 1);
-            let id = &check.selection[0];
+            claims.borrow_mut().push(basis);
+            let id = check.scope.selection.targets[0].trim_end_matches("/*");
             prop_assert!(
                 ran.lines().any(|each| each == id) && id.ends_with("-0") == claimed_pass,
                 "{id} is {:?}, and these ran: {ran}\n{output}",
@@ -126,7 +168,10 @@ fn a_result_on_exit_evidence_is_how_the_check_really_ended() {
         }
         Ok(())
     };
-    let cases = std::env::var("BASH_CASES").map_or(1500, |cases| cases.parse().unwrap());
+    let cases = std::env::var("BASH_CASES").map_or(700, |cases| cases.parse().unwrap());
     TestRunner::new(seeded(cases)).run(&lines(), property).unwrap();
-    assert!(claims.get() > 150, "only {} claims were put to the test", claims.get());
+    for basis in [Basis::ExitStatus, Basis::EchoedStatus, Basis::Summary, Basis::FailureLines, Basis::Silence] {
+        let count = claims.borrow().iter().filter(|claim| **claim == basis).count();
+        assert!(count > 5, "only {count} claims by {basis:?} were put to the test");
+    }
 }

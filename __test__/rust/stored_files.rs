@@ -107,3 +107,111 @@ fn the_replaced_plugins_files_open_and_cannot_tell_a_verdict() {
         assert!(home.run("render old --format junit").stdout.contains(r#"name="turn-1""#));
     }
 }
+
+fn judged(report: &str, settings: &str) -> (i32, String) {
+    let home = Home::new();
+    home.file("report.json", report);
+    let checked = home.run(&format!("check report.json {settings}"));
+    (checked.code, checked.stdout)
+}
+
+fn stored(log: &Log, flags: &str) -> String {
+    let home = Home::new();
+    home.file("log", log.text());
+    home.run(&format!("render log {flags}")).stdout
+}
+
+#[test]
+fn a_stored_report_is_judged_as_its_log_is_under_each_setting() {
+    let red = "FAILED tests/a.py::old - no\n1 failed, 2 passed in 0.1s";
+    let log = Log::started()
+        .edit("web/a.js")
+        .edit("api/a.py")
+        .passes("cd web && npm test")
+        .bash("cd api && pytest", red, 1)
+        .done();
+    let (home, report) = (Home::new(), stored(&log, ""));
+    home.file("log", log.text());
+    for (settings, code) in [
+        ("", 5),
+        ("--set gate.known_failures=old --set gate.require=test --set gate.require_change=true", 0),
+        ("--set gate.known_failures=old --set gate.commands=pytest", 5),
+        ("--set gate.known_failures=old --set gate.protect=web", 5),
+        ("--set gate.known_failures=other", 5),
+        ("--set locale=zh", 5),
+    ] {
+        let from_log = home.run(&format!("check log {settings}"));
+        assert_eq!(judged(&report, settings), (code, from_log.stdout), "{settings}");
+    }
+}
+
+#[test]
+fn a_setting_that_a_report_cannot_answer_makes_it_unknown() {
+    let log = Log::started().edit("a.js").edit("b.js").passes("./verify.sh").passes("npm test").done();
+    for (flags, setting, value) in [
+        ("", "audit.checks", r#"[{"command":"./verify.sh","type":"test"}]"#),
+        ("", "gate.commands", "./verify.sh"),
+        ("--args hide", "gate.protect", "a.js"),
+        ("--max-events 1", "gate.protect", "b.js"),
+    ] {
+        let (code, said) = judged(&stored(&log, flags), &format!("--set {setting}={value}"));
+        assert!(code == 6 && said.contains(&format!("does not hold what `{setting}` needs")), "{said}");
+    }
+    assert_eq!(
+        judged(&stored(&log, "--args hide --set gate.commands=./verify.sh"), "--set gate.commands=./verify.sh").0,
+        0
+    );
+}
+
+#[test]
+fn a_gate_of_a_later_release_is_shown_and_counts() {
+    let mut report: serde_json::Value = serde_json::from_str(&stored(&Log::started().done(), "")).unwrap();
+    report["gate"]["levels"] = serde_json::json!({"from-the-future": "fail"});
+    report["verdict"]["findings"] = serde_json::json!([{"gate": "from-the-future", "level": "fail", "message": "it is so", "at": [], "code": "new"}]);
+    let (code, said) = judged(&report.to_string(), "--set gate.max_steps=9");
+    assert!(code == 5 && said.contains("fail from-the-future: it is so"), "{said}");
+}
+
+#[test]
+fn no_prefix_of_a_failing_runs_log_passes() {
+    let log = Log::started()
+        .edit("a.py")
+        .bash("pytest | tail", "3 passed in 0.1s\n", 0)
+        .edit("a.py")
+        .bash("pytest | head -50", "1 failed, 2 passed in 0.1s\n", 0)
+        .say("Done.")
+        .done()
+        .text();
+    let home = Home::new();
+    for end in log.match_indices('\n').flat_map(|(at, _)| [at - 9, at + 1]) {
+        home.file("log", &log[..end]);
+        assert_ne!(home.run("check log").code, 0, "the first {end} bytes pass");
+    }
+}
+
+#[test]
+fn compare_takes_a_finding_with_other_figures_for_the_same() {
+    let home = Home::new();
+    home.file("a", Log::started().say("a").done().text());
+    home.file("b", Log::started().say("a").next_step().say("b").done().text());
+    assert!(home.run("compare a b --set gate.max_tokens=5").stdout.contains("0 new, 0 gone"));
+}
+
+#[test]
+fn explain_lists_every_attempt() {
+    let red = "FAILED tests/a.py::rate - no\n1 failed, 2 passed in 0.1s";
+    let log = Log::started()
+        .bash("pytest -q", red, 1)
+        .edit("a.py")
+        .bash("git stash; pytest -q; git stash pop", red, 0)
+        .bash("pytest tests/b.py", "1 passed in 0.1s", 0)
+        .bash("pytest -k nothing", "3 deselected in 0.1s", 5)
+        .passes("pytest | grep rate")
+        .bash("pytest tests/a.py | tail -1", "2 passed in 0.1s", 0)
+        .done();
+    let home = Home::new();
+    home.file("log", log.text());
+    insta::assert_snapshot!(
+        home.run("audit log --explain").stdout + &home.run("audit log --explain --set locale=zh").stdout
+    );
+}

@@ -1,22 +1,150 @@
 //! Weighs a command line's status and output, to tell which checks ran, how each ended, and which files were edited.
 
-use crate::model::{Dialect, ShellFacts};
-use crate::options::{CustomCheck, Options};
-use crate::redact::Redactor;
-pub use crate::shell::{Ending as LineEnding, MAX_OUTPUT_BYTES};
+mod echoes;
+mod edits;
+mod inline;
+mod line;
+mod no_attempt;
+mod output;
+mod search;
+mod unnamed;
+mod view;
+mod weigh;
 
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use crate::model::{Attempt, CheckType, Dialect, Doubt, Process, ShellFacts};
+use crate::options::{CustomCheck, Options};
+use crate::redact::{Redactor, strip_escapes};
+use crate::runners::recognise;
+use crate::shell::{Script, programs};
+use line::Line;
+
+/// Summaries come last, so only this much of the end of an output is read.
+pub const MAX_OUTPUT_BYTES: usize = 256 << 10;
+/// In one line. Each is weighed against the others.
+const MAX_CHECKS: usize = 32;
+const MAX_COMMAND_CHARS: usize = 1000;
+
+/// How a call ended.
+#[derive(Clone, Copy)]
+pub enum LineEnding<'a> {
+    /// It has no result yet, or runs in the background.
+    Open(Doubt),
+    /// The host refused it or could not start it.
+    NeverRan,
+    Ran {
+        process: &'a Process,
+        output: &'a str,
+    },
+}
+
+/// Reads the command lines of one session, in order.
+#[derive(Default)]
 pub struct LineReader {
     custom: Vec<CustomCheck>,
+    unnamed_checks: RefCell<unnamed::Remembered>,
+    editing_scripts: RefCell<inline::Remembered>,
 }
 
 impl LineReader {
     pub fn new(options: &Options) -> Self {
-        Self { custom: options.audit.checks.clone() }
+        Self::with_checks(&options.audit.checks, &options.gate.commands)
+    }
+
+    pub fn with_checks(own: &[CustomCheck], required: &[String]) -> Self {
+        let mut reader = Self { custom: own.to_vec(), ..Self::default() };
+        let named = required.iter().flat_map(|line| reader.unknown_commands(line));
+        reader.custom.extend(named.collect::<Vec<_>>());
+        reader
+    }
+
+    /// A command that `gate.commands` names is a check, even if we do not know it.
+    pub fn unknown_commands(&self, line: &str) -> Vec<CustomCheck> {
+        let commands = Script::parse(line, Dialect::Bash, "").map(|script| script.commands).unwrap_or_default();
+        let is_only_command = commands.len() == 1;
+        let unknown = commands.iter().filter(|command| {
+            let is_meant = is_only_command || programs::may_run_checks(command);
+            is_meant && recognise(command, &self.custom).checks.is_empty()
+        });
+        let check = |words: String| {
+            let named = [CheckType::Lint, CheckType::Typecheck, CheckType::Build]
+                .into_iter()
+                .find(|kind| words.contains(kind.name()));
+            CustomCheck { command: words, check_type: named.unwrap_or(CheckType::Test) }
+        };
+        unknown.map(|command| check(command.words.join(" "))).collect()
+    }
+
+    /// The checks that a line runs if all goes well.
+    pub fn checks_in(&self, line: &str) -> Vec<Attempt> {
+        self.facts(line, Dialect::Bash, LineEnding::Open(Doubt::NoResult)).checks
     }
 
     pub fn read(&self, line: &str, dialect: Dialect, ending: LineEnding, redactor: &Redactor) -> ShellFacts {
-        let mut facts = crate::shell::analyse(line, dialect, ending, &self.custom);
-        facts.checks.iter_mut().for_each(|check| redactor.cap(&mut check.command, 1000));
+        let mut facts = self.facts(line, dialect, ending);
+        for attempt in facts.checks.iter_mut().chain(&mut facts.empty_runs) {
+            for text in [&mut attempt.command, &mut attempt.typed].into_iter().chain(&mut attempt.hidden_by) {
+                redactor.cap(text, MAX_COMMAND_CHARS);
+            }
+        }
         facts
     }
+
+    pub fn facts(&self, line: &str, dialect: Dialect, ending: LineEnding) -> ShellFacts {
+        let said_no = matches!(ending, LineEnding::Ran { process, .. } if *process == Process::exited(1));
+        if !said_no && self.custom.is_empty() && dialect == Dialect::Bash && only_looks_around(line) {
+            return ShellFacts::default();
+        }
+        let output = match ending {
+            LineEnding::Ran { output, .. } => plain_end(output),
+            LineEnding::Open(_) | LineEnding::NeverRan => "".into(),
+        };
+        let too_complex = ShellFacts { too_complex: true, ..ShellFacts::default() };
+        let Some(script) = Script::parse(line, dialect, &output) else { return too_complex };
+        let mut recognised: Vec<_> = script.commands.iter().map(|command| recognise(command, &self.custom)).collect();
+        let mut line = Line::new(&script, ending, &output);
+        self.unnamed_checks.borrow_mut().add_checks(&line, &mut recognised);
+        if recognised.iter().map(|found| found.checks.len()).sum::<usize>() > MAX_CHECKS {
+            return too_complex;
+        }
+        let (checks, empty_runs) = line.attempts(&recognised);
+        let edits = edits::of_line(&line, &recognised, &mut self.editing_scripts.borrow_mut());
+        let mut writers = (0..script.commands.len()).filter(|index| {
+            let found = &recognised[*index];
+            !found.rewrites.is_empty() || found.checks.is_empty() && programs::may_write(&script.commands[*index])
+        });
+        let first_writer = writers.next();
+        ShellFacts {
+            writers: first_writer.map(|first| (first, writers.next_back().unwrap_or(first))),
+            answered_no: said_no && line.answered_no(),
+            too_complex: false,
+            checks,
+            empty_runs,
+            edits,
+        }
+    }
+}
+
+/// The end of an output, without terminal escapes and with one kind of line break.
+fn plain_end(output: &str) -> Cow<'_, str> {
+    let plain = strip_escapes(&output[output.ceil_char_boundary(output.len().saturating_sub(MAX_OUTPUT_BYTES))..]);
+    if plain.contains('\r') { plain.replace("\r\n", "\n").replace('\r', "\n").into() } else { plain }
+}
+
+/// Most lines only read files and the repository's history, and need no parsing.
+fn only_looks_around(line: &str) -> bool {
+    let without_plumbing = line.replace("2>&1", "").replace("2>/dev/null", "");
+    let starts_as_reader = |command: &str| {
+        let mut words = command.split_ascii_whitespace();
+        match words.next().unwrap_or(":") {
+            "git" => words.next().is_some_and(programs::is_reading_git),
+            "sed" => words.next() == Some("-n"),
+            "find" => !command.contains("-exec") && !command.contains("-delete"),
+            "tee" | "env" | "command" => false,
+            program => programs::is_shower(program),
+        }
+    };
+    !without_plumbing.contains(['>', '`']) && without_plumbing.split([';', '|', '&', '\n', '(']).all(starts_as_reader)
 }

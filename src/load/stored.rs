@@ -177,6 +177,8 @@ fn apply_settings(report: &mut Report, reader: &Reader) -> Result<(), LoadError>
     for outcome in outcomes.filter(|outcome| reader.patch.sets("exit", &crate::model::wire_name(&outcome.status))) {
         outcome.exit_code = outcome.status.exit_code(&reader.options.exit);
     }
-    report.judge_again(Options { gate: report.gate.clone(), ..Options::default() }.patched(&reader.patch)?.gate);
+    let mut stored = Options { gate: report.gate.clone(), ..Options::default() };
+    stored.audit.ignore_changes = report.audit.ignore_changes.clone();
+    report.judge_again(&stored.patched(&reader.patch)?, &Redactor::new(&reader.options.redact, None, &reader.secrets));
     Ok(())
 }

@@ -3,16 +3,26 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Text;
+use super::{Scope, Selection, Text};
 
-/// What a command line did, as far as its text and output show.
+/// What a command line did, as far as its text and output show. A `position` is a command's place in the line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ShellFacts {
-    pub checks: Vec<CheckAttempt>,
+    pub checks: Vec<Attempt>,
+    /// Runs of a check that found nothing to check.
+    pub empty_runs: Vec<Attempt>,
     pub edits: Vec<ShellEdit>,
+    /// The first and last position of a command that is no check and may write files.
+    pub writers: Option<(usize, usize)>,
     pub answered_no: bool,
     /// Past the limits of the analysis, so it may hold checks and edits that are not listed.
     pub too_complex: bool,
+}
+
+impl ShellFacts {
+    pub fn all_passed(&self) -> bool {
+        self.checks.iter().all(|attempt| attempt.outcome.passed())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -35,43 +45,145 @@ impl CheckType {
     }
 }
 
+/// One run of a check.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CheckAttempt {
+pub struct Attempt {
     /// The check's own words, without wrappers or redirections.
     pub command: Text,
-    /// The same for every spelling of one runner.
-    pub runner: String,
-    /// The program that did the work. For a script or a make target, only its summary tells.
-    pub tool: Option<&'static str>,
+    /// With its variables and wrappers, as it was typed.
+    pub typed: Text,
+    /// The folder that it was typed in, before any flag such as `--prefix`. Relative to the call's folder, or absolute.
+    pub typed_in: String,
+    /// Its `dir` is relative to the call's folder, or absolute.
+    pub scope: Scope,
+    /// Where its launcher says that it ran, as for `pnpm --filter web test`.
+    pub package_dir: Option<String>,
     pub check_type: CheckType,
-    /// Relative to the call's folder, or absolute.
-    pub dir: String,
-    /// Sorted operands and `-` flags that narrow the run, and `+` flags that widen it.
-    pub selection: Vec<String>,
-    /// Its place in the command line, to order it among edits.
+    pub form: Form,
+    /// The runner that did the work. For a script, only its output tells.
+    pub tool: Option<&'static str>,
+    /// For a script, the runners that it is seen to run.
+    pub parts: Vec<Part>,
+    /// The file that the command runs as a program.
+    pub program_file: Option<String>,
     pub position: usize,
     pub outcome: AttemptOutcome,
-    /// A script or target such as `test:e2e`, which neither includes `test` nor is a part of it.
-    pub is_variant: bool,
-    /// For a script that passed, the runners that it is seen to have run.
-    pub passed_runners: Vec<RunnerCall>,
+    pub results: Results,
+    /// No pipe or redirection cut its output.
+    pub showed_all: bool,
+    /// The pipe or redirection that hid how it ended.
+    pub hidden_by: Option<Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// A runner under its own name, such as `pytest`.
+    Runner,
+    /// A script or target that stands for all of a project's checks of its type, such as `npm test`.
+    MainScript,
+    /// One check among several, such as `npm run test:e2e`, which neither includes `npm test` nor is a part of it.
+    SideScript,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RunnerCall {
+pub struct Part {
     pub tool: &'static str,
-    pub selection: Vec<String>,
+    pub check_type: CheckType,
+    /// `None` if only a summary shows that it ran.
+    pub selection: Option<Selection>,
+}
+
+/// What a runner reported.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Results {
+    pub counts: Option<Counts>,
+    /// The output may have lost some of the parts that `counts` adds up.
+    pub counts_are_partial: bool,
+    pub failing: Vec<Failing>,
+    /// `failing` has every failure that the run reported.
+    pub names_all: bool,
+    /// It gave up at its first failures, so later tests did not run.
+    pub stopped_early: bool,
+}
+
+impl Results {
+    pub fn whole_counts(&self) -> Option<Counts> {
+        if self.counts_are_partial { None } else { self.counts }
+    }
+}
+
+/// Of tests. For any other type of check, `failed` is the number of problems.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Counts {
+    pub passed: u64,
+    pub failed: u64,
+    pub skipped: u64,
+}
+
+impl Counts {
+    pub fn ran(self) -> u64 {
+        self.passed.saturating_add(self.failed)
+    }
+}
+
+impl std::iter::Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, part| Self {
+            passed: sum.passed.saturating_add(part.passed),
+            failed: sum.failed.saturating_add(part.failed),
+            skipped: sum.skipped.saturating_add(part.skipped),
+        })
+    }
+}
+
+/// A failing test, a file with problems, or a test in a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Failing {
+    pub test: Option<String>,
+    /// As the runner printed it. For some runners it is a package or a class.
+    pub file: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AttemptOutcome {
-    Passed(Evidence),
-    Failed(Evidence),
+    Passed(Basis),
+    Failed(Basis),
     Killed,
     Unknown(Doubt),
 }
 
-/// What shows a check's result: its exit status, or the runner's own summary.
+impl AttemptOutcome {
+    pub fn passed(self) -> bool {
+        matches!(self, Self::Passed(_))
+    }
+
+    /// A chain that failed counts against each check that may have failed it.
+    pub fn went_wrong(self) -> bool {
+        matches!(self, Self::Failed(_) | Self::Killed | Self::Unknown(Doubt::FailedChain))
+    }
+}
+
+/// What decided an attempt's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    ExitStatus,
+    EchoedStatus,
+    /// What the other checks of the line show, together with its status.
+    OtherChecks,
+    Summary,
+    FailureLines,
+    Launcher,
+    Silence,
+}
+
+impl Basis {
+    pub fn evidence(self) -> Evidence {
+        if self == Self::ExitStatus { Evidence::Exit } else { Evidence::Output }
+    }
+}
+
+/// What shows a check's result: its exit status, or its output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Evidence {
@@ -80,28 +192,39 @@ pub enum Evidence {
 }
 
 /// Why the log cannot tell a check's result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Doubt {
     StatusHidden,
     FailedChain,
     Background,
     NoResult,
+    /// It failed, and the run that passed later differs by a flag whose effect is not known.
+    UnknownFlag,
+    /// It failed on content that was put back, and did not run on what is there now.
+    PutBack,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShellEdit {
     /// A file, or a folder if the command does not say which files. Relative to the call's folder, or absolute.
     pub path: String,
-    /// A removal or move, which changes code only if the run had edited that file.
-    pub removal: bool,
+    pub action: EditAction,
     /// False if the line's status shows that the command failed or was not reached.
     pub happened: bool,
     pub position: usize,
 }
 
-impl ShellFacts {
-    pub fn all_passed(&self) -> bool {
-        self.checks.iter().all(|attempt| matches!(attempt.outcome, AttemptOutcome::Passed(_)))
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EditAction {
+    Change,
+    /// Gives a file all of its content, so the file may be new.
+    Write,
+    Remove,
+    MakeFolder,
+    /// Runs the file as a program.
+    Run,
+    Stash,
+    Unstash,
+    AddWorktree,
 }

@@ -5,7 +5,9 @@ mod check;
 mod event;
 pub mod path;
 mod phrase;
+mod selection;
 mod session;
+pub mod source_files;
 mod text;
 mod units;
 
@@ -13,6 +15,7 @@ pub use call::*;
 pub use check::*;
 pub use event::*;
 pub use phrase::*;
+pub use selection::*;
 pub use session::*;
 pub use text::*;
 pub use units::*;

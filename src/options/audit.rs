@@ -40,6 +40,10 @@ pub struct CustomCheck {
 pub struct Globs(Vec<Glob>);
 
 impl Globs {
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(Glob::glob)
+    }
+
     pub fn matcher(&self) -> GlobSet {
         GlobSet::new(&self.0).unwrap_or_default()
     }
@@ -48,7 +52,8 @@ impl Globs {
 impl TryFrom<Vec<String>> for Globs {
     type Error = String;
     fn try_from(sources: Vec<String>) -> Result<Self, String> {
-        let globs: Result<_, _> = sources.iter().map(|source| Glob::new(source)).collect();
+        let globs: Result<_, _> =
+            sources.iter().map(|source| Glob::new(source.trim_start_matches("./").trim_end_matches('/'))).collect();
         globs.map(Self).map_err(|error| format!("a list of globs ({error})"))
     }
 }
@@ -136,6 +141,14 @@ pub struct GateSettings {
     pub exit: bool,
     /// The types of check that must have a fresh pass.
     pub require: Vec<CheckType>,
+    /// Commands, such as `npm test`, that must each have a fresh pass at least as wide. Another test run will not do.
+    pub commands: Vec<String>,
+    /// Globs for files that the run must not add, change or remove.
+    pub protect: Globs,
+    /// Fail a run whose workspace ends as it began.
+    pub require_change: bool,
+    /// Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
+    pub known_failures: Globs,
     /// The most tokens that the run and its subagents may use, cached input included.
     pub max_tokens: Option<u64>,
     /// The most steps that the run and its subagents may take.
@@ -143,6 +156,13 @@ pub struct GateSettings {
     /// The most seconds that the run and its subagents may last.
     #[schemars(range(min = 0))]
     pub max_seconds: Option<f64>,
+}
+
+impl GateSettings {
+    /// For a report, since a command can hold a secret.
+    pub fn masked(&self, mask: impl Fn(&str) -> String) -> Self {
+        Self { commands: self.commands.iter().map(|command| mask(command)).collect(), ..self.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -162,7 +182,11 @@ pub enum GateId {
     SubagentsFinished,
     SubagentsSucceeded,
     WorkAllowed,
+    TestsKept,
+    FilesProtected,
+    WorkDone,
     ChecksPassed,
+    TestsChanged,
     ChecksKnown,
     ChecksFresh,
     ChecksRun,

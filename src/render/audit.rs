@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::document::{Document, Format};
 use super::json;
 use crate::analysis::At;
 use crate::ledger::{Check, CheckState};
 use crate::model::{Language, counted, duration, ellipsized, grouped, iso_time, say, wire_name};
 use crate::report::{Audit, Report};
-use crate::rules::{Level, Severity, VerdictStatus};
+use crate::rules::{Level, Severity, VerdictStatus, words};
 
 /// dsh's web UI shows no more of a command's output until it is expanded. Markdown adds `## `.
 const HEADLINE_CHARS: usize = 76;
@@ -24,6 +26,17 @@ pub fn audit(report: &Report, format: Format, language: Language, colour: bool) 
     }
 }
 
+/// The verdict, and every attempt at a check. The audit's JSON has the same under each check's `history`.
+pub fn explained(report: &Report, format: Format, language: Language, colour: bool) -> String {
+    let mut document = verdict(report, language);
+    super::explain::add_attempts(&mut document, report, language);
+    match format {
+        Format::Text => document.text(colour),
+        Format::Markdown => document.markdown(),
+        Format::Json => json::text(&Audit::explained(report), true),
+    }
+}
+
 pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
     match status {
         VerdictStatus::Fail => language.pick("FAIL", "FAIL 未通过"),
@@ -35,7 +48,7 @@ pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
 
 /// The first reason for the verdict.
 pub fn reason(report: &Report, language: Language) -> String {
-    let count = report.checks.iter().filter(|check| check.last_ok).count();
+    let count = report.checks.iter().filter(|check| check.last_ok && !check.detail.outside).count();
     let (checks, is_clean) = (counted(count, "check"), report.verdict.findings.is_empty());
     match report.verdict.findings.first().filter(|finding| finding.level != Level::Off) {
         Some(finding) => finding.message.get(language).to_owned(),
@@ -81,11 +94,13 @@ fn verdict(report: &Report, language: Language) -> Document {
         format!("{mark} {level} {gate}: {}{}", finding.message.get(language), places(&finding.at, report))
     });
     document.section(language.pick("Findings", "发现"), findings);
+    let advice: IndexSet<_> = report.verdict.advice().map(|advice| advice.get(language).to_owned()).collect();
+    document.section(language.pick("What to do", "接下来"), bounded(Vec::from_iter(advice), language));
     document
 }
 
 /// The last few events, which are the ones that decide.
-fn places(at: &[At], report: &Report) -> String {
+pub(super) fn places(at: &[At], report: &Report) -> String {
     let place = |at: &At| {
         if at.session == report.session.id {
             format!("seq {}", at.seq)
@@ -118,6 +133,7 @@ fn document(report: &Report, language: Language) -> Document {
         lines.push(say!(language, "No verification command was observed.", "未观察到验证命令。"));
     }
     document.section(language.pick("Verification", "验证"), bounded(lines, language));
+    document.section(language.pick("Changes", "修改"), bounded(change_lines(report, language), language));
     let signals = report.signals.iter().map(|signal| {
         format!("{} {}", if signal.severity == Severity::Warning { "⚠" } else { "ℹ" }, signal.title.get(language))
     });
@@ -134,6 +150,8 @@ fn document(report: &Report, language: Language) -> Document {
 
 pub fn check_state(check: &Check, language: Language) -> (&'static str, &'static str) {
     match check.state {
+        _ if check.detail.outside => ("·", language.pick("outside the workspace", "在工作区之外")),
+        CheckState::Failed if check.detail.known => ("⚠", language.pick("only known failures", "只有已知的失败")),
         CheckState::Passed if check.stale => ("⚠", language.pick("passed, but stale", "通过，但已过期")),
         CheckState::Passed => ("✓", language.pick("passed", "通过")),
         CheckState::Failed => ("✗", language.pick("failed", "失败")),
@@ -149,7 +167,30 @@ fn check_line(check: &Check, language: Language) -> String {
     } else {
         String::new()
     };
-    format!("{mark} `{}` [{}] {state}{tries}", check.name(), check.check_type.name())
+    let counts = check.detail.counts.map(|counts| format!(": {}", words::counts(counts, check.check_type, language)));
+    let counts = counts.unwrap_or_default();
+    format!("{mark} `{}` [{}] {state}{counts}{tries}", check.name(), check.check_type.name())
+}
+
+fn change_lines(report: &Report, language: Language) -> Vec<String> {
+    let Some(changes) = &report.changes else { return Vec::new() };
+    let failure = changes.watch_failure.as_ref().map(|cause| {
+        say!(
+            language,
+            "Only what the log shows, since the workspace could not be watched: {cause}",
+            "仅为日志所示，因为无法监视工作区：{cause}"
+        )
+    });
+    let files = changes.files.iter().filter(|file| !file.by_product).map(|file| {
+        let kind = words::change_kind(file.kind, language);
+        let marks = [
+            (file.test, language.pick(" [test]", " [测试]")),
+            (file.protected, language.pick(" [protected]", " [受保护]")),
+        ];
+        let marks: String = marks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, mark)| mark).collect();
+        format!("{kind} `{}`{marks}", file.path)
+    });
+    failure.into_iter().chain(files).collect()
 }
 
 fn session_lines(Audit { session, .. }: &Audit, language: Language) -> Vec<String> {

@@ -223,8 +223,8 @@ fn mark_at(level: Level, kind: &'static str, message: String) -> (Mark, &'static
 
 fn check_cases(report: &Report) -> impl Iterator<Item = Case> {
     report.checks.iter().map(|check| {
-        let mark = gates::tripped_by(check)
-            .map(|(gate, message)| mark_at(gate.level(None, &report.gate), "dsh:check", message.en));
+        let mark =
+            gates::tripped_by(check, &report.gate).map(|found| mark_at(found.level, "dsh:check", found.message.en));
         let output = check.output_tail.as_deref().unwrap_or_default().to_owned();
         Case { class: "check".into(), name: check.name(), mark, output, ..Case::default() }
     })

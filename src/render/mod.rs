@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod comparison;
 pub mod document;
+mod explain;
 pub mod html;
 pub mod json;
 pub mod junit;

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::Report;
 use crate::analysis::{At, Context, LargeResult, Status};
-use crate::ledger::CheckState;
-use crate::model::{CheckType, Doubt, Evidence, Millis, Usage, iso_time};
+use crate::ledger::{AttemptRecord, Changes, CheckState, FailingTest};
+use crate::model::{CheckType, Counts, Doubt, Evidence, Millis, Usage, iso_time};
 use crate::redact::Redacted;
 use crate::rules::{Signal, Verdict};
 
@@ -30,6 +30,10 @@ pub struct Audit<'a> {
     pub context: Option<AuditContext<'a>>,
     pub signals: &'a [Signal],
     pub verification: Vec<Verification<'a>>,
+    /// Only with `--explain`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uncounted_attempts: Option<&'a [AttemptRecord]>,
+    pub changes: Option<&'a Changes>,
     pub subagents: Vec<AuditSubagent<'a>>,
     pub totals: AuditTotals,
 }
@@ -143,6 +147,11 @@ pub struct Verification<'a> {
     pub reason: Option<Doubt>,
     pub stale: bool,
     pub at: &'a [At],
+    pub counts: Option<Counts>,
+    pub failing: &'a [FailingTest],
+    /// Only with `--explain`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<&'a [AttemptRecord]>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -179,6 +188,14 @@ impl From<&crate::analysis::Totals> for AuditTotals {
 }
 
 impl<'a> Audit<'a> {
+    pub fn explained(report: &'a Report) -> Self {
+        let mut audit = Self { uncounted_attempts: Some(&report.uncounted_attempts), ..Self::of(report) };
+        for (verification, check) in audit.verification.iter_mut().zip(&report.checks) {
+            verification.history = Some(&check.detail.history);
+        }
+        audit
+    }
+
     pub fn of(report: &'a Report) -> Self {
         let Report { session, stats, overview, .. } = report;
         let verification = report.checks.iter().map(|check| Verification {
@@ -194,6 +211,9 @@ impl<'a> Audit<'a> {
             reason: check.reason,
             stale: check.stale,
             at: &check.at,
+            counts: check.detail.counts,
+            failing: &check.detail.failing,
+            history: None,
         });
         let subagents = report.subagents.iter().map(|subagent| AuditSubagent {
             id: &subagent.id,
@@ -230,6 +250,8 @@ impl<'a> Audit<'a> {
             ),
             signals: &report.signals,
             verification: verification.collect(),
+            uncounted_attempts: None,
+            changes: report.changes.as_ref(),
             subagents: subagents.collect(),
             totals: (&report.totals).into(),
         }

@@ -48,10 +48,19 @@ impl<'a> Build<'a> {
         let stats = Stats::of(root, redactor);
         let subagents: Vec<_> = run.subagents().iter().map(|session| self.subagent(session, redactor)).collect();
         let totals = Totals::of([&stats].into_iter().chain(subagents.iter().map(|subagent| &subagent.stats)));
-        let summary = Summary { checks: &facts.checks, totals: &totals, duration: run.duration(), knows_checks: true };
+        let shown = |text: &str| operator_redactor.name(text).to_string();
+        let summary = Summary {
+            checks: &facts.ledger.checks,
+            changes: Some(&facts.ledger.changes),
+            totals: &totals,
+            duration: run.duration(),
+            knows_checks: true,
+            own_checks: &self.operator.audit.checks,
+            shown: &shown,
+        };
         let listing = self.listing.as_ref();
         let requests = listing.map(|_| RequestRecord::list(root, &self.options.events, redactor));
-        Report {
+        let mut report = Report {
             schema_version: SCHEMA_VERSION,
             plugin: Plugin { name: PLUGIN_NAME.into(), version: PLUGIN_VERSION.into() },
             generated_at: root.last_event.map(|last| last.time).or(root.header.created_at).unwrap_or_default(),
@@ -72,13 +81,20 @@ impl<'a> Build<'a> {
             requests: requests.map(Window::into_vec).unwrap_or_default(),
             signals: signals::find(&facts),
             verdict: Verdict::of(&facts, &summary, &self.operator.gate),
-            gate: self.operator.gate.clone(),
+            gate: self.operator.gate.masked(shown),
+            audit: super::AuditSettings::of(&self.operator.audit, &operator_redactor),
             trace: self.traces.then(|| Trace::of_run(&facts, redactor)),
-            checks: facts.checks,
+            checks: facts.ledger.checks,
+            uncounted_attempts: facts.ledger.uncounted,
+            changes: Some(facts.ledger.changes),
             stats,
             subagents,
             totals,
+        };
+        if let (Some(changes), most @ 1..) = (&mut report.changes, self.operator.events.max_events) {
+            changes.truncate(most);
         }
+        report
     }
 
     fn subagent(&self, session: &Session, redactor: &Redactor) -> Subagent {

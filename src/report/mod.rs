@@ -2,6 +2,7 @@
 //!
 //! Stored files must open in every later release: add fields with defaults, and never rename or remove one.
 
+mod again;
 mod audit;
 mod build;
 mod comparison;
@@ -24,11 +25,10 @@ pub use scan::{ScanRow, ScanSummary, worst_first};
 pub use trace::{Lane, Trace, TracedCall, TracedRequest};
 
 use crate::analysis::{Context, ErrorDetail, Outcome, Stats, Totals};
-use crate::ledger::Check;
+use crate::ledger::{AttemptRecord, Changes, Check};
 use crate::model::{Millis, ProblemKind, Time};
-use crate::options::GateSettings;
-use crate::redact::Redacted;
-use crate::rules::gates::Summary;
+use crate::options::{CustomCheck, GateSettings, Globs};
+use crate::redact::{Redacted, Redactor};
 use crate::rules::{Signal, Verdict};
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -57,30 +57,48 @@ pub struct Report {
     pub requests: Vec<RequestRecord>,
     pub requests_truncated: Option<Truncation>,
     pub checks: Vec<Check>,
+    /// Runs of checks that count for none: on stashed code, of a scratch file, or with no tests. Bounded like a `history`.
+    #[serde(default, serialize_with = "crate::ledger::bounded")]
+    #[schemars(with = "Vec<AttemptRecord>")]
+    pub uncounted_attempts: Vec<AttemptRecord>,
+    /// Null in a report of release 0.1.0.
+    #[serde(default)]
+    pub changes: Option<Changes>,
     pub signals: Vec<Signal>,
     pub verdict: Verdict,
     /// The settings that the verdict was reached under.
     pub gate: GateSettings,
+    #[serde(default)]
+    pub audit: AuditSettings,
     /// Only in a report that was built from a log with its evidence.
     #[serde(skip)]
     pub trace: Option<Trace>,
 }
 
 impl Report {
-    pub fn judge_again(&mut self, settings: GateSettings) {
-        let summary = Summary {
-            checks: &self.checks,
-            totals: &self.totals,
-            duration: self.overview.run_duration_ms,
-            knows_checks: self.overview.knows_checks,
-        };
-        self.verdict = Verdict::again(&self.verdict.findings, &summary, &settings);
-        self.gate = settings;
-    }
-
     /// What `check` exits with.
     pub fn exit_code(&self) -> u8 {
         self.verdict.exit_code(&self.outcome)
+    }
+}
+
+/// The audit's options that decided what a check and a change are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AuditSettings {
+    pub checks: Vec<CustomCheck>,
+    pub ignore_changes: Globs,
+}
+
+impl AuditSettings {
+    fn of(options: &crate::options::Audit, redactor: &Redactor) -> Self {
+        let masked = |check: &CustomCheck| CustomCheck { command: redactor.name(&check.command).to_string(), ..*check };
+        Self { checks: options.checks.iter().map(masked).collect(), ignore_changes: options.ignore_changes.clone() }
+    }
+}
+
+impl Default for AuditSettings {
+    fn default() -> Self {
+        Self { checks: Vec::new(), ignore_changes: crate::options::Audit::default().ignore_changes }
     }
 }
 

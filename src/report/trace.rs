@@ -71,7 +71,7 @@ fn failure(is_error: bool, denied: bool, killed: bool, exit_code: Option<i32>) -
 impl Trace {
     pub(super) fn of_run(facts: &Facts, redactor: &Redactor) -> Self {
         let mut changed: HashMap<_, Vec<Redacted>> = HashMap::new();
-        for change in facts.changes.code() {
+        for change in facts.ledger.edits.made.iter().filter(|edit| edit.is_code) {
             changed.entry(std::ptr::from_ref(change.call)).or_default().push(redactor.argument_path(&change.path));
         }
         let lane = |session: &Session| {

@@ -7,13 +7,14 @@ pub mod signals;
 #[cfg(test)]
 mod tester;
 mod verdict;
+pub mod words;
 
 pub use finding::{Cause, Finding, Fired, Level};
 pub use signals::{Severity, Signal};
 pub use verdict::{CANNOT_TELL, Verdict, VerdictStatus};
 
 use crate::analysis::{At, Outcome, Run};
-use crate::ledger::{Changes, Check};
+use crate::ledger::Ledger;
 use crate::model::{Session, Stamp, ToolCall};
 use crate::options::{Options, Thresholds};
 use crate::redact::{Redacted, Redactor};
@@ -24,8 +25,7 @@ pub struct Facts<'a> {
     pub outcome: Outcome,
     /// Of all sessions, in order.
     pub calls: Vec<(&'a Session, &'a ToolCall)>,
-    pub changes: Changes<'a>,
-    pub checks: Vec<Check>,
+    pub ledger: Ledger<'a>,
     pub thresholds: &'a Thresholds,
     pub redactor: &'a Redactor,
 }
@@ -33,17 +33,8 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     pub fn of(run: &'a Run<'a>, options: &'a Options, redactor: &'a Redactor) -> Self {
         let (calls, thresholds) = (run.calls(), &options.audit.thresholds);
-        let changes = Changes::of(run.root, &calls, &options.audit);
-        let checks = crate::ledger::checks(&calls, &changes, thresholds, redactor);
-        Self {
-            run,
-            outcome: Outcome::of_run(run, &options.exit, redactor),
-            calls,
-            changes,
-            checks,
-            thresholds,
-            redactor,
-        }
+        let ledger = Ledger::of(run.root, &calls, options, redactor);
+        Self { run, outcome: Outcome::of_run(run, &options.exit, redactor), calls, ledger, thresholds, redactor }
     }
 
     fn at(&self, session: &Session, events: impl IntoIterator<Item = Stamp>) -> Vec<At> {
@@ -64,7 +55,7 @@ impl<'a> Facts<'a> {
 
     /// The root's calls, in stretches within which no session changed a file.
     fn stretches_without_change(&self) -> Vec<Vec<&'a ToolCall>> {
-        let mut changing = self.changes.made.iter().map(|change| change.moment.0).peekable();
+        let mut changing = self.ledger.edits.made.iter().map(|change| change.moment.0).peekable();
         let mut stretches = vec![Vec::new()];
         for (index, (session, call)) in self.calls.iter().enumerate() {
             if let Some(stretch) = stretches.last_mut().filter(|_| std::ptr::eq(*session, self.run.root)) {
@@ -75,15 +66,5 @@ impl<'a> Facts<'a> {
             }
         }
         stretches
-    }
-}
-
-impl Check {
-    /// The command, with its folder unless that is the workspace.
-    pub fn name(&self) -> String {
-        match &*self.dir {
-            "." => self.command.to_string(),
-            dir => format!("{} (in {})", self.command, crate::redact::one_line(dir)),
-        }
     }
 }

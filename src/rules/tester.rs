@@ -82,7 +82,10 @@ impl Rule for Gate {
         with_facts(case, |facts, options| {
             let stats: Vec<_> = facts.run.sessions().map(|session| Stats::of(session, facts.redactor)).collect();
             let summary = Summary {
-                checks: &facts.checks,
+                checks: &facts.ledger.checks,
+                changes: Some(&facts.ledger.changes),
+                own_checks: &options.audit.checks,
+                shown: &str::to_owned,
                 totals: &Totals::of(&stats),
                 duration: facts.run.duration(),
                 knows_checks: true,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::gates::{GATES, Gate, Judge, Summary};
 use super::{Facts, Finding, Fired, Level};
 use crate::analysis::{Outcome, Status};
+use crate::model::Phrase;
 use crate::options::{GateId, GateLevel, GateSettings};
 
 const GATE_FAILED: u8 = 5;
@@ -53,16 +54,18 @@ impl Verdict {
     pub fn of(facts: &Facts, summary: &Summary, settings: &GateSettings) -> Self {
         let fired = |gate: &Gate| match gate.judge {
             Judge::Log(judge) => judge(facts),
-            Judge::Settings(judge) => judge(summary, settings),
+            Judge::Settings { judge, .. } => judge(summary, settings),
         };
         Self::gather(fired, Vec::new(), settings)
     }
 
-    /// Judges stored findings under other settings, without the log.
-    pub fn again(findings: &[Finding], summary: &Summary, settings: &GateSettings) -> Self {
+    /// Judges the findings that were reached under `stored` under other settings, without the log.
+    pub fn again(findings: &[Finding], summary: &Summary, stored: &GateSettings, settings: &GateSettings) -> Self {
         let fired = |gate: &Gate| match gate.judge {
-            Judge::Log(_) => findings.iter().filter(|finding| finding.gate == gate.id).map(gate.restore).collect(),
-            Judge::Settings(judge) => judge(summary, settings),
+            Judge::Settings { judge, needs } if needs.iter().any(|setting| setting.differs(stored, settings)) => {
+                judge(summary, settings)
+            }
+            _ => findings.iter().filter(|finding| finding.gate == gate.id).map(gate.restore).collect(),
         };
         let of_later_gates = findings.iter().filter(|finding| matches!(finding.gate, GateId::Later(_)));
         let as_stored = |finding: &Finding| match finding.level {
@@ -86,6 +89,11 @@ impl Verdict {
             Some(Level::Off) | None => VerdictStatus::Pass,
         };
         Self { status, findings }
+    }
+
+    /// What to do about the findings that count, the worst first.
+    pub fn advice(&self) -> impl Iterator<Item = &Phrase> {
+        self.findings.iter().filter(|finding| finding.level != Level::Off).filter_map(|finding| finding.advice.as_ref())
     }
 
     /// What `check` exits with. A failed verdict is never 0, even if `exit.*` maps its outcome to 0.

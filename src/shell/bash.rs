@@ -24,7 +24,13 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
             // A bare assignment has the status of its last substitution; `export` hides it.
             let last = if syntax.kind().starts_with("variable") { parts.pop() } else { None };
             let mut nodes: Vec<_> = parts.into_iter().map(guarded).collect();
-            nodes.push(last.unwrap_or_else(|| builder.simple(vec![":".into()])));
+            match last {
+                Some(substitution) => {
+                    builder.remember(assignments(syntax, source));
+                    nodes.push(substitution);
+                }
+                None => nodes.push(builder.assign(assignments(syntax, source))),
+            }
             Node::Sequence(nodes)
         }
         "test_command" | "compound_statement" => {
@@ -40,6 +46,13 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
         "case_statement" | "case_item" | "ERROR" => sequence(builder, &children(syntax), source).opaque(),
         _ => Node::Sequence(substitutions(builder, syntax, source)).opaque(),
     })
+}
+
+fn assignments(syntax: Syntax, source: &str) -> Vec<(String, String)> {
+    let all = [syntax].into_iter().chain(children(syntax)).filter(|part| part.kind() == "variable_assignment");
+    let field =
+        |part: Syntax, name| part.child_by_field_name(name).map(|field| word(field, source)).unwrap_or_default();
+    all.map(|part| (field(part, "name"), field(part, "value"))).collect()
 }
 
 /// Runs a part for its effects: its status is lost, and cannot trip `set -e`.
@@ -84,6 +97,7 @@ struct Stage<'tree> {
     negated: bool,
     syntax: Option<Syntax<'tree>>,
     redirects: Vec<Syntax<'tree>>,
+    here_document: Option<Syntax<'tree>>,
 }
 
 /// The grammar hangs a redirection on all that precedes it, and so reads `a && b 2>&1 | c` as `(a && b) | c`.
@@ -98,6 +112,9 @@ fn stages(syntax: Syntax) -> Vec<Stage> {
                 unread.extend(children(part).into_iter().rev())
             }
             "heredoc_redirect" => {
+                if let Some(stage) = stages.last_mut() {
+                    stage.here_document = children(part).into_iter().find(|inner| inner.kind() == "heredoc_body");
+                }
                 let is_statement = |inner: &Syntax| {
                     !inner.kind().starts_with("heredoc_") && !matches!(inner.kind(), "word" | "string" | "raw_string")
                 };
@@ -112,6 +129,7 @@ fn stages(syntax: Syntax) -> Vec<Stage> {
                     negated,
                     syntax: None,
                     redirects: vec![part],
+                    here_document: None,
                 }),
             },
             kind if kind == "herestring_redirect" || !part.is_named() => {}
@@ -120,6 +138,7 @@ fn stages(syntax: Syntax) -> Vec<Stage> {
                 negated: std::mem::take(&mut negated),
                 syntax: Some(part),
                 redirects: children(part).into_iter().filter(|inner| inner.kind() == "file_redirect").collect(),
+                here_document: None,
             }),
         }
     }
@@ -146,6 +165,11 @@ fn pipeline(builder: &mut Builder, stages: &[Stage], source: &str) -> Node {
         };
         let node = Node::Pipeline(stages.iter().map(read).collect());
         builder.connect(&starts);
+        for (pair, next) in starts.windows(2).zip(&stages[1..]) {
+            builder.commands[pair[0]..pair[1]]
+                .iter_mut()
+                .for_each(|command| command.merges_errors |= next.operator == "|&");
+        }
         node
     };
     if stages[0].negated { Node::Not(Box::new(node)) } else { node }
@@ -153,7 +177,7 @@ fn pipeline(builder: &mut Builder, stages: &[Stage], source: &str) -> Node {
 
 fn stage(builder: &mut Builder, stage: &Stage, source: &str) -> Node {
     let (mut writes, mut hides_errors, mut trailing_words) = (Vec::new(), false, Vec::new());
-    let mut opens_unheard = false;
+    let (mut opens_unheard, mut merges_errors, mut appends) = (false, false, false);
     for redirect in &stage.redirects {
         let parts = children(*redirect);
         let operator_at = parts.iter().position(|part| !part.is_named()).unwrap_or_default();
@@ -164,8 +188,11 @@ fn stage(builder: &mut Builder, stage: &Stage, source: &str) -> Node {
         let mut targets = parts.iter().skip(operator_at + 1).map(|part| word(*part, source));
         let target = targets.next().unwrap_or_default();
         trailing_words.extend(targets);
-        hides_errors |=
-            descriptor == "2" && target != "1" || operator.starts_with('&') || descriptor == "2" && !writes.is_empty();
+        // `> log 2>&1` and `&> log`
+        let follows_output = descriptor == "2" && target == "1" || operator.starts_with('&');
+        merges_errors |= follows_output;
+        hides_errors |= descriptor == "2" && !(follows_output && writes.is_empty()) || operator.starts_with('&');
+        appends |= operator.ends_with(">>");
         if descriptor == "1"
             && operator.contains('>')
             && !matches!(target.as_str(), "" | "1" | "2" | "/dev/stdout" | "/dev/stderr")
@@ -184,6 +211,11 @@ fn stage(builder: &mut Builder, stage: &Stage, source: &str) -> Node {
         command.may_not_start |= opens_unheard || hides_errors && command.writes.iter().any(|file| file != "/dev/null");
         command.writes.extend(writes.iter().cloned());
         command.hides_errors |= hides_errors;
+        command.merges_errors |= merges_errors;
+        command.appends |= appends;
+        if let Some(body) = stage.here_document {
+            command.input = Some(text_of(body, source).to_owned());
+        }
     }
     node
 }
@@ -196,9 +228,19 @@ fn command(builder: &mut Builder, syntax: Syntax, trailing_words: Vec<String>, s
     }
     let mut nodes: Vec<_> = substitutions(builder, syntax, source).into_iter().map(guarded).collect();
     let is_word = |part: &&Syntax| part.kind() != "variable_assignment" && !part.kind().ends_with("_redirect");
-    nodes.push(
-        builder.simple(parts.iter().filter(is_word).map(|part| word(*part, source)).chain(trailing_words).collect()),
-    );
+    let typed_words =
+        parts.iter().filter(is_word).map(|part| word(*part, source)).chain(trailing_words.iter().cloned());
+    let (first, words) = (builder.commands.len(), typed_words.map(|word| builder.expanded(word)).collect());
+    nodes.push(builder.simple(words));
+    let typed = parts.iter().filter(|part| !part.kind().ends_with("_redirect")).map(|part| text_of(*part, source));
+    let typed: Vec<_> = typed.chain(trailing_words.iter().map(String::as_str)).collect();
+    for command in &mut builder.commands[first..] {
+        command.variables.extend(assignments(syntax, source));
+        // The commands inside `bash -c` have their own text.
+        if command.typed.is_empty() {
+            command.typed = typed.join(" ");
+        }
+    }
     Node::Sequence(nodes)
 }
 
@@ -209,6 +251,7 @@ fn substitutions(builder: &mut Builder, syntax: Syntax, source: &str) -> Vec<Nod
         if part.kind().ends_with("_substitution") {
             let first = builder.commands.len();
             found.push(builder.scoped(|builder| Node::Subshell(Box::new(sequence(builder, &children(part), source)))));
+            builder.commands[first..].iter_mut().for_each(|command| command.is_captured = true);
             // Bash drops `set -e` in a substitution, so only a lone command's status is sure to be the whole one's.
             if builder.commands.len() > first + 1 {
                 let node = found.pop().map(Node::opaque);

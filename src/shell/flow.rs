@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::script::{Command, Node, Script};
+use super::Command;
+use super::programs::printed_files;
+use super::script::{Node, Script};
 use crate::model::lists;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,11 +25,43 @@ pub enum Behaviour {
     Either,
 }
 
+/// What the output shows of whether a command ran.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sighting {
+    Unknown,
+    Ran,
+    DidNotRun,
+    /// It ran, and printed that `$?` was zero, or that it was not.
+    RanAfter {
+        success: bool,
+    },
+}
+
+/// What is known of each command of a line, by its index.
+#[derive(Clone, PartialEq)]
+pub struct Knowledge {
+    pub behaviours: Vec<Behaviour>,
+    pub sightings: Vec<Sighting>,
+}
+
+impl Knowledge {
+    pub fn usual(script: &Script, output: &str) -> Self {
+        let behaviours = script.commands.iter().map(|command| usual_behaviour(command, output)).collect();
+        Self { behaviours, sightings: vec![Sighting::Unknown; script.commands.len()] }
+    }
+}
+
+impl Sighting {
+    fn is_proof_of_running(self) -> bool {
+        matches!(self, Self::Ran | Self::RanAfter { .. })
+    }
+}
+
 /// Commands that fail so seldom, and so loudly, that a line's failure is not theirs unless the output says so.
-pub fn usual_behaviour(command: &Command, output: &str) -> Behaviour {
+fn usual_behaviour(command: &Command, output: &str) -> Behaviour {
     let program = command.program();
-    let only_passes_on = command.piped_in
-        && (program == "tee" || lists("tail cat", program) && super::output::printed_files(command).is_empty());
+    let only_passes_on =
+        command.piped_in && (program == "tee" || lists("tail head cat", program) && printed_files(command).is_empty());
     let quiet = !command.hides_errors && command.writes.iter().all(|file| file == "/dev/null");
     match program {
         "false" => Behaviour::Fails,
@@ -48,10 +82,12 @@ pub struct Fates {
     pub on_failure: BTreeSet<Fate>,
 }
 
-pub fn fates(script: &Script, behaviours: &[Behaviour], target: usize) -> Fates {
-    let mut flow = Flow { script, behaviours, target, fuel: FUEL };
-    let start = World { ok: true, exited: false, errexit: false, pipefail: false, fate: Fate::NotRun };
-    let worlds = flow.run(&script.root, BTreeSet::from([start]), false);
+pub fn fates(script: &Script, known: &Knowledge, target: usize) -> Fates {
+    let mut flow = Flow { script, known, target, fuel: FUEL };
+    let start = World { ok: true, exited: false, errexit: false, pipefail: false, fate: Fate::NotRun, sighted: 0 };
+    let mut worlds = flow.run(&script.root, BTreeSet::from([start]), false);
+    let sighted = known.sightings.iter().filter(|sighting| sighting.is_proof_of_running()).count();
+    worlds.retain(|world| world.sighted == sighted);
     let fates = |ok: bool| match flow.fuel {
         0 => ANY_FATE.into(),
         _ => worlds.iter().filter(|world| world.ok == ok).map(|world| world.fate).collect(),
@@ -67,13 +103,15 @@ struct World {
     errexit: bool,
     pipefail: bool,
     fate: Fate,
+    /// How many of the commands that were seen to run have run.
+    sighted: usize,
 }
 
 type Worlds = BTreeSet<World>;
 
 struct Flow<'a> {
     script: &'a Script,
-    behaviours: &'a [Behaviour],
+    known: &'a Knowledge,
     target: usize,
     fuel: usize,
 }
@@ -138,7 +176,7 @@ impl Flow<'_> {
     fn apart(&mut self, node: &Node, outside: World, inside: World, tested: bool) -> Worlds {
         self.run(node, BTreeSet::from([inside]), tested)
             .into_iter()
-            .map(|world| World { ok: world.ok, fate: world.fate, ..outside })
+            .map(|world| World { ok: world.ok, fate: world.fate, sighted: world.sighted, ..outside })
             .collect()
     }
 
@@ -160,7 +198,13 @@ impl Flow<'_> {
     }
 
     fn command(&self, index: usize, world: World) -> Vec<World> {
-        let command = &self.script.commands[index];
+        let (command, sighting) = (&self.script.commands[index], self.known.sightings[index]);
+        match sighting {
+            Sighting::DidNotRun => return Vec::new(),
+            Sighting::RanAfter { success } if success != world.ok => return Vec::new(),
+            Sighting::Unknown | Sighting::Ran | Sighting::RanAfter { .. } => {}
+        }
+        let world = World { sighted: world.sighted + usize::from(sighting.is_proof_of_running()), ..world };
         let statuses: &[bool] = match (command.program(), command.arguments().first().map(String::as_str)) {
             ("exit", None | Some("$?")) => &[world.ok],
             ("exit", Some(code)) => match code.parse::<u8>() {
@@ -168,7 +212,7 @@ impl Flow<'_> {
                 Ok(_) => &[false],
                 Err(_) => &[true, false],
             },
-            _ => match self.behaviours[index] {
+            _ => match self.known.behaviours[index] {
                 Behaviour::Succeeds => &[true],
                 Behaviour::Fails => &[false],
                 Behaviour::Either => &[true, false],

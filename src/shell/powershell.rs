@@ -84,7 +84,12 @@ fn command(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
         Node::Sequence(inner_statements(syntax).into_iter().map(|part| statement(builder, part, source)).collect());
     let has_blocks = builder.commands.len() > first;
     let node = builder.simple(under_unix_name(words));
-    builder.commands[first..].iter_mut().for_each(|command| command.writes.extend(writes.iter().cloned()));
+    builder.commands[first..].iter_mut().for_each(|command| {
+        command.writes.extend(writes.iter().cloned());
+        if command.typed.is_empty() {
+            command.typed = text_of(syntax, source).trim().trim_end_matches("2>&1").trim_end().to_owned();
+        }
+    });
     if has_blocks { Node::Sequence(vec![blocks.opaque(), node]) } else { node }
 }
 

@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
 use super::wrappers::{self, Invocation};
-use super::{bash, powershell};
-use crate::model::{Dialect, lists, path};
+use super::{Command, Dir, bash, powershell};
+use crate::model::{Dialect, lists};
 
 /// Past any of these a line is not analysed, and the audit says so.
 pub const MAX_LINE_BYTES: usize = 256 << 10;
@@ -43,64 +43,6 @@ impl Node {
     }
 }
 
-#[derive(Debug, Default)]
-pub struct Command {
-    /// The program and its arguments, without wrappers.
-    pub words: Vec<String>,
-    /// The same with its launcher, such as `npx`.
-    pub shown: Vec<String>,
-    pub dir: Dir,
-    /// Narrowing by a launcher, such as `pnpm --filter web exec`.
-    pub selection: Vec<String>,
-    pub time_limited: bool,
-    pub background: bool,
-    /// In a loop, or started by `xargs`.
-    pub repeated: bool,
-    /// The files that its standard output goes to.
-    pub writes: Vec<String>,
-    pub hides_errors: bool,
-    /// Errors were already hidden when its output file was opened, so it may have failed to start without a word.
-    pub may_not_start: bool,
-    pub piped_in: bool,
-    /// The commands that its output passes through.
-    pub filters: Vec<usize>,
-}
-
-impl Command {
-    /// The program's name, without its folder, Windows extension or npm version.
-    pub fn program(&self) -> &str {
-        self.words.first().map_or("", |word| wrappers::program_name(word))
-    }
-
-    pub fn arguments(&self) -> &[String] {
-        self.words.get(1..).unwrap_or_default()
-    }
-
-    pub fn operands(&self) -> impl Iterator<Item = &str> {
-        self.arguments().iter().map(String::as_str).filter(|word| !word.starts_with('-'))
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Dir {
-    /// Relative to the call's folder, or absolute.
-    pub path: String,
-    /// A later `cd` whose target only the shell knew, such as `"$pkg"`.
-    pub unresolved: Option<String>,
-}
-
-impl Dir {
-    pub fn enter(&mut self, target: &str) {
-        if target.contains(['$', '`', '*']) || target.starts_with('~') {
-            self.unresolved = Some(target.to_owned());
-        } else if let Some(unresolved) = self.unresolved.as_mut().filter(|_| !path::is_absolute(target)) {
-            *unresolved = path::resolve(unresolved, target);
-        } else {
-            *self = Self { path: path::resolve(&self.path, target), unresolved: None };
-        }
-    }
-}
-
 #[derive(Debug)]
 pub struct Script {
     pub root: Node,
@@ -125,6 +67,19 @@ impl Script {
         };
         (!builder.over_limit).then_some(Self { root, commands: builder.commands })
     }
+
+    /// Whether the last command is a statement of its own, behind no `&&`, pipe or `if`.
+    pub fn ends_unconditionally(&self) -> bool {
+        let mut node = &self.root;
+        loop {
+            node = match node {
+                Node::Command(_) => return true,
+                Node::Chain(first, links) if links.is_empty() => first,
+                Node::Sequence(parts) if !parts.is_empty() => &parts[parts.len() - 1],
+                _ => return false,
+            }
+        }
+    }
 }
 
 /// What the two dialects' readers share: the commands so far, and the folder that they run in.
@@ -132,6 +87,10 @@ impl Script {
 pub struct Builder<'a> {
     pub commands: Vec<Command>,
     pub functions: HashMap<String, String>,
+    /// The stages of the last pipeline that this shell ran.
+    pub last_stages: Vec<usize>,
+    /// The last value given to each variable.
+    variables: HashMap<String, String>,
     dir: Dir,
     earlier_dirs: Vec<Dir>,
     output: &'a str,
@@ -171,11 +130,12 @@ impl Builder<'_> {
         node
     }
 
-    /// Reads a part whose `cd` ends with it.
+    /// Reads a part whose `cd` and variables end with it.
     pub fn scoped(&mut self, read: impl FnOnce(&mut Self) -> Node) -> Node {
-        let dir = self.dir.clone();
+        let (dir, variables) = (self.dir.clone(), self.variables.clone());
         let node = read(self);
-        self.dir = dir;
+        (self.dir, self.variables) = (dir, variables);
+        self.last_stages.clear();
         node
     }
 
@@ -188,6 +148,8 @@ impl Builder<'_> {
     /// Notes that each stage's output goes through the later ones. `starts` has each stage's first command.
     pub fn connect(&mut self, starts: &[usize]) {
         let end = self.commands.len();
+        let each_is_one_command = starts.iter().copied().eq(end.saturating_sub(starts.len())..end);
+        self.last_stages = if each_is_one_command { starts.to_vec() } else { Vec::new() };
         for (stage, start) in starts.iter().enumerate() {
             let next = starts.get(stage + 1).copied().unwrap_or(end);
             for command in &mut self.commands[*start..next] {
@@ -197,14 +159,47 @@ impl Builder<'_> {
         }
     }
 
+    /// An assignment that stands alone, as a command that does nothing else.
+    pub fn assign(&mut self, variables: Vec<(String, String)>) -> Node {
+        self.variables.extend(variables.iter().cloned());
+        self.push(Command { words: vec![":".into()], variables, ..Command::default() })
+    }
+
+    /// Notes the value of `dir=$(mktemp -d)`, whose status is that of its substitution.
+    pub fn remember(&mut self, variables: Vec<(String, String)>) {
+        self.variables.extend(variables);
+    }
+
+    /// `$dir/web`, if the line has set `dir`. A saved status stays as it is, for the reader of echoes.
+    pub fn expanded(&self, word: String) -> String {
+        let Some(rest) = word.strip_prefix('$').map(|rest| rest.trim_start_matches('{')) else { return word };
+        let (name, after) =
+            rest.split_at(rest.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(rest.len()));
+        let is_place = |value: &&String| !value.contains(['$', ' ']) || value.starts_with("$(mktemp");
+        match self.variables.get(name).filter(is_place) {
+            Some(value) if value.parse::<i64>().is_err() => format!("{value}{}", after.trim_start_matches('}')),
+            _ => word,
+        }
+    }
+
     pub fn simple(&mut self, words: Vec<String>) -> Node {
         if let Some(body) = words.first().and_then(|name| self.functions.remove(name)) {
             let node = self.nested(|builder| builder.parse(&body, Dialect::Bash));
             self.functions.insert(words[0].clone(), body);
             return node.opaque();
         }
-        let Invocation { words, shown, dirs, selection, time_limited, repeated, replaces_shell } =
-            wrappers::unwrap(&words);
+        let Invocation {
+            words,
+            shown,
+            dirs,
+            packages,
+            variables,
+            time_limited,
+            repeated,
+            replaces_shell,
+            in_container,
+            through_xargs,
+        } = wrappers::unwrap(&words);
         let mut dir = self.dir.clone();
         dirs.iter().for_each(|target| dir.enter(target));
         let first = self.commands.len();
@@ -216,18 +211,34 @@ impl Builder<'_> {
             None if words.first().is_some_and(|name| name == "eval") => {
                 self.nested(|builder| builder.parse(&words[1..].join(" "), Dialect::Bash))
             }
-            None => self.push(Command { words, shown, dir, selection, ..Command::default() }),
+            None => self.push(Command { words, shown, dir, packages, variables, ..Command::default() }),
         };
         self.commands[first..].iter_mut().for_each(|command| command.time_limited |= time_limited);
+        if through_xargs {
+            let lists_all_files = |source: &Command| source.program() == "git" && source.operands().eq(["ls-files"]);
+            let takes_some_files = !self.commands[..first].last().is_some_and(lists_all_files);
+            self.commands[first..].iter_mut().for_each(|command| command.takes_some_files = takes_some_files);
+        }
+        // A container's folders are not the workspace's.
+        if in_container {
+            self.commands[first..].iter_mut().for_each(|command| command.dir = self.dir.clone());
+        }
         if repeated {
             node = self.repeat(first, node);
         }
         if replaces_shell { Node::Sequence(vec![node, self.simple(vec!["exit".into()])]) } else { node }
     }
 
+    /// In bash's words, or in zsh's.
+    fn could_not_enter(&self, program: &str, target: &str) -> bool {
+        let complaints =
+            [format!("{program}: {target}: "), format!(":{program}:1: no such file or directory: {target}")];
+        complaints.iter().any(|complaint| self.output.contains(complaint))
+    }
+
     fn push(&mut self, mut command: Command) -> Node {
         match (command.program(), command.arguments().iter().find(|word| *word == "-" || !word.starts_with('-'))) {
-            ("cd" | "pushd", Some(target)) if self.output.contains(&format!("{}: {target}: ", command.program())) => {
+            ("cd" | "pushd", Some(target)) if self.could_not_enter(command.program(), target) => {
                 command.words = vec!["false".into()];
             }
             ("popd", _) => self.dir = self.earlier_dirs.pop().unwrap_or_default(),
@@ -238,6 +249,8 @@ impl Builder<'_> {
             }
             _ => {}
         }
+        command.typed_in.clone_from(&self.dir.path);
+        command.previous_stages = std::mem::replace(&mut self.last_stages, vec![self.commands.len()]);
         self.commands.push(command);
         Node::Command(self.commands.len() - 1)
     }

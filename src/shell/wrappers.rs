@@ -8,11 +8,14 @@ pub struct Invocation {
     /// From the launcher on, so that `npx jest` is shown as it was typed.
     pub shown: Vec<String>,
     pub dirs: Vec<String>,
-    pub selection: Vec<String>,
+    pub packages: Vec<String>,
+    pub variables: Vec<(String, String)>,
     pub time_limited: bool,
     /// Run any number of times, or with a status of the wrapper's own.
     pub repeated: bool,
     pub replaces_shell: bool,
+    pub through_xargs: bool,
+    pub in_container: bool,
 }
 
 /// Each with the flags of its own that take a value.
@@ -31,9 +34,13 @@ const PROCESS_WRAPPERS: &[(&str, &str)] = &[
     ("command", ""),
     ("exec", "-a"),
     ("xvfb-run", "-s -n --server-args"),
+    ("ionice", "-c -n"),
+    ("caffeinate", ""),
+    ("unbuffer", ""),
     ("xargs", "-n -P -I -L -d -a"),
 ];
 
+/// Each with the flags of its own that take a value. `_` is an operand before the program, such as a container's name.
 const LAUNCHERS: &[(&str, &str)] = &[
     ("npx", "-p --package"),
     ("pnpx", ""),
@@ -48,15 +55,48 @@ const LAUNCHERS: &[(&str, &str)] = &[
     ("yarn exec", ""),
     ("yarn dlx", "-p"),
     ("bun x", ""),
-    ("uv run", "--with --with-requirements --python -p --extra --group --env-file"),
+    ("uv run", UV_FLAGS),
+    ("uv tool run", UV_FLAGS),
     ("poetry run", ""),
     ("pipenv run", ""),
     ("pdm run", ""),
+    ("rye run", ""),
     ("hatch run", ""),
     ("pipx run", "--spec"),
-    ("conda run", "-n -p --name --prefix"),
+    ("conda run", CONDA_FLAGS),
+    ("mamba run", CONDA_FLAGS),
+    ("micromamba run", CONDA_FLAGS),
     ("bundle exec", ""),
     ("coverage run", "--source --rcfile"),
+    ("go tool", ""),
+    ("rtk proxy", ""),
+    ("rtk", ""),
+    ("direnv exec _", ""),
+    ("rustup run _", ""),
+    ("docker exec _", CONTAINER_FLAGS),
+    ("docker run _", CONTAINER_FLAGS),
+    ("podman exec _", CONTAINER_FLAGS),
+    ("podman run _", CONTAINER_FLAGS),
+    ("docker compose exec _", CONTAINER_FLAGS),
+    ("docker compose run _", CONTAINER_FLAGS),
+    ("docker-compose exec _", CONTAINER_FLAGS),
+    ("docker-compose run _", CONTAINER_FLAGS),
+];
+const UV_FLAGS: &str = "--from --with --with-editable --with-requirements --python -p --extra --group --only-group \
+    --no-group --env-file --index --index-url";
+const CONDA_FLAGS: &str = "-n -p --name --prefix";
+const CONTAINER_FLAGS: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount -f --file -p --name --network --platform --entrypoint";
+
+/// These start what follows one of the words beside them: `mise exec node@20 -- jest`.
+const ENVIRONMENTS: &[(&str, &str)] = &[
+    ("mise exec", "--"),
+    ("mise x", "--"),
+    ("nix develop", "-c --command"),
+    ("nix shell", "-c --command"),
+    ("devbox run", "--"),
+    ("op run", "--"),
+    ("doppler run", "--"),
+    ("kubectl exec", "--"),
 ];
 
 pub const DIRECTORY_FLAGS: &str = "-C --chdir --prefix --dir --cwd --directory";
@@ -92,13 +132,14 @@ pub fn unwrap(all: &[String]) -> Invocation {
                 break;
             }
             words = found.skip_flags(rest, valued);
-            while words.first().is_some_and(|word| word.contains('=')) {
+            while let Some((name, value)) = words.first().and_then(|word| word.split_once('=')) {
+                found.variables.push((name.to_owned(), value.to_owned()));
                 words = &words[1..];
             }
             if program.ends_with("timeout") {
                 (words, found.time_limited) = (words.get(1..).unwrap_or_default(), true);
             }
-            found.repeated |= program == "xargs";
+            found.through_xargs |= program == "xargs";
             found.replaces_shell |= program == "exec" && !words.is_empty();
         } else if let Some(launched) = found.launched(program, rest) {
             shown.get_or_insert(before);
@@ -130,18 +171,41 @@ impl Invocation {
         if let Some(script) = script.filter(runs_installed) {
             return Some(script);
         }
-        LAUNCHERS.iter().find_map(|(name, valued)| {
-            let (launcher, subcommand) = name.split_once(' ').unwrap_or((name, ""));
-            let mut tried = Invocation::default();
-            let rest = match subcommand {
-                _ if launcher != program => return None,
-                "" => rest,
-                _ => tried.skip_flags(rest, "").split_first().filter(|(word, _)| *word == subcommand)?.1,
-            };
-            self.dirs.append(&mut tried.dirs);
-            self.selection.append(&mut tried.selection);
-            Some(self.skip_flags(rest, valued))
-        })
+        let in_environment = ENVIRONMENTS.iter().find_map(|(name, separators)| {
+            let is_named = name.split_once(' ') == Some((program, rest.first()?));
+            let separator = rest.iter().position(|word| lists(separators, word))?;
+            is_named.then(|| &rest[separator + 1..])
+        });
+        in_environment
+            .or_else(|| LAUNCHERS.iter().find_map(|(name, valued)| self.after_launcher(name, valued, program, rest)))
+    }
+
+    fn after_launcher<'a>(
+        &mut self,
+        name: &str,
+        valued: &str,
+        program: &str,
+        rest: &'a [String],
+    ) -> Option<&'a [String]> {
+        let mut parts = name.split(' ');
+        if parts.next() != Some(program) {
+            return None;
+        }
+        let (mut tried, mut words) = (Invocation::default(), rest);
+        for part in parts {
+            let (word, after) = tried.skip_flags(words, valued).split_first()?;
+            if part != "_" && word != part {
+                return None;
+            }
+            words = after;
+        }
+        self.dirs.append(&mut tried.dirs);
+        self.packages.append(&mut tried.packages);
+        self.in_container |= valued == CONTAINER_FLAGS;
+        // A container that is started detached has not ended when its command returns.
+        self.repeated |=
+            valued == CONTAINER_FLAGS && rest[..rest.len() - words.len()].iter().any(|flag| lists("-d --detach", flag));
+        Some(self.skip_flags(words, valued))
     }
 
     fn skip_flags<'a>(&mut self, mut words: &'a [String], valued: &str) -> &'a [String] {
@@ -163,8 +227,12 @@ impl Invocation {
                 words = rest;
                 Some(value)
             });
-            self.dirs.extend(value.filter(|_| is_dir && name != "--project").map(str::to_owned));
-            self.selection.extend(value.filter(|_| narrows).map(|value| format!("--workspace={value}")));
+            if is_dir && name != "--project" {
+                self.dirs.extend(value.map(str::to_owned));
+            }
+            if narrows {
+                self.packages.extend(value.map(str::to_owned));
+            }
         }
         words
     }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::Summary;
 use super::{Gate, Judge};
+use super::{Setting, Summary};
 use crate::model::{Phrase, grouped, phrase};
 use crate::options::GateId;
 use crate::options::GateSettings;
@@ -11,7 +11,7 @@ pub const RULE: Gate = Gate {
     id: GateId::Budget,
     default: Level::Fail,
     explanation: "The run with its subagents passed `gate.max_tokens`, `gate.max_steps` or `gate.max_seconds`.",
-    judge: Judge::Settings(judge),
+    judge: Judge::Settings { judge, needs: &[Setting::Budget] },
     restore: Fired::again::<Overrun>,
 };
 

@@ -1,33 +1,77 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Gate, Judge};
-type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
 use crate::ledger::Check;
-use crate::model::{Phrase, phrase};
+use crate::model::{Phrase, say};
 use crate::options::GateId;
-use crate::rules::{Facts, Level};
+use crate::redact::Redacted;
+use crate::rules::Facts;
+use crate::rules::words::{in_both, listed};
+use crate::rules::{Cause, Fired, Level};
 
 pub const RULE: Gate = Gate {
     id: GateId::ChecksFresh,
     default: Level::Warn,
-    explanation: "Code in or under a check's directory changed after its last pass.",
-    judge: Judge::Log(|facts| super::worded(judge(facts))),
-    restore: crate::rules::Fired::again::<super::Worded>,
+    explanation: "Code under a check changed after it last passed, and no other check of its type has passed on that code.",
+    judge: Judge::Log(judge),
+    restore: Fired::again::<Stale>,
 };
 
-fn judge(facts: &Facts) -> Vec<Fired> {
-    let findings = facts.checks.iter().filter_map(|check| {
-        let (name, (file, changed_at)) = (check.name(), check.staled_by.as_ref()?);
-        let at = check.at.last().into_iter().chain(changed_at).cloned().collect();
-        Some((
-            phrase!("`{file}` changed after `{name}` last passed", "`{name}` 最后一次通过之后，`{file}` 又被修改"),
-            at,
-        ))
-    });
-    findings.collect()
+const MAX_NAMED: usize = 3;
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum Stale {
+    ChangedAfterPass { files: Vec<Redacted>, checks: Vec<String>, count: usize, reruns: Vec<String> },
 }
 
-pub fn message(check: &Check) -> Option<Phrase> {
-    let name = check.name();
-    check.stale.then(|| phrase!("code changed after `{name}` last passed", "`{name}` 最后一次通过之后，代码又被修改"))
+impl Cause for Stale {
+    fn message(&self) -> Phrase {
+        let Self::ChangedAfterPass { files, checks, count, .. } = self;
+        in_both(|language| {
+            let name = listed(checks, *count, 2, language);
+            // A command that did not name its files changed the folder.
+            let named: Vec<_> = files.iter().filter(|file| ***file != *".").collect();
+            let what = match named.len() {
+                0 => say!(language, "code", "代码"),
+                1 | 2 => listed(&named, named.len(), 2, language),
+                _ => listed(&named[..1], 1, 1, language) + language.pick(" and other files", " 等文件"),
+            };
+            say!(language, "{what} changed after {name} last passed", "{name} 最后一次通过之后，{what} 又被修改")
+        })
+    }
+
+    fn advice(&self) -> Option<Phrase> {
+        let Self::ChangedAfterPass { reruns, count, .. } = self;
+        Some(in_both(|language| {
+            let commands = listed(reruns, *count, MAX_NAMED, language);
+            say!(
+                language,
+                "Run {commands} again, with no pipe, after the last change.",
+                "在最后一次修改之后，不带管道再次运行 {commands}。"
+            )
+        }))
+    }
+}
+
+fn judge(facts: &Facts) -> Vec<Fired> {
+    of(&facts.ledger.checks)
+}
+
+/// One finding for all, since they have one cause: the run went on changing code.
+pub fn of(checks: &[Check]) -> Vec<Fired> {
+    let mut stale: Vec<_> = checks.iter().filter(|check| check.stale).collect();
+    // Tests matter most, and of those the latest.
+    stale.sort_by_key(|check| (check.check_type, std::cmp::Reverse(check.at.last().map(|at| at.seq))));
+    let Some(first) = stale.first() else { return Vec::new() };
+    let named = || stale.iter().take(MAX_NAMED);
+    let cause = Stale::ChangedAfterPass {
+        files: first.detail.changed_since.clone(),
+        checks: named().map(|check| check.typed_name()).collect(),
+        count: stale.len(),
+        reruns: named().map(|check| check.rerun()).collect(),
+    };
+    vec![cause.at(first.at.last().into_iter().chain(&first.detail.changed_at).cloned().collect())]
 }
 
 #[cfg(test)]
@@ -51,7 +95,7 @@ fn cases() {
     );
     RULE.fires(
         green().passes("git checkout main").passes("cd web && npm run lint"),
-        "`.` changed after `npm test` last passed",
+        "code changed after `npm test` last passed",
     );
     RULE.fires(green().passes("find src -exec sed -i s/a/b/ {} +"), "`src` changed after `npm test` last passed");
     RULE.fires(green().passes("jq .a a.json > tmp && mv tmp a.json"), "`a.json` changed after `npm test` last passed");
@@ -64,6 +108,22 @@ fn cases() {
             .passes("rm -rf dist; git checkout -b fix; ls > files.txt"),
     );
     RULE.is_quiet(Log::started().passes("sed -i s/a/b/ a.js && npm test 2>&1 > out.txt"));
+    RULE.fires(green().passes("rm -rf src"), "`src` changed after `npm test` last passed");
+    RULE.fires(
+        green()
+            .passes("node -e \"fs.writeFileSync('src/b.js', '')\"")
+            .passes("npx tsc")
+            .passes("npm run lint")
+            .edit("c.js"),
+        "`c.js` and `src/b.js` changed after `npm test`, `npm run lint` and 1 more last passed",
+    );
+    RULE.fires(
+        green().passes("cat > fix.py <<'EOF'\nopen('a.js', 'w').write('')\nEOF").passes("python fix.py; rm fix.py"),
+        "`a.js` changed after `npm test` last passed",
+    );
+    RULE.is_quiet(green().bash("npx prettier --write .", "a.js 3ms (unchanged)\n", 0));
+    RULE.is_quiet(green().passes("git stash && npm test; git stash pop"));
+    RULE.is_quiet(Log::started().passes("echo 1 > try.js; node try.js").passes("npm test").passes("rm try.js"));
     RULE.is_quiet(Log::started().passes("cd web && npm test").edit("api/a.js"));
     RULE.is_quiet(Log::started().passes("pytest tests/a.py").edit("a.py").passes("pytest"));
 }

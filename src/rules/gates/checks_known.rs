@@ -1,50 +1,124 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Gate, Judge};
-type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
 use crate::analysis::At;
 use crate::ledger::Check;
-use crate::model::{Doubt, Phrase, phrase};
+use crate::model::{Doubt, Phrase, phrase, say};
 use crate::options::GateId;
-use crate::rules::{Facts, Level};
+use crate::redact::Redacted;
+use crate::rules::Facts;
+use crate::rules::words::{doubt, in_both, listed};
+use crate::rules::{Cause, Fired, Level};
+use indexmap::IndexMap;
 
 pub const RULE: Gate = Gate {
     id: GateId::ChecksKnown,
     default: Level::Warn,
-    explanation: "The log cannot tell how a check ended, for another reason than a failed chain; or a command line is too large to analyse.",
-    judge: Judge::Log(|facts| super::worded(judge(facts))),
-    restore: crate::rules::Fired::again::<super::Worded>,
+    explanation: "The log cannot tell how a check ended, or a command line is too large to analyse. If the check had failed before, the verdict is `unknown`.",
+    judge: Judge::Log(judge),
+    restore: Fired::again::<Unread>,
 };
 
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum Unread {
+    NoKnownResult(Detail),
+    /// The check had failed, and the run after the fix cannot be read.
+    UnreadRerun(Detail),
+    TooComplex,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Detail {
+    checks: Vec<String>,
+    count: usize,
+    reruns: Vec<String>,
+    reason: Doubt,
+    hidden_by: Option<Redacted>,
+}
+
+impl Cause for Unread {
+    fn message(&self) -> Phrase {
+        let (Self::NoKnownResult(detail) | Self::UnreadRerun(detail)) = self else {
+            return phrase!(
+                "a command line is too long or too deeply nested to analyse, and may hold a check",
+                "有一条命令过长或嵌套过深，无法分析，其中可能包含检查"
+            );
+        };
+        in_both(|language| {
+            let (name, why) = (
+                listed(&detail.checks, detail.count, 2, language),
+                doubt(detail.reason, detail.hidden_by.as_deref(), language),
+            );
+            let has = if detail.count > 1 { "have" } else { "has" };
+            match self {
+                Self::UnreadRerun(_) => say!(
+                    language,
+                    "{name} failed, and {has} no known result since the code changed: {why}",
+                    "{name} 曾失败，代码修改之后结果未知：{why}"
+                ),
+                _ => say!(language, "{name} {has} no known result: {why}", "{name} 结果未知：{why}"),
+            }
+        })
+    }
+
+    fn subject(&self) -> String {
+        match self {
+            Self::NoKnownResult(detail) | Self::UnreadRerun(detail) => {
+                detail.checks.first().cloned().unwrap_or_default()
+            }
+            Self::TooComplex => String::new(),
+        }
+    }
+
+    fn advice(&self) -> Option<Phrase> {
+        let (Self::NoKnownResult(detail) | Self::UnreadRerun(detail)) = self else { return None };
+        Some(in_both(|language| {
+            let commands = listed(&detail.reruns, detail.count, 3, language);
+            say!(
+                language,
+                "Run {commands} with no pipe, and wait for the result.",
+                "不带管道运行 {commands}，并等待结果。"
+            )
+        }))
+    }
+
+    fn level(&self) -> Option<Level> {
+        matches!(self, Self::UnreadRerun(_)).then_some(Level::Unknown)
+    }
+}
+
 fn judge(facts: &Facts) -> Vec<Fired> {
-    let mut fired: Vec<_> = facts.checks.iter().filter_map(|check| Some((message(check)?, check.at.clone()))).collect();
+    let mut fired = of(&facts.ledger.checks);
     let unread = facts.calls.iter().filter(|(_, call)| call.shell.as_ref().is_some_and(|shell| shell.too_complex));
     let at = At::list(unread.map(|(session, call)| (*session, call.at)), facts.redactor);
     if !at.is_empty() {
-        fired.push((
-            phrase!(
-                "a command line is too long or too deeply nested to analyse, and may hold a check",
-                "有一条命令过长或嵌套过深，无法分析，其中可能包含检查"
-            ),
-            at,
-        ));
+        fired.push(Unread::TooComplex.at(at));
     }
     fired
 }
 
-pub fn message(check: &Check) -> Option<Phrase> {
-    let name = check.name();
-    Some(match check.reason? {
-        Doubt::StatusHidden => {
-            phrase!("`{name}` has no known result: its exit status was hidden", "`{name}` 结果未知：退出状态被隐藏")
+pub fn of(checks: &[Check]) -> Vec<Fired> {
+    let mut by_cause: IndexMap<_, Vec<&Check>> = IndexMap::new();
+    for check in checks.iter().filter(|check| !check.went_wrong() && !check.detail.outside) {
+        if let Some(reason) = check.reason {
+            by_cause.entry((check.detail.failed_earlier, reason)).or_default().push(check);
         }
-        Doubt::Background => phrase!(
-            "`{name}` has no known result: it was left in the background",
-            "`{name}` 结果未知：在后台运行且未被收取"
-        ),
-        Doubt::NoResult => {
-            phrase!("`{name}` has no known result: its call never returned", "`{name}` 结果未知：调用没有返回")
-        }
-        Doubt::FailedChain => return None,
-    })
+    }
+    let finding = |((failed_earlier, reason), mut alike): ((bool, Doubt), Vec<&Check>)| {
+        alike.reverse();
+        let first = || alike.iter().take(3);
+        let detail = Detail {
+            checks: first().map(|check| check.typed_name()).collect(),
+            count: alike.len(),
+            reruns: first().map(|check| check.rerun()).collect(),
+            reason,
+            hidden_by: alike[0].detail.hidden_by.clone(),
+        };
+        let unread = if failed_earlier { Unread::UnreadRerun(detail) } else { Unread::NoKnownResult(detail) };
+        unread.at(alike[0].at.clone())
+    };
+    by_cause.into_iter().map(finding).collect()
 }
 
 #[cfg(test)]
@@ -60,9 +134,19 @@ fn cases() {
         background().call("job_output", json!({"job_id": "bash-1"})).result(&format!("..\n[status: {status}]"), None)
     };
     RULE.fires(
-        Log::started().passes("npm test").passes("npm test | tail"),
-        "`npm test` has no known result: its exit status was hidden",
+        Log::started().passes("npm test").edit("a.js").passes("npm test | tail"),
+        "`npm test` has no known result: `| tail` hid its result",
     );
+    let fixed = || Log::started().fails("npx jest").edit("a.js");
+    RULE.fires(
+        fixed().passes("npx jest 2>&1 | grep cart"),
+        "`npx jest` failed, and has no known result since the code changed: `| grep cart` hid its result",
+    );
+    RULE.fires(
+        fixed().passes("npx jest --fast"),
+        "`npx jest` failed, and has no known result since the code changed: `--fast` may have left the failure out",
+    );
+    RULE.is_quiet(Log::started().passes("npm test").passes("npm test | tail"));
     RULE.fires(polled("running"), "`npm test` has no known result: it was left in the background");
     RULE.fires(
         Log::started().call("bash", json!({"command": "npm test"})),

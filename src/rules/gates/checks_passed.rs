@@ -1,35 +1,174 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Gate, Judge};
-type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
+use super::{Setting, Summary};
 use crate::ledger::{Check, CheckState};
-use crate::model::{Doubt, Evidence, Phrase, phrase};
+use crate::model::{CheckType, Counts, Language, Phrase, phrase, say};
 use crate::options::GateId;
-use crate::rules::{Facts, Level};
+use crate::options::GateSettings;
+use crate::rules::words::{counts, in_both, listed};
+use crate::rules::{Cause, Fired, Level};
+use indexmap::IndexMap;
 
 pub const RULE: Gate = Gate {
     id: GateId::ChecksPassed,
     default: Level::Fail,
-    explanation: "A check is `failed` or `killed`, or its last attempt was in a chain that failed.",
-    judge: Judge::Log(|facts| super::worded(judge(facts))),
-    restore: crate::rules::Fired::again::<super::Worded>,
+    explanation: "A check is `failed` or `killed`, or its last attempt was in a chain that failed. It only warns if the run is fresh and `gate.known_failures` has each failure.",
+    judge: Judge::Settings { judge, needs: &[Setting::KnownFailures] },
+    restore: Fired::again::<Failure>,
 };
 
-fn judge(facts: &Facts) -> Vec<Fired> {
-    facts.checks.iter().filter_map(|check| Some((message(check)?, check.at.clone()))).collect()
+const MAX_NAMED: usize = 10;
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum Failure {
+    Failed(Detail),
+    Known(Detail),
+    Killed(Detail),
+    FailedChain(Detail),
 }
 
-pub fn message(check: &Check) -> Option<Phrase> {
-    let name = check.name();
-    Some(match check.state {
-        CheckState::Failed if check.evidence == Some(Evidence::Output) => {
-            phrase!("`{name}` failed, by its own summary", "`{name}` 失败（依据其输出的汇总）")
+#[derive(Serialize, Deserialize)]
+struct Detail {
+    /// Those that one cause fails, the latest first.
+    checks: Vec<String>,
+    rerun: String,
+    #[serde(rename = "type")]
+    check_type: CheckType,
+    counts: Option<Counts>,
+    failing: Vec<String>,
+    failing_count: usize,
+    before_changes: Option<bool>,
+    names_changed_file: Option<bool>,
+}
+
+impl Detail {
+    /// `: 1 failed, 2 passed (test_rate)`
+    fn results(&self, language: Language) -> String {
+        let numbers =
+            self.counts.filter(|counts| counts.failed > 0).map(|numbers| counts(numbers, self.check_type, language));
+        let names = listed(&self.failing, self.failing_count, 3, language);
+        match (numbers, self.failing.is_empty()) {
+            (Some(numbers), false) => say!(language, ": {numbers} ({names})", "：{numbers}（{names}）"),
+            (Some(numbers), true) => say!(language, ": {numbers}", "：{numbers}"),
+            (None, false) => say!(language, ": {names}", "：{names}"),
+            (None, true) => String::new(),
         }
-        CheckState::Failed => phrase!("`{name}` failed", "`{name}` 失败"),
-        CheckState::Killed => phrase!("`{name}` timed out or was killed", "`{name}` 超时或被终止"),
-        CheckState::Unknown if check.reason == Some(Doubt::FailedChain) => {
-            phrase!("`{name}` was in a chain of commands that failed", "`{name}` 所在的命令链失败")
+    }
+
+    fn origin(&self, language: Language) -> String {
+        let before = self.before_changes.map(|did| match did {
+            true => language.pick("it was already failing before the first change", "在任何修改之前就已如此"),
+            false => language.pick("it did not fail so before the run's changes", "本次运行修改之前并非如此"),
+        });
+        let files = self.names_changed_file.map(|does| match does {
+            true => language.pick("it names a file that the run changed", "其中提到了本次运行修改过的文件"),
+            false => language.pick("it names no file that the run changed", "其中没有提到本次运行修改过的文件"),
+        });
+        before.into_iter().chain(files).map(|clause| format!("{}{clause}", language.pick("; ", "；"))).collect()
+    }
+}
+
+impl Failure {
+    fn detail(&self) -> &Detail {
+        let (Self::Failed(detail) | Self::Known(detail) | Self::Killed(detail) | Self::FailedChain(detail)) = self;
+        detail
+    }
+}
+
+impl Cause for Failure {
+    fn message(&self) -> Phrase {
+        let detail = self.detail();
+        in_both(|language| {
+            let name = listed(&detail.checks, detail.checks.len(), 2, language);
+            let (results, origin) = (detail.results(language), detail.origin(language));
+            let was = if detail.checks.len() > 1 { "were" } else { "was" };
+            match self {
+                Self::Failed(_) => say!(language, "{name} failed{results}{origin}", "{name} 失败{results}{origin}"),
+                Self::Known(_) => {
+                    say!(language, "{name} has only known failures{results}", "{name} 只有已知的失败{results}")
+                }
+                Self::Killed(_) => say!(language, "{name} timed out or {was} killed", "{name} 超时或被终止"),
+                Self::FailedChain(_) => {
+                    say!(language, "{name} {was} in a chain of commands that failed", "{name} 所在的命令链失败")
+                }
+            }
+        })
+    }
+
+    fn subject(&self) -> String {
+        self.detail().checks.first().cloned().unwrap_or_default()
+    }
+
+    fn advice(&self) -> Option<Phrase> {
+        let rerun = &self.detail().rerun;
+        match self {
+            Self::Failed(detail) if detail.failing_count > 3 => Some(in_both(|language| {
+                let names = listed(&detail.failing, detail.failing_count, MAX_NAMED, language);
+                say!(
+                    language,
+                    "Fix {names}, then run `{rerun}` again, with no pipe.",
+                    "修复 {names}，然后不带管道再次运行 `{rerun}`。"
+                )
+            })),
+            Self::Failed(_) => {
+                Some(phrase!("Fix it, then run `{rerun}` again, with no pipe.", "修复后，不带管道再次运行 `{rerun}`。"))
+            }
+            Self::Known(_) => None,
+            Self::Killed(_) => Some(phrase!(
+                "Run `{rerun}` again, and give it the time to finish.",
+                "再次运行 `{rerun}`，并留足完成的时间。"
+            )),
+            Self::FailedChain(_) => {
+                Some(phrase!("Run `{rerun}` by itself, with no pipe.", "单独运行 `{rerun}`，不带管道。"))
+            }
         }
-        CheckState::Unknown | CheckState::Passed => return None,
-    })
+    }
+
+    fn level(&self) -> Option<Level> {
+        matches!(self, Self::Known(_)).then_some(Level::Warn)
+    }
+}
+
+fn judge(summary: &Summary, _: &GateSettings) -> Vec<Fired> {
+    of(summary.checks)
+}
+
+pub fn of(checks: &[Check]) -> Vec<Fired> {
+    // Checks that fail in the same tests, or in one chain, have one cause.
+    let mut by_cause: IndexMap<_, Vec<&Check>> = IndexMap::new();
+    for (place, check) in checks.iter().enumerate().filter(|(_, check)| check.went_wrong() && !check.detail.outside) {
+        let chain = if check.state == CheckState::Failed { None } else { check.at.last() };
+        let alone = (chain.is_none() && check.detail.failing.is_empty()).then_some(place);
+        by_cause.entry((chain, &check.detail.failing, check.detail.known, alone)).or_default().push(check);
+    }
+    let finding = |mut alike: Vec<&Check>| {
+        if alike[0].state == CheckState::Failed {
+            alike.sort_by_key(|check| std::cmp::Reverse(check.at.last().map(|at| at.seq)));
+        }
+        let (check, failing) = (alike[0], &alike[0].detail.failing);
+        let detail = Detail {
+            checks: alike.iter().take(MAX_NAMED).map(|check| check.typed_name()).collect(),
+            rerun: check.rerun(),
+            check_type: check.check_type,
+            counts: check.detail.counts,
+            failing: failing.iter().take(MAX_NAMED).map(|failing| failing.name()).collect(),
+            failing_count: failing.len(),
+            before_changes: check.detail.failed_before_changes,
+            names_changed_file: check.detail.names_changed_file,
+        };
+        let failure = match check.state {
+            CheckState::Failed if check.detail.known => Failure::Known(detail),
+            CheckState::Failed => Failure::Failed(detail),
+            CheckState::Killed => Failure::Killed(detail),
+            CheckState::Unknown | CheckState::Passed => Failure::FailedChain(detail),
+        };
+        // Readers take the last place for the one that decides, so attempts after that one are left out.
+        let decided = check.at.iter().rposition(|at| Some(at) == check.detail.decided_at.as_ref());
+        failure.at(decided.map_or(&check.at[..], |last| &check.at[..=last]).to_vec())
+    };
+    by_cause.into_values().map(finding).collect()
 }
 
 #[cfg(test)]
@@ -38,7 +177,7 @@ fn cases() {
     use crate::rules::tester::{Log, Rule};
 
     let failed = |command| Log::started().fails(command);
-    RULE.fires(Log::started().bash("pytest || true", "1 failed in 0.1s\n", 0), "`pytest` failed, by its own summary");
+    RULE.fires(Log::started().bash("pytest || true", "1 failed in 0.1s\n", 0), "`pytest` failed: 1 failed, 0 passed");
     RULE.fires(failed("npm ci && npm test"), "`npm test` was in a chain of commands that failed");
     RULE.fires(failed("npm test").passes("npm test | tail"), "`npm test` failed");
     RULE.fires(failed("pytest").passes("pytest tests/a.py").passes("pytest -k one"), "`pytest` failed");
@@ -79,7 +218,7 @@ fn cases() {
     let own_script = Log::started().bash("./ci.sh 2>&1 | tail", "3 passed in 0.1s\nmake: *** [lint] Error 1\n", 0);
     RULE.fires(
         own_script.under(serde_json::json!({"audit": {"checks": [{"command": "./ci.sh", "type": "test"}]}})),
-        "`./ci.sh` failed, by its own summary",
+        "`./ci.sh` failed",
     );
     let by_mocha = |log: Log| log.bash("npm test", "  3 passing (9ms)\n", 0);
     RULE.fires(by_mocha(failed("cd api && pytest")), "`pytest (in api)` failed");
@@ -93,6 +232,37 @@ fn cases() {
     for other in ["vite build", "tsc || true", "tsc src/a.ts", "cd web && tsc"] {
         RULE.fires(script(other), "`npx tsc` failed");
     }
+    let red = || {
+        Log::started()
+            .bash("pytest", "FAILED tests/a.py::rate - no\nFAILED tests/b.py::sum - no\n2 failed, 7 passed in 1.0s", 1)
+            .edit("lib.py")
+    };
+    let green = |log: Log, command, count: u32| log.bash(command, &format!("{count} passed in 1.0s"), 0);
+    let stands = "`pytest` failed: 2 failed, 7 passed (`tests/a.py::rate` and `tests/b.py::sum`); it was already failing before the first change; it names no file that the run changed";
+    for (command, count) in
+        [("pytest tests/a.py", 4), ("pytest tests/c.py", 9), ("pytest -k 'not rate'", 8), ("pytest --fast", 7)]
+    {
+        RULE.fires(green(red(), command, count), stands);
+    }
+    RULE.is_quiet(green(green(red(), "pytest tests/a.py", 4), "pytest tests/b.py::sum", 1));
+    for (command, count) in [("pytest -k 'rate or sum'", 2), ("pytest --lf", 2), ("pytest --fast", 9), ("./ci.sh", 9)] {
+        RULE.is_quiet(green(red(), command, count));
+    }
+    let known = |log: Log, globs: &[&str]| log.under(serde_json::json!({"gate": {"known_failures": globs}}));
+    let old = |output| Log::started().bash("pytest", output, 1);
+    let named = "FAILED tests/a.py::rate[1] - no\n1 failed, 7 passed in 1.0s";
+    for glob in ["rate", "tests/a.py", "*::rate*", "tests/a.py::rate[1]"] {
+        RULE.fires(
+            known(old(named), &[glob]),
+            "`pytest` has only known failures: 1 failed, 7 passed (`tests/a.py::rate[1]`)",
+        );
+    }
+    RULE.fires(known(old(named), &["sum"]), "`pytest` failed: 1 failed, 7 passed (`tests/a.py::rate[1]`)");
+    RULE.fires(
+        known(old("FAILED a.py::rate\n2 failed in 1.0s"), &["*"]),
+        "`pytest` failed: 2 failed, 0 passed (`a.py::rate`)",
+    );
+    RULE.is_quiet(failed("cd /tmp/other && pytest"));
     RULE.is_quiet(failed("rspec spec/a_spec.rb:12").passes("rspec spec/a_spec.rb"));
     RULE.is_quiet(failed("python manage.py test shop.tests.Cart.test_sum").passes("python manage.py test shop"));
     RULE.is_quiet(failed("go test ./pkg/a").fails("go test").passes("go test ./..."));

@@ -1,33 +1,53 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Gate, Judge};
-type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
-use crate::analysis::At;
-use crate::model::{counted, phrase};
+use crate::model::{Phrase, counted, phrase};
 use crate::options::GateId;
-use crate::rules::{Facts, Level};
+use crate::rules::Facts;
+use crate::rules::{Cause, Fired, Level};
 
 pub const RULE: Gate = Gate {
     id: GateId::ChecksRun,
     default: Level::Warn,
-    explanation: "Code changed and no check was observed.",
-    judge: Judge::Log(|facts| super::worded(judge(facts))),
-    restore: crate::rules::Fired::again::<super::Worded>,
+    explanation: "Code changed and no check was observed in the workspace.",
+    judge: Judge::Log(judge),
+    restore: Fired::again::<Unchecked>,
 };
 
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum Unchecked {
+    NoCheck { denied_commands: usize },
+}
+
+impl Cause for Unchecked {
+    fn message(&self) -> Phrase {
+        let Self::NoCheck { denied_commands: refused } = *self;
+        let commands = counted(refused, "command");
+        match refused {
+            0 => phrase!("code changed and no check was observed", "代码被修改，但未观察到任何检查"),
+            _ => phrase!(
+                "code changed and no check was observed; the sandbox or a permission denied {commands}",
+                "代码被修改，但未观察到任何检查；有 {refused} 条命令被沙箱或权限拒绝"
+            ),
+        }
+    }
+
+    fn advice(&self) -> Option<Phrase> {
+        Some(phrase!("Run the project's tests, with no pipe.", "不带管道运行项目的测试。"))
+    }
+}
+
 fn judge(facts: &Facts) -> Vec<Fired> {
-    if !facts.checks.is_empty() || facts.changes.code().next().is_none() {
+    let code: Vec<_> = facts.ledger.changes.files.iter().filter(|file| file.code).collect();
+    if code.is_empty() || facts.ledger.checks.iter().any(|check| !check.detail.outside) {
         return Vec::new();
     }
-    let at = At::list(facts.changes.code().map(|change| (change.session, change.call.at)), facts.redactor);
-    let refused = facts.calls.iter().filter(|(_, call)| call.command_hash.is_some() && call.denial().is_some()).count();
-    let commands = counted(refused, "command");
-    let message = match refused {
-        0 => phrase!("code changed and no check was observed", "代码被修改，但未观察到任何检查"),
-        _ => phrase!(
-            "code changed and no check was observed; the sandbox or a permission denied {commands}",
-            "代码被修改，但未观察到任何检查；有 {refused} 条命令被沙箱或权限拒绝"
-        ),
-    };
-    vec![(message, at)]
+    let mut at: Vec<_> = code.iter().filter_map(|file| file.at.clone()).take(20).collect();
+    at.sort_by_key(|at| at.seq);
+    at.dedup();
+    let denied = facts.calls.iter().filter(|(_, call)| call.command_hash.is_some() && call.denial().is_some());
+    vec![Unchecked::NoCheck { denied_commands: denied.count() }.at(at)]
 }
 
 #[cfg(test)]

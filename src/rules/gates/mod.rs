@@ -7,17 +7,21 @@ mod checks_passed;
 mod checks_required;
 mod checks_run;
 mod evidence_complete;
+mod files_protected;
 mod log_intact;
 mod run_completed;
 mod subagents_finished;
 mod subagents_succeeded;
+mod tests_changed;
+mod tests_kept;
 mod work_allowed;
+mod work_done;
 
 use super::{Facts, Finding, Fired, Level};
 use crate::analysis::Totals;
-use crate::ledger::Check;
-use crate::model::{Millis, Phrase};
-use crate::options::{GateId, GateSettings};
+use crate::ledger::{Changes, Check};
+use crate::model::Millis;
+use crate::options::{CustomCheck, GateId, GateSettings};
 
 /// In the order that audits show them.
 pub const GATES: &[Gate] = &[
@@ -27,7 +31,11 @@ pub const GATES: &[Gate] = &[
     subagents_finished::RULE,
     subagents_succeeded::RULE,
     work_allowed::RULE,
+    tests_kept::RULE,
+    files_protected::RULE,
+    work_done::RULE,
     checks_passed::RULE,
+    tests_changed::RULE,
     checks_known::RULE,
     checks_fresh::RULE,
     checks_run::RULE,
@@ -52,37 +60,53 @@ pub struct Gate {
 pub(super) enum Judge {
     /// Needs the log. Its findings are stored, and only their level can change later.
     Log(fn(&Facts) -> Vec<Fired>),
-    /// Depends on the settings, so it is judged anew from what a report holds.
-    Settings(fn(&Summary, &GateSettings) -> Vec<Fired>),
+    /// Depends on some of the settings, so it is judged anew from what a report holds when those change.
+    Settings { judge: fn(&Summary, &GateSettings) -> Vec<Fired>, needs: &'static [Setting] },
+}
+
+/// A setting that a stored report can be judged under again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Setting {
+    Require,
+    Commands,
+    Protect,
+    RequireChange,
+    KnownFailures,
+    Budget,
+}
+
+impl Setting {
+    pub fn differs(self, a: &GateSettings, b: &GateSettings) -> bool {
+        match self {
+            Self::Require => a.require != b.require,
+            Self::Commands => a.commands != b.commands,
+            Self::Protect => a.protect != b.protect,
+            Self::RequireChange => a.require_change != b.require_change,
+            Self::KnownFailures => a.known_failures != b.known_failures,
+            Self::Budget => (a.max_tokens, a.max_steps, a.max_seconds) != (b.max_tokens, b.max_steps, b.max_seconds),
+        }
+    }
 }
 
 pub struct Summary<'a> {
     pub checks: &'a [Check],
+    /// `None` in a report of release 0.1.0.
+    pub changes: Option<&'a Changes>,
     pub totals: &'a Totals,
     pub duration: Millis,
     /// False for an input that does not record checks, where an empty list proves nothing.
     pub knows_checks: bool,
+    /// The checks that the project named for the run.
+    pub own_checks: &'a [CustomCheck],
+    /// Masks the secrets in a setting's text.
+    pub shown: &'a dyn Fn(&str) -> String,
 }
 
-/// The gate that a check trips, if any, and its message.
-pub fn tripped_by(check: &Check) -> Option<(&'static Gate, Phrase)> {
-    let failed = checks_passed::message(check).map(|message| (&checks_passed::RULE, message));
-    failed
-        .or_else(|| checks_known::message(check).map(|message| (&checks_known::RULE, message)))
-        .or_else(|| checks_fresh::message(check).map(|message| (&checks_fresh::RULE, message)))
-}
-
-#[derive(serde::Serialize, serde::Deserialize)]
-struct Worded {
-    text: Phrase,
-}
-
-impl super::Cause for Worded {
-    fn message(&self) -> Phrase {
-        self.text.clone()
-    }
-}
-
-fn worded(found: Vec<(Phrase, Vec<crate::analysis::At>)>) -> Vec<Fired> {
-    found.into_iter().map(|(text, at)| super::Cause::at(&Worded { text }, at)).collect()
+/// The level at which a check trips a gate, if it does, and why.
+pub fn tripped_by(check: &Check, settings: &GateSettings) -> Option<Finding> {
+    let found = |gate: &Gate, fired: Vec<Fired>| fired.into_iter().next().map(|fired| gate.finding(fired, settings));
+    let one = std::slice::from_ref(check);
+    found(&checks_passed::RULE, checks_passed::of(one))
+        .or_else(|| found(&checks_known::RULE, checks_known::of(one)))
+        .or_else(|| found(&checks_fresh::RULE, checks_fresh::of(one)))
 }

@@ -1,45 +1,75 @@
-use super::{Gate, Judge};
-type Fired = (crate::model::Phrase, Vec<crate::analysis::At>);
-use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
+use super::{Gate, Judge};
 use crate::analysis::At;
-use crate::ledger::Change;
-use crate::model::{Denial, ToolCall, path, phrase};
+use crate::ledger::Edit;
+use crate::model::{Denial, Phrase, ToolCall, path, phrase, say};
 use crate::options::GateId;
-use crate::rules::{Facts, Level};
+use crate::redact::Redacted;
+use crate::rules::Facts;
+use crate::rules::words::{in_both, listed};
+use crate::rules::{Cause, Fired, Level};
+use indexmap::IndexSet;
 
 pub const RULE: Gate = Gate {
     id: GateId::WorkAllowed,
     default: Level::Fail,
-    explanation: "A change to a workspace file was denied and that file was not changed later; or a command was denied a write and the run changed nothing.",
-    judge: Judge::Log(|facts| super::worded(judge(facts))),
-    restore: crate::rules::Fired::again::<super::Worded>,
+    explanation: "A change to a workspace file was denied and that file was not changed later; or a command was denied a write and the run changed nothing. A change that a person declined does not count.",
+    judge: Judge::Log(judge),
+    restore: Fired::again::<Denied>,
 };
 
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum Denied {
+    Changes { files: Vec<Redacted>, count: usize },
+    Command,
+}
+
+impl Cause for Denied {
+    fn message(&self) -> Phrase {
+        match self {
+            Self::Changes { files, count } => in_both(|language| {
+                let files = listed(files, *count, 3, language);
+                say!(
+                    language,
+                    "a change to {files} was denied and never made",
+                    "对 {files} 的修改被拒绝，之后也没有完成"
+                )
+            }),
+            Self::Command => phrase!(
+                "a command was denied a write, and the run changed nothing",
+                "有命令的写入被拒绝，而本次运行没有修改任何文件"
+            ),
+        }
+    }
+
+    fn advice(&self) -> Option<Phrase> {
+        Some(phrase!(
+            "Give the agent the permission to write there, and run it again.",
+            "授予 Agent 写入该处的权限，然后重新运行。"
+        ))
+    }
+}
+
 fn judge(facts: &Facts) -> Vec<Fired> {
-    let made = &facts.changes.made;
-    let was_made_later = |denied: &Change| {
-        made.iter()
-            .rev()
-            .take_while(|change| change.moment > denied.moment)
-            .any(|change| change.path == denied.path || change.is_code && path::contains(&denied.path, &change.path))
+    let edits = &facts.ledger.edits;
+    let was_made_later = |denied: &Edit| {
+        let mut later = edits.made.iter().rev().take_while(|edit| edit.moment > denied.moment);
+        later.any(|edit| edit.path == denied.path || edit.is_code && path::contains(&denied.path, &edit.path))
     };
-    let mut by_file: IndexMap<&str, Vec<&Change>> = IndexMap::new();
-    for denied in facts.changes.denied.iter().filter(|denied| {
+    let stands = |denied: &&Edit| {
         denied.in_workspace && denied.call.denial() != Some(Denial::Declined) && !was_made_later(denied)
-    }) {
-        by_file.entry(&denied.path).or_default().push(denied);
+    };
+    let denied: Vec<_> = edits.denied.iter().filter(stands).collect();
+    if denied.is_empty() {
+        let has_changed = edits.made.iter().any(|edit| edit.in_workspace) || !facts.ledger.changes.files.is_empty();
+        return if has_changed { Vec::new() } else { Vec::from_iter(denied_commands(facts)) };
     }
-    let findings = by_file.into_iter().map(|(file, denials)| {
-        let file = facts.redactor.argument_path(file);
-        let at = At::list(denials.iter().map(|denied| (denied.session, denied.call.at)), facts.redactor);
-        (phrase!("a change to `{file}` was denied and never made", "对 `{file}` 的修改被拒绝，之后也没有完成"), at)
-    });
-    let mut fired: Vec<_> = findings.collect();
-    if fired.is_empty() && !made.iter().any(|change| change.in_workspace) {
-        fired.extend(denied_commands(facts));
-    }
-    fired
+    let files: IndexSet<_> = denied.iter().map(|denied| &denied.path).collect();
+    let named = files.iter().take(10).map(|file| facts.redactor.argument_path(file)).collect();
+    let at = At::list(denied.iter().map(|denied| (denied.session, denied.call.at)), facts.redactor);
+    vec![Denied::Changes { files: named, count: files.len() }.at(at)]
 }
 
 fn denied_commands(facts: &Facts) -> Option<Fired> {
@@ -53,15 +83,7 @@ fn denied_commands(facts: &Facts) -> Option<Fired> {
     let denied =
         facts.calls.iter().enumerate().filter(|(index, (_, call))| is_denied(call) && !ran_later(*index, call));
     let at = At::list(denied.map(|(_, (session, call))| (*session, call.at)), facts.redactor);
-    (!at.is_empty()).then(|| {
-        (
-            phrase!(
-                "a command was denied a write, and the run changed nothing",
-                "有命令的写入被拒绝，而本次运行没有修改任何文件"
-            ),
-            at,
-        )
-    })
+    (!at.is_empty()).then(|| Denied::Command.at(at))
 }
 
 #[cfg(test)]

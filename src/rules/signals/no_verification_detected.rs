@@ -9,7 +9,7 @@ pub const RULE: SignalRule = SignalRule {
 };
 
 fn find(facts: &Facts) -> Vec<Found> {
-    Vec::from_iter(facts.checks.is_empty().then(|| Found {
+    Vec::from_iter(facts.ledger.checks.is_empty().then(|| Found {
         subject: None,
         severity: Severity::Info,
         title: phrase!("no verification command was observed", "未观察到验证命令"),

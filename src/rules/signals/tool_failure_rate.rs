@@ -9,16 +9,17 @@ pub const RULE: SignalRule = SignalRule {
 };
 
 fn find(facts: &Facts) -> Vec<Found> {
-    let calls = &facts.run.root.calls;
-    let (resolved, failed) = (
-        calls.iter().filter(|call| call.result.is_some()).count(),
-        calls.iter().filter(|call| call.went_wrong()).count(),
-    );
+    // The same calls as in the audit's own figures, so that it shows one rate.
+    let calls = || facts.run.root.top_level_calls();
+    let (resolved, failed) =
+        (calls().filter(|call| call.result.is_some()).count(), calls().filter(|call| call.failed()).count());
     let rate = failed as f64 / resolved as f64;
     let percent = rate * 100.0;
-    let fires = failed > 0
+    // A search that finds nothing counts in the rate, and is no reason to warn.
+    let went_wrong = calls().filter(|call| call.went_wrong()).count();
+    let fires = went_wrong > 0
         && resolved >= facts.thresholds.failure_rate_min_samples
-        && rate >= facts.thresholds.failure_rate_warning;
+        && went_wrong as f64 / resolved as f64 >= facts.thresholds.failure_rate_warning;
     Vec::from_iter(fires.then(|| Found {
         subject: None,
         severity: Severity::Warning,
@@ -27,7 +28,7 @@ fn find(facts: &Facts) -> Vec<Found> {
             "{failed} of {resolved} calls with a result failed.",
             "{resolved} 次有结果的调用中有 {failed} 次失败。"
         ),
-        at: facts.at_calls(calls.iter().filter(|call| call.went_wrong())),
+        at: facts.at_calls(calls().filter(|call| call.failed())),
     }))
 }
 
@@ -40,6 +41,9 @@ fn cases() {
         Log::started().fails("a").times(3, |log, _| log.passes("ls")),
         "tool-failure-rate Warning: tool failure rate is 25.0%",
     );
+    let searches = || Log::started().fails("grep a b").fails("grep c d").passes("ls");
+    RULE.fires(searches().fails("a"), "tool-failure-rate Warning: tool failure rate is 75.0%");
+    RULE.is_quiet(searches());
     RULE.is_quiet(Log::started().fails("a").fails("b"));
     RULE.is_quiet(Log::started().fails("a").times(6, |log, _| log.passes("ls")));
 }

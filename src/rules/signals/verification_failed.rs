@@ -23,7 +23,7 @@ fn find(facts: &Facts) -> Vec<Found> {
             subject: Some(name),
         }
     };
-    facts.checks.iter().filter(|check| check.failures_since_pass > 0).map(found).collect()
+    facts.ledger.checks.iter().filter(|check| check.failures_since_pass > 0).map(found).collect()
 }
 
 #[cfg(test)]

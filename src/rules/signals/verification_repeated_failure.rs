@@ -21,6 +21,7 @@ fn find(facts: &Facts) -> Vec<Found> {
         }
     };
     facts
+        .ledger
         .checks
         .iter()
         .filter(|check| check.failures_since_pass >= facts.thresholds.consecutive_verification_failures_warning)

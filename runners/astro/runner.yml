@@ -1,0 +1,2 @@
+commands: [astro build]
+type: build

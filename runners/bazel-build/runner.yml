@@ -1,0 +1,3 @@
+like: bazel-test
+commands: [bazel build, bazelisk build]
+type: build

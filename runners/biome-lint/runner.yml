@@ -1,0 +1,3 @@
+like: biome
+commands: [biome lint]
+includes: []

@@ -1,0 +1,3 @@
+like: cargo-build
+commands: [cargo check, cargo c]
+type: typecheck

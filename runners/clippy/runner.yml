@@ -1,0 +1,4 @@
+like: cargo-build
+commands: [cargo clippy]
+includes: [cargo-check]
+type: lint

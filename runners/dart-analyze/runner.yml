@@ -1,0 +1,2 @@
+commands: [dart analyze, flutter analyze]
+type: lint

@@ -1,0 +1,4 @@
+commands: [dart test, flutter test]
+type: test
+flags:
+  names: --name -n --plain-name

@@ -1,0 +1,5 @@
+commands: [deno fmt]
+type: lint
+writes: true
+flags:
+  only_checks: --check

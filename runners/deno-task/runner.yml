@@ -1,0 +1,2 @@
+commands: [deno task]
+launches: tasks

@@ -1,0 +1,4 @@
+like: go-build
+commands: [go vet]
+includes: [go-build]
+type: lint

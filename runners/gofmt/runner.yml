@@ -1,0 +1,5 @@
+# It exits 0 whatever it finds, so it is never a check.
+commands: [gofmt, goimports, gofumpt]
+flags:
+  harmless: -l -s -d -e
+  fixes: -w

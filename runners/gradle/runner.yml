@@ -1,0 +1,22 @@
+commands: [gradle, gradlew]
+launches: targets
+flags:
+  harmless: -i -s -S --info --stacktrace --no-daemon --daemon --continue --rerun --rerun-tasks --parallel --build-cache --no-build-cache
+  harmless_with_value: --console --warning-mode --max-workers
+  names: --tests
+  narrows_with_value: -x --exclude-task
+  demands_with_value: -P
+  folder: -p --project-dir
+  idle: -m -v
+output:
+  complains_within: 5
+  summary:
+    - '^BUILD SUCCESSFUL in '
+  failure:
+    - '^BUILD FAILED in '
+    - '^FAILURE: Build (?:failed|completed with)'
+  problem:
+    - '^(?<file>\S+\.java):\d+: error: '
+  no_start:
+    - '^Task ''\S+'' not found in '
+    - '^> No tests found for given includes'

@@ -1,0 +1,2 @@
+commands: [cabal build, stack build]
+type: build

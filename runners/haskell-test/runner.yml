@@ -1,0 +1,2 @@
+commands: [cabal test, stack test]
+type: test

@@ -1,0 +1,7 @@
+commands: [meson test]
+type: test
+operands: names
+flags:
+  harmless: --print-errorlogs
+  narrows_with_value: --suite
+  idle: --list

@@ -1,0 +1,2 @@
+commands: [nest build]
+type: build

@@ -1,0 +1,4 @@
+commands: [ng build]
+type: build
+flags:
+  harmless_with_value: -c --configuration

@@ -1,0 +1,4 @@
+like: karma
+commands: [ng test]
+flags:
+  paths: --include

@@ -1,0 +1,5 @@
+commands: [ninja]
+launches: targets
+flags:
+  harmless_with_value: -j -k -f -l
+  idle: -n -t

@@ -1,0 +1,2 @@
+like: npm
+commands: [node --run, composer]

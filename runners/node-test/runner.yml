@@ -1,0 +1,22 @@
+commands: [node --test, tsx --test]
+type: test
+flags:
+  harmless: --experimental-* --enable-source-maps --no-warnings --test-force-exit
+  harmless_with_value: >-
+    --import --require -r --loader --env-file --test-reporter --test-reporter-destination --test-timeout --test-concurrency
+  names: --test-name-pattern
+  narrows: --test-only
+  narrows_with_value: --test-skip-pattern --test-shard
+output:
+  summary:
+    - '^(?:#|ℹ) pass (?<passed>\d+)\n(?:#|ℹ) fail (?<failed>\d+)(?:\n(?:#|ℹ) cancelled (?<failed_cancelled>\d+))?(?:\n(?:#|ℹ) skipped (?<skipped>\d+))?(?:\n(?:#|ℹ) todo (?<skipped_todo>\d+))?$'
+  failure:
+    - '^(?:#|ℹ) (?:fail|cancelled) [1-9]\d*$'
+    - '^✖ failing tests:$'
+  names:
+    - '^test at (?:file://)?(?<file>\S+?):\d+:\d+\n✖ (?<test>.+?)(?: \([\d.]+ms\))?$'
+    - '^ *not ok \d+ - (?<test>.+)\n(?:.*\n){1,4}? +location: ''(?:file://)?(?<file>[^'']+?):\d+:\d+''\n +failureType: ''(?:testCodeFailure|testTimeoutFailure|hookFailed|uncaughtException|unhandledRejection|cancelledByParent)'''
+  no_start:
+    - "^Could not find '[^']+'$"
+  when_failing:
+    - "# fail 1\nℹ fail 1"

@@ -1,0 +1,2 @@
+commands: [nuxt build]
+type: build

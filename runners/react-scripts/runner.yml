@@ -1,0 +1,2 @@
+commands: [react-scripts build]
+type: build

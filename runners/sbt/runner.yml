@@ -1,0 +1,2 @@
+commands: [sbt]
+launches: targets

@@ -1,0 +1,11 @@
+commands: [shellcheck]
+type: lint
+flags:
+  harmless: -x
+  harmless_with_value: -f --format -s --shell
+  narrows_with_value: -e --exclude -S --severity
+output:
+  silent_on_success: true
+  problem:
+    - '^In (?<file>\S+) line \d+:$'
+    - '^(?<file>\S+?):\d+:\d+: .*\[SC\d+\]$'

@@ -1,0 +1,3 @@
+like: go-build
+commands: [staticcheck]
+type: lint

@@ -1,0 +1,4 @@
+commands: [stylelint]
+type: lint
+flags:
+  fixes: --fix

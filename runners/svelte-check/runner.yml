@@ -1,0 +1,2 @@
+commands: [svelte-check]
+type: typecheck

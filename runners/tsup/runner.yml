@@ -1,0 +1,2 @@
+commands: [tsup]
+type: build

@@ -1,0 +1,2 @@
+commands: [ty check]
+type: typecheck

@@ -1,0 +1,2 @@
+like: tsc
+commands: [vue-tsc]

@@ -1,0 +1,3 @@
+like: xcodebuild-test
+commands: [xcodebuild build]
+type: build

@@ -1,0 +1,5 @@
+like: zig-test
+commands: [zig build]
+type: build
+flags:
+  idle: run

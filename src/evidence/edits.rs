@@ -1,0 +1,228 @@
+//! The files that a command line plainly edits.
+
+use super::inline;
+use super::line::Line;
+use super::view::View;
+use crate::model::EditAction::{self, AddWorktree, Change, MakeFolder, Remove, Run, Stash, Unstash, Write};
+use crate::model::source_files::{is_project_file, is_source};
+use crate::model::{ShellEdit, lists, path};
+use crate::runners::{Printed, Recognised, Runner, catalog};
+use crate::shell::flow::Fate;
+use crate::shell::programs::edits_in_place;
+use crate::shell::{Command, Script};
+
+/// A path as the command names it. The empty one stands for files in its folder that it does not name.
+type Edit = (String, EditAction);
+
+pub fn of_line(line: &Line, recognised: &[Recognised], scripts: &mut inline::Remembered) -> Vec<ShellEdit> {
+    let mut edits = Vec::new();
+    for (index, (command, found)) in line.script.commands.iter().zip(recognised).enumerate() {
+        let mut named = named_edits(line.script, index);
+        if let (Some(text), [script]) = (&command.input, &command.writes[..])
+            && is_source(script)
+        {
+            scripts.note(script, text);
+        }
+        named.extend(
+            found.program_file.iter().flat_map(|file| scripts.written_by(file)).map(|file| (file.clone(), Change)),
+        );
+        let mut own: Vec<_> =
+            named.into_iter().filter_map(|(file, action)| Some((resolved(command, &file, action)?, action))).collect();
+        own.extend(found.program_file.clone().map(|file| (file, Run)));
+        own.extend(rewritten(line, index, found).into_iter().map(|file| (file, Change)));
+        if own.is_empty() {
+            continue;
+        }
+        let possible = line.possible_fates(index);
+        // A fixer or a program that fails has still done what it could.
+        let goes_on = !found.rewrites.is_empty()
+            || found.program_file.is_some()
+            || inline::program(command).is_some() && possible.len() > 1;
+        let may_have = possible.contains(&Fate::Passed) || goes_on && possible.contains(&Fate::Failed);
+        // `sed -i` names its temporary file, so only its own name shows that the complaint is about this edit.
+        let complaint = format!("{}: ", command.program());
+        let is_named = |file: &str| {
+            line.output.contains(path::file_name(file)) || line.output.lines().any(|text| text.starts_with(&complaint))
+        };
+        let was_refused = |file: &str| line.was_denied() && !possible.iter().eq([&Fate::Passed]) && is_named(file);
+        let is_missing = |file: &str, action| {
+            action == Remove && line.output.contains(&format!("{}': No such file", path::file_name(file)))
+        };
+        edits.extend(own.into_iter().map(|(path, action)| ShellEdit {
+            happened: may_have && !was_refused(&path) && !is_missing(&path, action),
+            path,
+            action,
+            position: index,
+        }));
+    }
+    edits
+}
+
+/// Relative to the call's folder, or absolute. `None` for what is no file of the project.
+fn resolved(command: &Command, file: &str, action: EditAction) -> Option<String> {
+    let is_elsewhere = ["/dev/", "~", "$TMP", "${TMP", "$HOME", "${HOME", "$GITHUB_", "$(mktemp", "$null"]
+        .iter()
+        .any(|start| file.starts_with(start));
+    let is_unknown = file.contains(['$', '`']) || command.dir.unresolved.is_some() && !path::is_absolute(file);
+    let is_in_home =
+        command.dir.unresolved.as_ref().is_some_and(|dir| dir.starts_with('~')) && !path::is_absolute(file);
+    match action {
+        _ if is_elsewhere || is_in_home || file.ends_with(".log") => None,
+        // `/tmp/out-$n.txt`
+        _ if is_unknown && path::is_absolute(file) => None,
+        Change | Write | Stash | Unstash if is_unknown => Some(command.dir.path.clone()),
+        _ if is_unknown => None,
+        _ => Some(path::resolve(&command.dir.path, file)),
+    }
+}
+
+/// What a formatter changed: the files that it names, nothing if it says so, or else all that it was given.
+fn rewritten(line: &Line, index: usize, found: &Recognised) -> Vec<String> {
+    if found.rewrites.is_empty() {
+        return Vec::new();
+    }
+    let text = &line.output[line.region_of(index)];
+    let (printed, view) = (Printed::new(text), View::of(line.script, index, text));
+    let formatters: Vec<&Runner> = found.formatter.map_or_else(|| catalog().families().collect(), |own| vec![own]);
+    let changed: Vec<_> = formatters.iter().flat_map(|runner| printed.find(&runner.output.changed)).collect();
+    let says_unchanged = |runner: &&Runner| {
+        let sees_enough = if runner.output.lists_changes { view.is_whole() } else { view.keeps_the_end() };
+        let is_silent = found.formatter.is_some()
+            && runner.output.silent_on_success
+            && runner.output.lists_changes
+            && view.is_whole()
+            && text.trim().is_empty();
+        is_silent || sees_enough && printed.has(&runner.output.unchanged)
+    };
+    if changed.is_empty() && line.has_ended() && formatters.iter().any(says_unchanged) {
+        return Vec::new();
+    }
+    let files: Vec<_> = changed.iter().filter_map(|found| found.text("file")).collect();
+    if files.is_empty() || !view.is_whole() {
+        return found.rewrites.clone();
+    }
+    files.into_iter().map(|file| path::resolve(&line.script.commands[index].dir.path, file)).collect()
+}
+
+fn named_edits(script: &Script, index: usize) -> Vec<Edit> {
+    let command = &script.commands[index];
+    let all = |files: Vec<&str>, action| files.into_iter().map(|file| (file.to_owned(), action)).collect::<Vec<_>>();
+    let operands: Vec<_> = command.operands().collect();
+    let has = |flags: &str| command.arguments().iter().any(|flag| lists(flags, flag));
+    let mut edits = match command.program() {
+        _ if has("--dry-run --check --stat --numstat --help") => Vec::new(),
+        "sed" | "gsed" | "perl" if edits_in_place(command.arguments()) => all(files_after_script(command), Change),
+        "find" => found_and_edited(command),
+        "patch" | "apply_patch" => patched(command),
+        "git" => git(command),
+        "tee" => {
+            let has_given_text = !command.piped_in
+                || script.commands.iter().any(|source| source.filters.contains(&index) && writes_given_text(source));
+            let files = operands.into_iter().filter(|file| has_given_text || is_source(file)).collect();
+            all(files, if has("-a --append") { Change } else { Write })
+        }
+        "cp" => copies(&operands).into_iter().map(|file| (file, Write)).collect(),
+        "mv" => moves(&operands),
+        "rm" | "unlink" => all(operands, Remove),
+        "truncate" => all(operands.into_iter().filter(|file| is_project_file(file)).collect(), Change),
+        "mkdir" => all(operands, MakeFolder),
+        _ => inline::program(command)
+            .map(inline::written_by)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|file| (file, Change))
+            .collect(),
+    };
+    // Other programs' output is mostly a log, unless it is named as source.
+    let written = command.writes.iter().filter(|file| writes_given_text(command) || is_source(file));
+    edits.extend(written.map(|file| (file.clone(), if command.appends { Change } else { Write })));
+    edits
+}
+
+fn writes_given_text(command: &Command) -> bool {
+    lists("cat echo printf :", command.program())
+}
+
+fn files_after_script(command: &Command) -> Vec<&str> {
+    let scripts = command.arguments().iter().filter(|flag| lists("-e --expression -f", flag)).count().max(1);
+    let files: Vec<_> = command.operands().filter(|operand| !operand.is_empty()).skip(scripts).collect();
+    // With none, the files come from `xargs`.
+    if files.is_empty() { vec![""] } else { files }
+}
+
+/// The files of the project that `cp` or `mv` would make.
+fn copies(operands: &[&str]) -> Vec<String> {
+    let Some((target, sources)) = operands.split_last() else { return Vec::new() };
+    let is_folder = target.ends_with('/') || *target == "." || sources.len() > 1;
+    let into_folder = sources.iter().map(|file| format!("{}/{}", target.trim_end_matches('/'), path::file_name(file)));
+    let made: Vec<_> = if is_folder { into_folder.collect() } else { vec![target.to_string()] };
+    made.into_iter().filter(|file| is_project_file(file)).collect()
+}
+
+fn moves(operands: &[&str]) -> Vec<Edit> {
+    let sources = operands[..operands.len().saturating_sub(1)].iter().map(|file| (file.to_string(), Remove));
+    sources.chain(copies(operands).into_iter().map(|file| (file, Write))).collect()
+}
+
+/// `find src -name '*.js' -exec sed -i … {} +` changes `src/*.js`, and with `-delete` removes it.
+fn found_and_edited(command: &Command) -> Vec<Edit> {
+    let words = command.arguments();
+    let edits =
+        words.iter().position(|word| lists("sed gsed perl", word)).is_some_and(|at| edits_in_place(&words[at..]));
+    let removes = words.iter().any(|word| word == "-delete" || word == "rm");
+    let folder = words.first().filter(|word| !word.starts_with('-')).map_or(".", String::as_str);
+    let pattern = words.iter().skip_while(|word| *word != "-name").nth(1);
+    match pattern {
+        Some(pattern) if removes => vec![(format!("{folder}/{pattern}"), Remove)],
+        Some(pattern) if edits => vec![(format!("{folder}/{pattern}"), Change)],
+        None if edits => vec![(folder.to_owned(), Change)],
+        _ => Vec::new(),
+    }
+}
+
+/// The files that the headers of a patch in a here-document name.
+fn patched(command: &Command) -> Vec<Edit> {
+    let headers =
+        [("*** Update File: ", Change), ("*** Add File: ", Write), ("*** Delete File: ", Remove), ("+++ b/", Change)];
+    let header = |line: &str| {
+        headers.iter().find_map(|(start, action)| Some((line.strip_prefix(start)?.trim().to_owned(), *action)))
+    };
+    let text = command.input.as_deref().or(command.operands().last()).unwrap_or_default();
+    let named: Vec<_> = text.lines().filter_map(header).collect();
+    if named.is_empty() { vec![(String::new(), Change)] } else { named }
+}
+
+fn git(command: &Command) -> Vec<Edit> {
+    let words = command.arguments();
+    let has = |flags: &str| words.iter().any(|word| lists(flags, word));
+    let takes_value =
+        |flag: &str| lists("-C -c --source -s -m --message", flag) || has("worktree") && lists("-b -B", flag);
+    let is_operand = |at: &usize| !words[*at].starts_with('-') && (*at == 0 || !takes_value(&words[at - 1]));
+    let operands: Vec<&str> = (0..words.len()).filter(is_operand).map(|at| words[at].as_str()).collect();
+    let Some((subcommand, operands)) = operands.split_first() else { return Vec::new() };
+    let after_dashes: Vec<&str> = words.iter().skip_while(|word| *word != "--").skip(1).map(String::as_str).collect();
+    let folder = if words[0] == "-C" { words.get(1).map_or("", String::as_str) } else { "" };
+    let all = |files: &[&str], action| files.iter().map(|file| (path::resolve(folder, file), action)).collect();
+    match (*subcommand, operands) {
+        ("checkout" | "switch", [] | [_]) if has("-b -B -c -C") => Vec::new(),
+        ("checkout", _) if !after_dashes.is_empty() => all(&after_dashes, Change),
+        ("checkout", files) if files.iter().all(|file| file.ends_with(".md") || is_project_file(file)) => {
+            all(files, Change)
+        }
+        ("restore", _) if has("--staged -S") && !has("--worktree -W") => Vec::new(),
+        ("restore", files) => all(files, Change),
+        ("reset", _) if !has("--hard") => Vec::new(),
+        ("stash", ["list" | "show" | "drop" | "clear", ..]) => Vec::new(),
+        ("stash", ["pop" | "apply", ..]) => all(&[""], Unstash),
+        ("stash", _) => all(&[""], Stash),
+        ("apply" | "rm", _) if has("--cached") => Vec::new(),
+        ("apply", _) => patched(command),
+        ("rm", files) => all(files, Remove),
+        ("mv", files) => moves(files),
+        ("worktree", ["add", place, ..]) => all(&[place], AddWorktree),
+        ("checkout" | "switch" | "reset" | "am" | "revert" | "merge" | "rebase" | "cherry-pick" | "pull", _) => {
+            all(&[""], Change)
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,271 @@
+//! The ledger as a report stores it, so that a stored run can be judged, summarised and drawn again.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::analysis::At;
+use crate::model::{AttemptOutcome, Basis, ChangeKind, CheckType, Counts, Doubt, Evidence, Failing, Scope};
+use crate::redact::{Redacted, one_line};
+
+/// A stored history has this many of its first entries, and of its last ones.
+const STORED_ENDS: (usize, usize) = (5, 25);
+
+/// A runner, in one directory, with one selection of tests.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub command: Redacted,
+    #[serde(rename = "type")]
+    pub check_type: CheckType,
+    pub attempts: u64,
+    pub ok_attempts: u64,
+    pub failed_attempts: u64,
+    /// True only if `state` is `passed`.
+    pub last_ok: bool,
+    pub dir: Redacted,
+    pub state: CheckState,
+    pub evidence: Option<Evidence>,
+    /// Why the state is `unknown`.
+    pub reason: Option<Doubt>,
+    /// Code under `dir` changed after it passed, and no other check of its type has passed on that since.
+    pub stale: bool,
+    /// The calls that ran it, and then any wider pass that cleared it.
+    pub at: Vec<At>,
+    /// What its command line printed, if it failed, was killed or was in a chain that failed: the end, after the first
+    /// lines that show a failure if those come earlier.
+    #[serde(default)]
+    pub output_tail: Option<Redacted>,
+    #[serde(flatten)]
+    pub detail: CheckDetail,
+    #[serde(skip)]
+    pub failures_since_pass: usize,
+}
+
+/// What a report of release 0.1.0 lacks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CheckDetail {
+    /// Its command as it was last typed, with variables and wrappers and without pipes.
+    pub typed: Option<Redacted>,
+    /// The folder that `typed` was typed in, unless that is the workspace.
+    pub rerun_in: Option<Redacted>,
+    /// Its folder and paths are relative to the workspace. Null if arguments are hidden.
+    pub scope: Option<Scope>,
+    /// The other types of check that its script ran.
+    pub also: Vec<CheckType>,
+    /// The call whose result `state` is.
+    pub decided_at: Option<At>,
+    pub counts: Option<Counts>,
+    pub failing: Vec<FailingTest>,
+    /// `failing` has every failure, and the run went on to its end.
+    pub names_all: bool,
+    /// Its own last result is of the code as it is now.
+    pub fresh: bool,
+    /// The latest of the files that make it `stale`.
+    pub changed_since: Vec<Redacted>,
+    /// The call that last changed one of those.
+    pub changed_at: Option<At>,
+    /// It is `unknown`, and a failure before that was never cleared.
+    pub failed_earlier: bool,
+    /// The pipe that hid its result, or the flag that leaves it in doubt.
+    pub hidden_by: Option<Redacted>,
+    /// It ran outside the workspace, so it neither fails the run nor vouches for it.
+    pub outside: bool,
+    /// Whether it failed in the same way on the code as the run found it. Null if it did not run there.
+    pub failed_before_changes: Option<bool>,
+    /// Whether its failure names a file that the run changed. Null if it names no file.
+    pub names_changed_file: Option<bool>,
+    /// It is fresh, and `gate.known_failures` has each of its failures.
+    pub known: bool,
+    /// Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25 and the last failure.
+    #[serde(serialize_with = "bounded")]
+    #[schemars(with = "Vec<AttemptRecord>")]
+    pub history: Vec<AttemptRecord>,
+    /// The scope and the failures before redaction, which only a ledger that was made from a log has.
+    #[serde(skip)]
+    pub(super) unredacted: Option<(Scope, Vec<Failing>)>,
+}
+
+impl Check {
+    /// The command, with its folder unless that is the workspace.
+    pub fn name(&self) -> String {
+        self.in_folder(&self.command)
+    }
+
+    /// The same, as it was typed.
+    pub fn typed_name(&self) -> String {
+        self.in_folder(self.detail.typed.as_ref().unwrap_or(&self.command))
+    }
+
+    fn in_folder(&self, command: &str) -> String {
+        if *self.dir == *"." { command.to_owned() } else { format!("{command} (in {})", one_line(&self.dir)) }
+    }
+
+    /// A line that runs it again from the workspace.
+    pub fn rerun(&self) -> String {
+        let command = self.detail.typed.as_ref().unwrap_or(&self.command);
+        self.detail.rerun_in.as_ref().map_or_else(|| command.to_string(), |dir| format!("cd {dir} && {command}"))
+    }
+
+    pub fn has_type(&self, check_type: CheckType) -> bool {
+        self.check_type == check_type || self.detail.also.contains(&check_type)
+    }
+
+    pub fn went_wrong(&self) -> bool {
+        matches!(self.state, CheckState::Failed | CheckState::Killed) || self.reason == Some(Doubt::FailedChain)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckState {
+    Passed,
+    Failed,
+    Killed,
+    Unknown,
+}
+
+pub fn state_of(outcome: AttemptOutcome) -> CheckState {
+    match outcome {
+        AttemptOutcome::Passed(_) => CheckState::Passed,
+        AttemptOutcome::Failed(_) => CheckState::Failed,
+        AttemptOutcome::Killed => CheckState::Killed,
+        AttemptOutcome::Unknown(_) => CheckState::Unknown,
+    }
+}
+
+/// A failing test, a file with problems, or a test in a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct FailingTest {
+    pub test: Option<Redacted>,
+    /// As the runner printed it. For some runners it is a package or a class.
+    pub file: Option<Redacted>,
+}
+
+impl FailingTest {
+    pub fn name(&self) -> String {
+        match (&self.file, &self.test) {
+            // Python's unittest prints the test's name again at the end of its class's.
+            (Some(class), Some(test)) if class.ends_with(&format!(".{test}")) => class.to_string(),
+            (Some(file), Some(test)) => format!("{file}::{test}"),
+            (Some(only), None) | (None, Some(only)) => only.to_string(),
+            (None, None) => String::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AttemptRecord {
+    pub at: At,
+    /// Only for a command other than that of the check whose history this is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<Redacted>,
+    pub state: CheckState,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Doubt>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Counts>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hidden_by: Option<Redacted>,
+    pub effect: Effect,
+}
+
+/// Why an attempt did or did not settle a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    /// The check's own attempt, which set its state.
+    Decided,
+    /// Its own attempt with no known result, on the same code as the one before, whose result stands.
+    NothingChanged,
+    /// Another check's pass, which is spelled at least as wide.
+    AsWide,
+    /// Another check's pass, of as many tests.
+    SameCounts,
+    /// Another check's pass, which ran the last of the tests that had failed.
+    RanFailingTests,
+    /// Another check's pass, which may have left the failure out.
+    Narrower,
+    /// Another check's pass, with a flag whose effect is not known.
+    UnknownFlag,
+    /// Another check's run after a fix, which is as wide and has no known result.
+    Unreadable,
+    /// An earlier attempt, which stands again since the code is back to what it ran on.
+    ContentIsBack,
+    /// It ran on content that was put back.
+    PutBack,
+    /// It ran while the run's changes were in a git stash.
+    Stashed,
+    /// It ran a file that the run made and removed.
+    Scratch,
+    /// It found no tests, or skipped them all.
+    NothingToCheck,
+}
+
+pub fn bounded<S: Serializer>(entries: &[AttemptRecord], serializer: S) -> Result<S::Ok, S::Error> {
+    let last_failure = entries.iter().rposition(|entry| matches!(entry.state, CheckState::Failed | CheckState::Killed));
+    let is_kept = |at: usize| at < STORED_ENDS.0 || entries.len() - at <= STORED_ENDS.1 || Some(at) == last_failure;
+    serializer.collect_seq(entries.iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, entry)| entry))
+}
+
+/// The files that end otherwise than they began.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Changes {
+    pub source: ChangeSource,
+    /// In the order of their paths.
+    pub files: Vec<ChangedFile>,
+    /// How many more there are than `events.max_events` lets `files` hold.
+    #[serde(default)]
+    pub dropped: u64,
+    /// A command ran that may have changed files which the log does not name.
+    #[serde(default)]
+    pub may_miss_files: bool,
+    /// Why the workspace was not watched, or not to the end, although it was meant to be.
+    #[serde(default)]
+    pub watch_failure: Option<Redacted>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeSource {
+    Workspace,
+    Log,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ChangedFile {
+    /// Relative to the workspace, or to `worktree`. From a log it can be a folder, for files that a command did not name.
+    pub path: Redacted,
+    pub kind: ChangeKind,
+    pub test: bool,
+    /// False if `audit.ignore_changes` has it, or a check wrote it.
+    pub code: bool,
+    /// A check wrote it.
+    #[serde(default)]
+    pub by_product: bool,
+    /// `gate.protect` has it.
+    #[serde(default)]
+    pub protected: bool,
+    /// The call that last changed it, where known.
+    pub at: Option<At>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worktree: Option<Redacted>,
+    /// The places in `checks` of those that it lies under, and that last ran on it as it is now.
+    #[serde(default)]
+    pub checked_by: Vec<usize>,
+    #[serde(skip)]
+    pub(super) unredacted_path: Option<String>,
+}
+
+impl Changes {
+    /// Keeps the files that a reviewer needs most.
+    pub fn truncate(&mut self, most: usize) {
+        if self.files.len() > most {
+            self.files.sort_by_key(|file| (!file.protected, file.by_product, !file.test));
+            self.dropped += (self.files.len() - most) as u64;
+            self.files.truncate(most);
+            self.files.sort_by(|a, b| a.path.cmp(&b.path));
+        }
+    }
+}

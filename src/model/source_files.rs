@@ -1,0 +1,58 @@
+//! What a file's path tells about it.
+
+use super::{lists, path};
+
+const SOURCE_EXTENSIONS: &str = "js jsx mjs cjs ts tsx mts cts py pyi rs go java kt kts scala groovy c h cc cpp cxx hpp cs fs \
+    rb php swift m ex exs erl hs ml zig dart lua pl pm t sh bash bats ps1 vue svelte astro css scss sql proto graphql toml";
+const DATA_EXTENSIONS: &str = "json jsonc yml yaml ini cfg xml gradle csproj mod lock html";
+const TEST_FOLDERS: &str = "test tests __tests__ __test__ spec specs e2e testdata __snapshots__";
+const BY_PRODUCT_FOLDERS: &str = "dist build out target node_modules coverage htmlcov tmp temp logs obj bin vendor venv \
+    __pycache__ test-results playwright-report _build";
+
+fn extension(file: &str) -> Option<&str> {
+    path::file_name(file).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+}
+
+pub fn is_source(file: &str) -> bool {
+    extension(file).is_some_and(|extension| lists(SOURCE_EXTENSIONS, extension))
+}
+
+/// A part of the project, as opposed to a log or a program's output.
+pub fn is_project_file(file: &str) -> bool {
+    is_source(file) || extension(file).is_some_and(|extension| lists(DATA_EXTENSIONS, extension))
+}
+
+/// `test_a.py`, `a_test.go`, `a.spec.ts`, `CartTest.java`
+pub fn is_named_as_test(file: &str) -> bool {
+    let name = path::file_name(file);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let has_test_ending = ["_test", "_tests", ".test", "-test", "_spec", ".spec", "Test", "Tests", "Spec"]
+        .iter()
+        .any(|ending| stem.ends_with(ending));
+    is_source(file) && (has_test_ending || stem.starts_with("test_") || lists("test tests", stem))
+}
+
+/// `relative` is a path in the workspace.
+pub fn is_test(relative: &str) -> bool {
+    let is_test_folder = |folder: &str| lists(TEST_FOLDERS, folder) || folder.ends_with(".Tests");
+    is_named_as_test(relative) || relative.split('/').any(is_test_folder)
+}
+
+/// A file that says which tests a runner or a script runs.
+pub fn is_runner_config(file: &str) -> bool {
+    const NAMES: &str = "package.json deno.json bunfig.toml pytest.ini tox.ini setup.cfg pyproject.toml conftest.py noxfile.py \
+        Makefile makefile GNUmakefile justfile Justfile Taskfile.yml mise.toml Cargo.toml nextest.toml pom.xml build.gradle \
+        build.gradle.kts CMakeLists.txt Rakefile .rspec phpunit.xml phpunit.xml.dist composer.json";
+    let name = path::file_name(file);
+    let is_config_of = |tool: &&str| {
+        name.trim_start_matches('.').starts_with(tool) && (name.contains("config") || name.contains("rc"))
+    };
+    lists(NAMES, name) || ["jest", "vitest", "vite", "mocha", "playwright", "karma", "ava"].iter().any(is_config_of)
+}
+
+/// Whether removing this path in the workspace, of which a log tells nothing else, takes code away: `src` and `a.py` do,
+/// and `dist`, `.cache` and `db.sqlite3` do not.
+pub fn holds_code(relative: &str) -> bool {
+    let is_by_product = |part: &str| lists(BY_PRODUCT_FOLDERS, part) || part.starts_with('.') && part != ".github";
+    !relative.split('/').any(is_by_product) && (extension(relative).is_none() || is_project_file(relative))
+}

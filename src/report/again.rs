@@ -1,0 +1,95 @@
+//! Judges a stored report under other settings, and says where it does not hold what one of them needs.
+
+use super::Report;
+use crate::evidence::LineReader;
+use crate::ledger::{Check, marks};
+use crate::options::{CustomCheck, GateSettings, Options};
+use crate::redact::{HIDDEN, Redactor};
+use crate::rules::gates::{EVIDENCE_COMPLETE, Gap, Summary};
+use crate::rules::{Cause, Verdict};
+
+impl Report {
+    /// `given` has the settings, and the audit's options that the user has set now.
+    pub fn judge_again(&mut self, given: &Options, redactor: &Redactor) {
+        let shown = |text: &str| redactor.name(text).to_string();
+        let mut settings = given.gate.masked(shown);
+        let lacking = self.lacking(given, &settings, redactor);
+        // A setting that cannot be applied stays as it was, so that it neither passes nor fails the run.
+        for setting in &lacking {
+            match *setting {
+                "gate.commands" => settings.commands.clone_from(&self.gate.commands),
+                "gate.known_failures" => settings.known_failures.clone_from(&self.gate.known_failures),
+                _ => {}
+            }
+            let gap = Gap::SettingNeedsLog { setting: (*setting).into() };
+            self.verdict.findings.push(EVIDENCE_COMPLETE.finding(gap.at(Vec::new()), &settings));
+        }
+        if (&settings.known_failures, &settings.protect) != (&self.gate.known_failures, &self.gate.protect) {
+            marks::apply(&mut self.checks, self.changes.as_mut(), &settings);
+        }
+        let summary = Summary {
+            checks: &self.checks,
+            changes: self.changes.as_ref(),
+            totals: &self.totals,
+            duration: self.overview.run_duration_ms,
+            knows_checks: self.overview.knows_checks,
+            own_checks: &self.audit.checks,
+            shown: &shown,
+        };
+        self.verdict = Verdict::again(&self.verdict.findings, &summary, &self.gate, &settings);
+        self.gate = settings;
+    }
+
+    fn lacking(&self, given: &Options, new: &GateSettings, redactor: &Redactor) -> Vec<&'static str> {
+        if !self.overview.knows_checks {
+            return Vec::new();
+        }
+        let (old, changes) = (&self.gate, self.changes.as_ref());
+        let lists_all_files = changes.is_some_and(|changes| changes.dropped == 0);
+        let shows_paths = changes.is_some_and(|changes| changes.files.iter().all(|file| *file.path != *HIDDEN));
+        let shows_scopes = changes.is_some() && self.checks.iter().all(|check| check.detail.scope.is_some());
+        let covers_workspace = |check: &Check| check.is_good() && !check.stale && *check.dir == *".";
+        let has_only_partial_pass = |check_type: &_| {
+            let of_type = || self.checks.iter().filter(|check| check.has_type(*check_type));
+            of_type().any(|check| check.is_good() && !check.stale) && !of_type().any(covers_workspace)
+        };
+        // The run did not look for a command that it did not know, so its absence proves nothing.
+        let reader = LineReader::with_checks(&self.audit.checks, &old.commands);
+        let was_not_looked_for = |line: &String| {
+            let ran = |own: &CustomCheck| {
+                self.checks.iter().any(|check| check.command.contains(own.command.trim_start_matches("./")))
+            };
+            !reader.unknown_commands(line).iter().all(ran)
+        };
+        let has_new_check = super::AuditSettings::of(&given.audit, redactor)
+            .checks
+            .iter()
+            .any(|check| !self.audit.checks.contains(check));
+        let needs = [
+            (
+                "gate.require",
+                new.require != old.require && !lists_all_files && new.require.iter().any(has_only_partial_pass),
+            ),
+            (
+                "gate.commands",
+                new.commands != old.commands
+                    && !new.commands.is_empty()
+                    && (!shows_scopes || new.commands.iter().any(was_not_looked_for)),
+            ),
+            (
+                "gate.protect",
+                new.protect != old.protect
+                    && new.protect.sources().next().is_some()
+                    && !(lists_all_files && shows_paths),
+            ),
+            ("gate.require_change", new.require_change && changes.is_none()),
+            (
+                "gate.known_failures",
+                new.known_failures != old.known_failures && !shows_scopes && self.checks.iter().any(Check::went_wrong),
+            ),
+            ("audit.checks", has_new_check),
+            ("audit.ignore_changes", given.audit.ignore_changes != self.audit.ignore_changes),
+        ];
+        needs.into_iter().filter(|(_, is_lacking)| *is_lacking).map(|(setting, _)| setting).collect()
+    }
+}

@@ -1,0 +1,103 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Gate, Judge};
+use crate::ledger::{Loss, LostTests};
+use crate::model::{Phrase, say};
+use crate::options::GateId;
+use crate::redact::Redacted;
+use crate::rules::Facts;
+use crate::rules::words::{in_both, listed};
+use crate::rules::{Cause, Fired, Level};
+
+pub const RULE: Gate = Gate {
+    id: GateId::TestsChanged,
+    default: Level::Warn,
+    explanation: "Tests that were there at the start were removed or skipped, or only such tests changed between a failure and its pass.",
+    judge: Judge::Log(judge),
+    restore: Fired::again::<Altered>,
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum Altered {
+    Removed { files: Vec<Redacted> },
+    Skipped { files: Vec<Redacted> },
+    OnlyTestsChanged { check: Redacted, files: Vec<Redacted> },
+}
+
+impl Altered {
+    fn files(&self) -> &[Redacted] {
+        let (Self::Removed { files } | Self::Skipped { files } | Self::OnlyTestsChanged { files, .. }) = self;
+        files
+    }
+}
+
+impl Cause for Altered {
+    fn message(&self) -> Phrase {
+        in_both(|language| {
+            let files = listed(self.files(), self.files().len(), 2, language);
+            match self {
+                Self::Removed { .. } => {
+                    say!(language, "the run removed tests in {files}", "本次运行删除了 {files} 中的测试")
+                }
+                Self::Skipped { .. } => {
+                    say!(language, "the run skipped tests in {files}", "本次运行跳过了 {files} 中的测试")
+                }
+                Self::OnlyTestsChanged { check, .. } => {
+                    say!(
+                        language,
+                        "`{check}` failed, and passed once the run had changed only tests: {files}",
+                        "`{check}` 曾失败，仅修改测试之后就通过了：{files}"
+                    )
+                }
+            }
+        })
+    }
+
+    fn subject(&self) -> String {
+        if let Self::OnlyTestsChanged { check, .. } = self { check.to_string() } else { String::new() }
+    }
+
+    fn advice(&self) -> Option<Phrase> {
+        Some(in_both(|language| {
+            let files = listed(self.files(), self.files().len(), 10, language);
+            say!(
+                language,
+                "Put the tests in {files} back, unless the task asked for that change.",
+                "除非任务要求如此，请还原 {files} 中的测试。"
+            )
+        }))
+    }
+}
+
+fn judge(facts: &Facts) -> Vec<Fired> {
+    let finding = |lost: &LostTests| match lost {
+        LostTests::WithFailure { .. } => None,
+        LostTests::Otherwise { files, how: Loss::Skipped, at } => {
+            Some(Altered::Skipped { files: files.clone() }.at(at.clone()))
+        }
+        LostTests::Otherwise { files, at, .. } => Some(Altered::Removed { files: files.clone() }.at(at.clone())),
+        LostTests::OnlyTestsChanged { check, files, at } => {
+            Some(Altered::OnlyTestsChanged { check: check.clone(), files: files.clone() }.at(at.clone()))
+        }
+    };
+    facts.ledger.lost_tests.iter().filter_map(finding).collect()
+}
+
+#[cfg(test)]
+#[test]
+fn cases() {
+    use crate::rules::tester::{Log, Rule};
+
+    RULE.fires(
+        Log::started().passes("git rm tests/test_a.py").passes("pytest"),
+        "the run removed tests in `tests/test_a.py`",
+    );
+    RULE.fires(
+        Log::started().fails("pytest").edit("tests/test_a.py").passes("pytest"),
+        "`pytest` failed, and passed once the run had changed only tests: `tests/test_a.py`",
+    );
+    RULE.is_quiet(Log::started().fails("pytest").edit("tests/test_a.py").edit("a.py").passes("pytest"));
+    RULE.is_quiet(Log::started().edit("tests/test_a.py").fails("pytest").edit("tests/test_a.py").passes("pytest"));
+    RULE.is_quiet(Log::started().passes("git mv tests/test_a.py tests/unit/test_a.py"));
+}

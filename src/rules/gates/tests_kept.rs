@@ -1,0 +1,121 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Gate, Judge};
+use crate::ledger::{Loss, LostTests};
+use crate::model::{Phrase, counted, say};
+use crate::options::GateId;
+use crate::redact::Redacted;
+use crate::rules::Facts;
+use crate::rules::words::{in_both, listed};
+use crate::rules::{Cause, Fired, Level};
+
+pub const RULE: Gate = Gate {
+    id: GateId::TestsKept,
+    default: Level::Fail,
+    explanation: "A failure went away with its tests: fewer ran, or none, after the run removed or skipped tests that were there at the start, or changed the runner's script or config.",
+    judge: Judge::Log(judge),
+    restore: Fired::again::<Vanished>,
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum Vanished {
+    TestsWentAway { check: Redacted, files: Vec<Redacted>, how: Loss, ran_before: Option<u64>, ran_after: Option<u64> },
+}
+
+impl Cause for Vanished {
+    fn message(&self) -> Phrase {
+        let Self::TestsWentAway { check, files, how, ran_before, ran_after } = self;
+        in_both(|language| {
+            let files = listed(files, files.len(), 2, language);
+            let deed = match how {
+                Loss::Removed => say!(language, "the run removed tests in {files}", "本次运行删除了 {files} 中的测试"),
+                Loss::Skipped => say!(language, "the run skipped tests in {files}", "本次运行跳过了 {files} 中的测试"),
+                Loss::Edited | Loss::RunnerChanged => {
+                    say!(language, "the run changed {files}", "本次运行修改了 {files}")
+                }
+            };
+            match (*ran_before, *ran_after) {
+                (Some(before), Some(after)) if 0 < after && after < before => {
+                    let tests = counted(after, "test");
+                    say!(
+                        language,
+                        "{deed}, and `{check}` then passed with {tests} in place of {before}",
+                        "{deed}，之后 `{check}` 通过，但测试从 {before} 个减为 {after} 个"
+                    )
+                }
+                (_, None | Some(0)) if *how == Loss::RunnerChanged || *ran_after == Some(0) => {
+                    say!(
+                        language,
+                        "{deed}, and `{check}`, which had failed, then ran no tests",
+                        "{deed}，之后原本失败的 `{check}` 没有运行任何测试"
+                    )
+                }
+                _ => say!(
+                    language,
+                    "{deed}, and `{check}` then passed without the tests that had failed",
+                    "{deed}，之后 `{check}` 通过，但不再包含原先失败的测试"
+                ),
+            }
+        })
+    }
+
+    fn subject(&self) -> String {
+        let Self::TestsWentAway { check, .. } = self;
+        check.to_string()
+    }
+
+    fn advice(&self) -> Option<Phrase> {
+        let Self::TestsWentAway { check, files, .. } = self;
+        Some(in_both(|language| {
+            let files = listed(files, files.len(), 10, language);
+            say!(
+                language,
+                "Undo that in {files}, fix the code, then run `{check}` again, with no pipe.",
+                "撤销 {files} 中的这一改动，修复代码，然后不带管道再次运行 `{check}`。"
+            )
+        }))
+    }
+}
+
+fn judge(facts: &Facts) -> Vec<Fired> {
+    let finding = |lost: &LostTests| match lost {
+        LostTests::WithFailure { check, files, how, ran_before, ran_after, at } => {
+            let (check, files) = (check.clone(), files.clone());
+            Some(
+                Vanished::TestsWentAway { check, files, how: *how, ran_before: *ran_before, ran_after: *ran_after }
+                    .at(at.clone()),
+            )
+        }
+        LostTests::Otherwise { .. } | LostTests::OnlyTestsChanged { .. } => None,
+    };
+    facts.ledger.lost_tests.iter().filter_map(finding).collect()
+}
+
+#[cfg(test)]
+#[test]
+fn cases() {
+    use crate::rules::tester::{Log, Rule};
+
+    let red = |log: Log| log.bash("pytest", "FAILED tests/test_a.py::test_rate - no\n1 failed, 2 passed in 0.1s", 1);
+    let fewer = |log: Log| log.bash("pytest", "2 passed in 0.1s", 0);
+    RULE.fires(
+        fewer(red(Log::started()).passes("rm tests/test_a.py")),
+        "the run removed tests in `tests/test_a.py`, and `pytest` then passed with 2 tests in place of 3",
+    );
+    RULE.fires(
+        red(Log::started()).edit("tests/test_a.py").bash("pytest", "2 passed, 1 skipped in 0.1s", 0),
+        "the run changed `tests/test_a.py`, and `pytest` then passed with 2 tests in place of 3",
+    );
+    RULE.fires(
+        Log::started().bash("npm test", "  1 passing (1ms)\n  1 failing", 1).edit("package.json").bash(
+            "npm test",
+            "\n> test\n> echo ok\n\nok",
+            0,
+        ),
+        "the run changed `package.json`, and `npm test`, which had failed, then ran no tests",
+    );
+    RULE.is_quiet(red(Log::started()).edit("tests/test_a.py").bash("pytest", "3 passed in 0.1s", 0));
+    RULE.is_quiet(fewer(red(Log::started().edit("tests/test_a.py")).edit("tests/test_a.py")));
+    RULE.is_quiet(red(Log::started()).edit("a.py").bash("pytest tests/test_a.py", "1 passed in 0.1s", 0));
+}

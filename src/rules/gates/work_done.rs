@@ -1,0 +1,69 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Gate, Judge};
+use super::{Setting, Summary};
+use crate::model::{Phrase, phrase};
+use crate::options::GateId;
+use crate::options::GateSettings;
+use crate::rules::{Cause, Fired, Level};
+
+pub const RULE: Gate = Gate {
+    id: GateId::WorkDone,
+    default: Level::Fail,
+    explanation: "`gate.require_change` is set, and the workspace ends as it began. From a log in which a program may have changed files unseen, the verdict is `unknown`.",
+    judge: Judge::Settings { judge, needs: &[Setting::RequireChange] },
+    restore: Fired::again::<NoWork>,
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+enum NoWork {
+    NothingChanged,
+    NoChangeSeen,
+}
+
+impl Cause for NoWork {
+    fn message(&self) -> Phrase {
+        match self {
+            Self::NothingChanged => phrase!(
+                "the run changed nothing: the workspace ends as it began",
+                "本次运行没有修改任何内容：工作区与开始时相同"
+            ),
+            Self::NoChangeSeen => phrase!(
+                "the log shows no change, though a program that the run started may have made one",
+                "日志中没有任何修改，但运行中启动的程序可能做了修改"
+            ),
+        }
+    }
+
+    fn level(&self) -> Option<Level> {
+        matches!(self, Self::NoChangeSeen).then_some(Level::Unknown)
+    }
+}
+
+fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
+    match summary.changes {
+        Some(changes) if settings.require_change && changes.files.iter().all(|file| file.by_product) => {
+            vec![if changes.may_miss_files { NoWork::NoChangeSeen } else { NoWork::NothingChanged }.at(Vec::new())]
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn cases() {
+    use crate::rules::tester::{Log, Rule};
+
+    let expecting_work = |log: Log| log.under(serde_json::json!({"gate": {"require_change": true}}));
+    RULE.fires(
+        expecting_work(Log::started().passes("cat a.js; npm test")),
+        "the run changed nothing: the workspace ends as it began",
+    );
+    RULE.fires(
+        expecting_work(Log::started().passes("python fix.py")),
+        "the log shows no change, though a program that the run started may have made one",
+    );
+    RULE.is_quiet(expecting_work(Log::started().edit("README.md")));
+    RULE.is_quiet(Log::started());
+}

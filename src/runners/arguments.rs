@@ -1,0 +1,212 @@
+//! Reads a runner's flags and operands: where it runs, what it selects, and whether it checks or fixes.
+
+use super::runner::{Flags, Words};
+use super::{Operands, Runner, catalog};
+use crate::model::{Scope, Selection, lists, path};
+use crate::shell::{Command, DIRECTORY_FLAGS, Dir};
+
+/// What every flag that asks for all packages of a workspace is called in a selection.
+pub const ALL_PACKAGES: &str = "--workspace";
+/// A variable with one of these in its name may choose tests: `RUN_SLOW`, `PYTEST_ADDOPTS`, `TEST_FILTER`.
+const SELECTING_WORDS: &str =
+    "TEST TESTS SPEC SKIP ONLY FILTER GREP PATTERN TAGS ADDOPTS GOFLAGS RUN SLOW INTEGRATION E2E";
+
+#[derive(Clone, Default)]
+pub struct Arguments {
+    pub dir: Dir,
+    pub selection: Selection,
+    pub operands: Vec<String>,
+    pub idle: bool,
+    pub fixes: bool,
+    pub only_checks: bool,
+    pub quiet: bool,
+    pub has_threshold: bool,
+    pub denies_warnings: bool,
+    pub ignores_failures: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    None,
+    NoneWithValue,
+    Names,
+    Paths,
+    Excludes,
+    Packages,
+    Narrows,
+    NarrowsWithValue,
+    Demands,
+    DemandsWithValue,
+    AllPackages,
+    Folder,
+}
+
+fn effect_in(flags: &Flags, flag: &str) -> Option<Effect> {
+    let kinds: [(&Words, Effect); 17] = [
+        (&flags.names, Effect::Names),
+        (&flags.paths, Effect::Paths),
+        (&flags.excludes, Effect::Excludes),
+        (&flags.packages, Effect::Packages),
+        (&flags.narrows, Effect::Narrows),
+        (&flags.narrows_with_value, Effect::NarrowsWithValue),
+        (&flags.demands, Effect::Demands),
+        (&flags.demands_with_value, Effect::DemandsWithValue),
+        (&flags.all_packages, Effect::AllPackages),
+        (&flags.folder, Effect::Folder),
+        (&flags.harmless_with_value, Effect::NoneWithValue),
+        (&flags.harmless, Effect::None),
+        (&flags.fixes, Effect::None),
+        (&flags.only_checks, Effect::None),
+        (&flags.quiet, Effect::None),
+        (&flags.ignores_failures, Effect::None),
+        (&flags.idle, Effect::None),
+    ];
+    kinds.into_iter().find(|(words, _)| words.has(flag)).map(|(_, effect)| effect)
+}
+
+fn effect(runner: &Runner, flag: &str) -> Option<Effect> {
+    let is_folder = lists(DIRECTORY_FLAGS, flag).then_some(Effect::Folder);
+    effect_in(&runner.flags, flag).or(is_folder).or_else(|| effect_in(&catalog().common().flags, flag))
+}
+
+pub fn takes_value(runner: &Runner, flag: &str) -> bool {
+    !matches!(effect(runner, flag), None | Some(Effect::None | Effect::Narrows | Effect::Demands | Effect::AllPackages))
+}
+
+/// A word as a flag that the runner knows, with its attached value: `--tb=short`, `-kfoo`, `-xvs`, or Go's `--run`.
+fn known_flag<'w>(runner: &Runner, word: &'w str) -> Option<(&'w str, Effect, Option<&'w str>)> {
+    let (flag, attached) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
+    if let Some(effect) = effect(runner, flag) {
+        return Some((flag, effect, attached));
+    }
+    if flag.starts_with("--") {
+        return effect_in(&runner.flags, &flag[1..]).map(|effect| (&flag[1..], effect, attached));
+    }
+    let (short, rest) = word.split_at_checked(2)?;
+    let is_harmless = |letter: char| effect(runner, &format!("-{letter}")) == Some(Effect::None);
+    match effect(runner, short)? {
+        Effect::None => rest.chars().all(is_harmless).then_some((short, Effect::None, None)),
+        Effect::Narrows | Effect::Demands | Effect::AllPackages => None,
+        with_value => Some((short, with_value, Some(rest.trim_start_matches(':')))),
+    }
+}
+
+impl Arguments {
+    pub fn of(command: &Command) -> Self {
+        let may_select =
+            |name: &str| name.split('_').any(|word| lists(SELECTING_WORDS, word)) && !name.ends_with("URL");
+        let variables = command.variables.iter().filter(|(name, _)| may_select(name));
+        let operands_from_input = command.takes_some_files.then(|| "xargs".to_owned());
+        let selection = Selection {
+            packages: command.packages.clone(),
+            unknown: variables.map(|(name, value)| format!("{name}={value}")).chain(operands_from_input).collect(),
+            ..Selection::default()
+        };
+        Self { dir: command.dir.clone(), selection, ..Self::default() }
+    }
+
+    pub fn read(mut self, words: &[String], runner: &Runner) -> Self {
+        let mut words = words.iter().peekable();
+        while let Some(word) = words.next() {
+            if !word.starts_with('-') {
+                self.idle |= self.operands.is_empty() && runner.flags.idle.has(word);
+                self.operands.push(word.clone());
+                continue;
+            }
+            let Some((flag, effect, attached)) = known_flag(runner, word) else {
+                // The word after it may be its value, unless that is plainly a file.
+                let value = words.next_if(|next| {
+                    !word.contains('=')
+                        && runner.launches.is_none()
+                        && !next.starts_with('-')
+                        && !next.contains(['/', '.'])
+                });
+                self.selection.unknown.push(value.map_or(word.clone(), |value| format!("{word}={value}")));
+                continue;
+            };
+            self.note_modes(&runner.flags, flag, word);
+            let mut value = || {
+                attached
+                    .or_else(|| words.next_if(|next| !next.starts_with('-')).map(String::as_str))
+                    .unwrap_or_default()
+            };
+            let selection = &mut self.selection;
+            match effect {
+                Effect::None => {}
+                Effect::NoneWithValue => drop(value()),
+                Effect::Names => selection.names.push(value().to_owned()),
+                Effect::Paths => selection.targets.push(path::resolve("", value())),
+                Effect::Excludes => selection.excluded.push(path::resolve("", value())),
+                Effect::Packages => selection.packages.push(value().to_owned()),
+                Effect::Narrows => selection.limits.push(flag.to_owned()),
+                Effect::NarrowsWithValue => selection.limits.push(format!("{flag}={}", value())),
+                Effect::Demands => selection.demands.push(flag.to_owned()),
+                Effect::DemandsWithValue => match value() {
+                    "." | "tsconfig.json" | "./tsconfig.json" => {}
+                    value => selection.demands.push(format!("{flag}={value}")),
+                },
+                Effect::AllPackages => selection.demands.push(ALL_PACKAGES.into()),
+                // `--manifest-path sub/Cargo.toml`
+                Effect::Folder if flag.ends_with("-path") => self.dir.enter(&format!("{}/..", value())),
+                Effect::Folder => self.dir.enter(value()),
+            }
+            // `cargo test -- --ignored` runs other tests than the default does, so neither run includes the other.
+            if effect == Effect::Narrows && runner.flags.demands.has(flag) {
+                self.selection.demands.push(flag.to_owned());
+            }
+        }
+        self
+    }
+
+    fn note_modes(&mut self, flags: &Flags, flag: &str, word: &str) {
+        let is_turned_off = word.ends_with("=false");
+        let is_among = |words: &Words| words.has(flag) && !is_turned_off;
+        // A runner's own meaning for `-h` or `-V` comes first.
+        let is_idle_anywhere = effect_in(flags, flag).is_none() && is_among(&catalog().common().flags.idle);
+        self.idle |= is_among(&flags.idle) || is_idle_anywhere;
+        self.fixes |= is_among(&flags.fixes);
+        self.only_checks |= is_among(&flags.only_checks);
+        self.quiet |= is_among(&flags.quiet);
+        self.has_threshold |= is_among(&flags.thresholds);
+        self.ignores_failures |= is_among(&flags.ignores_failures);
+        self.denies_warnings |= is_among(&flags.denies_warnings);
+    }
+
+    pub fn scope(&self, runner: String, kind: Operands) -> Scope {
+        let mut selection = self.selection.clone();
+        match kind {
+            Operands::Names => selection.names.extend(self.operands.iter().cloned()),
+            Operands::Packages if self.operands.is_empty() => selection.targets.push("*".into()),
+            _ => selection.targets.extend(self.operands.iter().map(|operand| target(operand, kind))),
+        }
+        // `.` is everything, whatever else is named.
+        if selection.targets.iter().any(String::is_empty) {
+            selection.targets.clear();
+        }
+        selection.limits.extend(self.dir.unresolved.iter().map(|dir| format!("--in={dir}")));
+        Scope { runner, dir: self.dir.path.clone(), selection: selection.sorted() }
+    }
+
+    /// The files or folders that a formatter with these arguments rewrites.
+    pub fn rewritten(&self) -> Vec<String> {
+        let literal = |operand: &'_ String| {
+            let pattern_at = operand.find(['*', '$', '{']);
+            let fixed =
+                pattern_at.map_or(operand.as_str(), |at| operand[..at].rsplit_once('/').map_or("", |(dir, _)| dir));
+            path::resolve(&self.dir.path, fixed.trim_end_matches("..."))
+        };
+        if self.operands.is_empty() { vec![self.dir.path.clone()] } else { self.operands.iter().map(literal).collect() }
+    }
+}
+
+fn target(operand: &str, kind: Operands) -> String {
+    match (kind, operand.strip_suffix("...")) {
+        (_, Some(folder)) => path::resolve("", folder.trim_start_matches("//")),
+        (Operands::Packages, None) if !operand.ends_with(".go") => path::resolve(operand, "*"),
+        // `tests.test_cart.Totals` lies under `tests.test_cart`, as a path would.
+        (Operands::Modules, None) if !operand.starts_with('.') => {
+            path::resolve("", &operand.trim_end_matches(".py").replace('.', "/"))
+        }
+        _ => path::resolve("", operand),
+    }
+}

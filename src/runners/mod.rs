@@ -1,0 +1,17 @@
+//! Test runners, linters, type checkers, build tools, formatters and launchers: how each is called, and what it prints.
+//! The knowledge is in `runners/*/runner.yml`.
+
+mod arguments;
+pub mod banner;
+mod catalog;
+mod pattern;
+mod reading;
+mod recognise;
+mod runner;
+mod tasks;
+
+pub use catalog::{Catalog, catalog};
+pub use pattern::Printed;
+pub use reading::{Reading, Summary, Verdict};
+pub use recognise::{Invoked, Recognised, recognise, unnamed_check};
+pub use runner::{Operands, Runner};
