@@ -1,4 +1,4 @@
-//! Terminal escapes and control characters.
+//! Terminal escapes, control characters, and the commands that a CI runner reads from a job's output.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -19,7 +19,7 @@ pub fn ends_with_colour(text: &str) -> bool {
     start.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == ';').ends_with("\x1b[")
 }
 
-/// Text that XML 1.0 can hold and that a terminal shows as it is: no control but tab and line feed.
+/// Text that XML 1.0 can hold and that a terminal or a CI log shows as it is: no control but tab and line feed.
 pub fn printable(text: &str) -> String {
     let replace = |letter: char| match letter {
         '\t' | '\n' => letter,
@@ -28,7 +28,31 @@ pub fn printable(text: &str) -> String {
         _ if letter.is_control() => char::REPLACEMENT_CHARACTER,
         _ => letter,
     };
-    strip_escapes(text).replace("\r\n", "\n").chars().map(replace).collect()
+    let text = strip_escapes(text).replace("\r\n", "\n").chars().map(replace).collect();
+    escape_workflow_commands(text, |sign| format!("\\{sign}"))
+}
+
+/// GitHub's runner obeys `##[name]` anywhere in a line, and `::name::` after any white space at its start.
+/// `escape` gives what stands for the `[` of the one and the first `:` of the other.
+pub fn escape_workflow_commands(text: String, escape: impl Fn(char) -> String) -> String {
+    let (mut escaped, mut copied) = (String::new(), 0);
+    for at in memchr::memchr2_iter(b'[', b':', text.as_bytes()) {
+        // The runner compares by culture, which passes over invisible characters. None of those is in ASCII.
+        let mut before = text[..at].bytes().rev().filter(u8::is_ascii);
+        let mut after = text[at + 1..].bytes().filter(u8::is_ascii);
+        let sign = char::from(text.as_bytes()[at]);
+        let is_command = if sign == '[' {
+            before.take(2).eq(*b"##")
+        } else {
+            let has_name = after.next() == Some(b':') && after.next().is_some_and(|byte| byte.is_ascii_alphabetic());
+            has_name && before.find(|byte| !b" \t".contains(byte)).is_none_or(|byte| byte == b'\n')
+        };
+        if is_command {
+            escaped.extend([&text[copied..at], &escape(sign)]);
+            copied = at + 1;
+        }
+    }
+    if copied == 0 { text } else { escaped + &text[copied..] }
 }
 
 /// Printable text on one line, so that it cannot pose as another line of ours.

@@ -1,18 +1,23 @@
 //! Masks secrets, shortens paths and cuts text. The only maker of [`Redacted`].
 
 mod controls;
+mod known;
+mod named;
 mod names;
 mod paths;
-mod secrets;
+mod pattern;
+mod random;
+mod shapes;
+mod tables;
 #[cfg(test)]
 mod tests;
+mod unescaped;
+mod values;
 
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::Deref;
-use std::sync::Arc;
+use std::ops::{Deref, Range};
 
-use memchr::memmem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -20,14 +25,19 @@ use serde_json::Value;
 use crate::model::{Text, ellipsized, offset_after, path};
 use crate::options::{ArgsMode, PathsMode, Redact};
 use controls::ends_with_colour;
-pub use controls::{one_line, printable, strip_escapes};
+pub use controls::{escape_workflow_commands, one_line, printable, strip_escapes};
+pub use known::KnownSecrets;
 use paths::Folders;
-use secrets::Span;
+use unescaped::Unescaped;
+
+type Span = Range<usize>;
 
 pub const MASK: &str = "[REDACTED]";
 pub const HIDDEN: &str = "[hidden]";
 /// How far past a cut a secret is looked for. Longer ones are known by how they start.
 const LOOKAHEAD: usize = 8192;
+/// JSON in a string of JSON in a call's arguments has three.
+const ESCAPE_LAYERS: usize = 3;
 
 /// Text that may be shown. A stored report's text counts, since it was redacted when it was written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -50,22 +60,6 @@ impl Deref for Redacted {
 impl fmt::Display for Redacted {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(out)
-    }
-}
-
-/// The values of this process's secret-looking environment variables.
-#[derive(Clone, Debug, Default)]
-pub struct KnownSecrets(Arc<[String]>);
-
-impl KnownSecrets {
-    /// A shorter value would mask ordinary words.
-    const SHORTEST: usize = 6;
-
-    pub fn among(variables: impl IntoIterator<Item = (String, String)>) -> Self {
-        let secrets = variables.into_iter().filter(|(name, _)| names::is_secret_name(name));
-        // Each line by itself, since a tool may number or indent the lines that it shows.
-        let lines = secrets.flat_map(|(_, value)| value.lines().map(|line| line.trim().to_owned()).collect::<Vec<_>>());
-        Self(lines.filter(|line| line.len() >= Self::SHORTEST).collect())
     }
 }
 
@@ -160,16 +154,36 @@ impl Redactor {
         match value {
             Value::String(_) | Value::Number(_) if is_secret => MASK.into(),
             Value::String(text) => self.mask(&text).into(),
-            Value::Array(items) => items.into_iter().map(|item| self.mask_value(item, is_secret)).collect(),
+            Value::Array(items) => {
+                let mut follows_flag = false;
+                let mask_item = |item: Value| {
+                    let is_flag = item.as_str().is_some_and(|word| self.is_secret_flag(word));
+                    let is_flag_value = std::mem::replace(&mut follows_flag, is_flag);
+                    self.mask_value(item, is_secret || is_flag_value)
+                };
+                items.into_iter().map(mask_item).collect()
+            }
             Value::Object(fields) => {
-                let is_secret = |key: &str| self.options.secrets && names::is_secret_name(key);
-                fields
-                    .into_iter()
-                    .map(|(key, value)| (self.mask(&key).into_owned(), self.mask_value(value, is_secret(&key))))
-                    .collect()
+                // `{"password": {"value": …}}` and `{"name": "PASSWORD", "value": …}`
+                let is_named = |key: &str| ["name", "key"].iter().any(|label| key.eq_ignore_ascii_case(label));
+                let mut labels = fields.iter().filter(|(key, _)| is_named(key)).filter_map(|(_, label)| label.as_str());
+                let describes_secret = is_secret || labels.any(|label| self.is_secret_name(label));
+                let mask_field = |(key, value): (String, Value)| {
+                    let is_its_value = describes_secret && key.eq_ignore_ascii_case("value");
+                    (self.mask(&key).into_owned(), self.mask_value(value, is_its_value || self.is_secret_name(&key)))
+                };
+                fields.into_iter().map(mask_field).collect()
             }
             other => other,
         }
+    }
+
+    fn is_secret_name(&self, name: &str) -> bool {
+        self.options.secrets && names::is_secret_name(name)
+    }
+
+    fn is_secret_flag(&self, word: &str) -> bool {
+        word.starts_with("--") && !word.contains('=') && self.is_secret_name(word)
     }
 
     fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -196,16 +210,9 @@ impl Redactor {
         if text.is_empty() {
             return spans;
         }
-        secrets::find_marked(text, &mut spans);
-        secrets::find_assigned(text, &mut spans);
+        self.find_recognised(text, ESCAPE_LAYERS, &mut spans);
         if guess {
-            secrets::find_unmarked(text, &mut spans);
-        }
-        for secret in self.known.0.iter() {
-            spans.extend(memmem::find_iter(text.as_bytes(), secret).map(|start| start..start + secret.len()));
-        }
-        for pattern in &self.options.secret_patterns {
-            spans.extend(pattern.regex().find_iter(text).map(|found| found.range()).filter(|span| !span.is_empty()));
+            random::find(text, &mut spans);
         }
         for span in &mut spans {
             *span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
@@ -221,9 +228,26 @@ impl Redactor {
         spans
     }
 
-    /// Cuts raw text to `chars`, or to before a secret that lies across that place, which could not be masked later.
+    fn find_recognised(&self, text: &str, escape_layers: usize, spans: &mut Vec<Span>) {
+        shapes::find(text, spans);
+        named::find(text, spans);
+        tables::find(text, spans);
+        self.known.find(text, spans);
+        for pattern in &self.options.secret_patterns {
+            spans.extend(pattern.regex().find_iter(text).map(|found| found.range()).filter(|span| !span.is_empty()));
+        }
+        if escape_layers > 0
+            && let Some(unescaped) = Unescaped::of(text)
+        {
+            let mut inner = Vec::new();
+            self.find_recognised(&unescaped.text, escape_layers - 1, &mut inner);
+            spans.extend(inner.iter().map(|span| unescaped.in_original(span)));
+        }
+    }
+
+    /// Cuts raw text to `chars`, or to before a secret that could not be masked after a cut there.
     pub fn cap(&self, text: &mut Text, chars: usize) {
-        let Some(mut end) = offset_after(&text.kept, chars) else { return };
+        let Some(end) = offset_after(&text.kept, chars) else { return };
         let searched = &text.kept[..text.kept.floor_char_boundary(end + LOOKAHEAD)];
         if searched.contains('\x1b') {
             let plain = strip_escapes(searched).into_owned();
@@ -232,11 +256,29 @@ impl Redactor {
                 return self.cap(text, chars);
             }
         }
-        if let Some(span) = self.secret_spans(searched).into_iter().find(|span| span.start < end && end <= span.end) {
-            end = span.start;
-        }
+        let end = self.safe_end(searched, end);
         text.dropped_chars += text.kept[end..].chars().count() as u64;
         text.kept = text.kept[..end].to_owned();
+    }
+
+    /// A cut may split a secret, or take away what marks it, as in `echo … | docker login --password-stdin`.
+    fn safe_end(&self, text: &str, mut end: usize) -> usize {
+        let mut secrets = self.secret_spans(text);
+        loop {
+            secrets.retain(|secret| secret.start < end);
+            if secrets.is_empty() {
+                return end;
+            }
+            let still_found = self.secret_spans(&text[..end]);
+            let is_still_found = |secret: &Span| {
+                let next = still_found.partition_point(|found| found.end < secret.end);
+                secret.end < end && still_found.get(next).is_some_and(|found| found.start <= secret.start)
+            };
+            match secrets.iter().find(|secret| !is_still_found(secret)) {
+                Some(lost) => end = lost.start,
+                None => return end,
+            }
+        }
     }
 
     /// The end of raw text, without a secret that has lost what made it recognisable.

@@ -1,3 +1,5 @@
+mod shapes;
+
 use super::*;
 
 fn redactor(cwd: &str) -> Redactor {
@@ -133,4 +135,57 @@ fn arguments_are_masked_inside_their_json() {
 #[test]
 fn a_cut_says_how_much_is_gone() {
     assert_eq!(&*cut("说明😀abc", 3, 4), "说明😀…[+7 more chars]");
+}
+
+#[test]
+fn a_value_is_masked_in_arguments_that_name_it_beside_or_above() {
+    let arguments = r#"{"env":[{"name":"DB_PASSWORD","value":"a"},{"name":"HOST","value":"b"}],"token":{"type":"c","value":"d"},"argv":["--password","e","f"]}"#;
+    let expected = ["a", "d", "e"]
+        .iter()
+        .fold(arguments.to_owned(), |json, secret| json.replace(&format!("\"{secret}\""), "\"[REDACTED]\""));
+    assert_eq!(&*redactor("/srv/app").arguments(&arguments.into()).1, expected);
+}
+
+fn with_variable(name: &str, value: &str) -> Redactor {
+    Redactor::new(&Redact::default(), None, &KnownSecrets::among([(name.into(), value.into())]))
+}
+
+#[test]
+fn a_live_value_is_masked_however_json_escapes_it() {
+    let redactor = with_variable("DB_PASSWORD", r#"a"b\c/é😀d"#);
+    for escaped in [r#"a"b\c/é😀d"#, r#"a\"b\\c/é😀d"#, r#"a\\\"b\\\\c/é😀d"#, r#"a\"b\\c\/\u00e9\ud83d\ude00d"#]
+    {
+        assert_eq!(&*redactor.str(&format!(r"é\n[{escaped}]\n")), r"é\n[[REDACTED]]\n");
+    }
+}
+
+#[test]
+fn a_live_word_is_masked_only_if_its_name_leaves_no_doubt() {
+    for (name, value, is_masked) in [
+        ("CACHE_KEY", "master", false),
+        ("CACHE_KEY", "linux-x64-3f9a7c", false),
+        ("BUILD_KEY", "release-12", false),
+        ("USE_AUTH", "enabled", false),
+        ("TOKEN_ISSUER", "Example", false),
+        ("BUILD_KEY", "x7Kp2mQ9", true),
+        ("BUILD_KEY", "correct-horse-battery", true),
+        ("API_KEY", "master", true),
+        ("DB_PASS", "master", true),
+    ] {
+        assert_eq!(with_variable(name, value).str(&format!("on {value}")).contains(MASK), is_masked, "{name}={value}");
+    }
+}
+
+#[test]
+fn printable_text_holds_no_workflow_command() {
+    for (text, expected) in [
+        ("a ##[error]b ###[stop-commands]c", r"a ##\[error]b ###\[stop-commands]c"),
+        ("::error::a\n \t::add-mask::b\r::c::", "\\::error::a\n \t\\::add-mask::b\n\\::c::"),
+        ("#\x1b[0m#[error]", r"##\[error]"),
+        ("#\u{200b}#[error]", "#\u{200b}#\\[error]"),
+        ("\u{a0}:\u{feff}:error::", "\u{a0}\\:\u{feff}:error::"),
+        ("#[test] a::b::c\n::1 localhost", "#[test] a::b::c\n::1 localhost"),
+    ] {
+        assert_eq!([printable(text), printable(expected)], [expected; 2]);
+    }
 }
