@@ -30,6 +30,8 @@ fn tokens(usage: Option<Usage>) -> impl Iterator<Item = KeyValue> {
             ("input", usage.sent()),
             ("output", usage.output),
             ("cache_read.input", usage.cache_read),
+            ("cache_write.input", usage.cache_write),
+            // The conventions' earlier name for it, which backends still read.
             ("cache_creation.input", usage.cache_write),
             ("reasoning.output", usage.reasoning),
         ]
