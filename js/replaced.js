@@ -1,4 +1,5 @@
-import { messageOf, say } from './guard.js'
+import { join } from 'node:path'
+import { createGuard, messageOf, say } from './guard.js'
 
 /** @import { Context } from './host.js' */
 
@@ -9,6 +10,34 @@ const REPLACED = {
   'dsh-request-flight-recorder': ['flight', 'requestFlightRecorder'],
 }
 
+/** @typedef {{ id?: string, config?: object, insert?: Patch[] }} Patch */
+
+/**
+ * The user's patches to the loader's rows, also those whose row is gone.
+ * @param {Context} ctx
+ * @returns {Promise<Patch[]>}
+ */
+async function userPatches(ctx) {
+  const [loader, profile] = [ctx.get('loader'), ctx.get('profileContext')]
+  // dsh 0.1 keeps them on the row that includes the profile. 0.2 keeps only their result, so they are read again.
+  if (!profile) return [...(loader?.entries?.() ?? [])].flatMap((row) => row.options?.config?.patches ?? [])
+  const { loadOptionalPatches, PROFILE_PATCH_FILENAME } = await loader.import('@deepseek-ai/dsh-app-boot')
+  const files = [profile.patchPath, join(profile.home, PROFILE_PATCH_FILENAME)]
+  return [...files.flatMap((file) => loadOptionalPatches('dsh', file) ?? []), ...profile.overlays]
+}
+
+/**
+ * dsh drops a patch whose row is gone without a word, so a setting such as `redact.args` would be lost.
+ * @param {Context} ctx
+ */
+async function warnOfConfigLeftBehind(ctx) {
+  const rows = (await userPatches(ctx)).flatMap((patch) => patch.insert ?? patch)
+  const configured = rows.filter((row) => Object.keys(row.config ?? {}).length > 0)
+  for (const id of Object.keys(REPLACED).flatMap((plugin) => [plugin, plugin.replace('dsh-', '')]))
+    if (configured.some((row) => row.id === id))
+      say(`warning: the config under \`id: ${id}\` does not apply here; move it to \`id: inquest\``)
+}
+
 /**
  * A second registration of a name throws, and would stop the host if it were the old plugin's.
  * So we leave its names to it, whichever of us loads first.
@@ -16,6 +45,7 @@ const REPLACED = {
  */
 export function createClaim(ctx) {
   const rows = [...(ctx.get('loader')?.entries?.() ?? [])]
+  createGuard()('looking for the config of replaced plugins', warnOfConfigLeftBehind)(ctx)
   const installed = Object.entries(REPLACED).filter(([plugin]) =>
     rows.some((row) => row.options?.name === plugin && !row.disabled),
   )

@@ -7,6 +7,7 @@ mod layers;
 mod log;
 mod other_agents;
 mod output_faults;
+mod printed;
 mod real_bash;
 mod releases;
 mod runner_output;

@@ -5,13 +5,15 @@ use clap::Args;
 use serde_json::Value;
 
 use super::CliError;
+use super::config::{self, REPLACED};
 use super::invocation::Invocation;
 use crate::model::{PLUGIN_NAME, PLUGIN_VERSION, counted};
 use crate::render::document::Document;
 use crate::source::dsh::NEWEST_FORMAT;
 use crate::source::dsh::store::generation;
 
-const REPLACED: [&str; 3] = ["dsh-headless-json", "dsh-session-audit", "dsh-request-flight-recorder"];
+/// A user's changes to the loader's rows, in the dsh home and in each profile.
+const PATCH_FILE: &str = "cordis.patch.yml";
 
 /// Show which binary, dsh home, log formats and profiles this command sees
 #[derive(Args)]
@@ -55,17 +57,12 @@ impl Doctor {
         });
         let database = store.has_database().then(|| "a session database, which is not read".to_owned());
         document.section("Logs", or_none(logs.chain(database).collect()));
-        document.section(
-            "Profiles",
-            or_none(
-                std::fs::read_dir(home.join("profiles"))
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .filter_map(|entry| profile(&entry.path()))
-                    .collect(),
-            ),
-        );
+        let entries = std::fs::read_dir(home.join("profiles")).into_iter().flatten().flatten();
+        let mut profiles: Vec<_> = entries.map(|entry| entry.path()).collect();
+        profiles.sort();
+        document.section("Profiles", or_none(profiles.iter().filter_map(|folder| profile(folder)).collect()));
+        let patch_files = profiles.iter().map(|folder| folder.join(PATCH_FILE)).chain([home.join(PATCH_FILE)]);
+        document.section("Config", patch_files.filter(|file| file.is_file()).flat_map(|file| config_problems(&file)));
         invocation.print(&document.text(false)).map(|()| 0)
     }
 }
@@ -73,6 +70,16 @@ impl Doctor {
 fn or_none(mut lines: Vec<String>) -> Vec<String> {
     lines.sort();
     if lines.is_empty() { vec!["none".into()] } else { lines }
+}
+
+fn config_problems(file: &Path) -> Vec<String> {
+    match config::parse(file) {
+        Ok(Value::Array(rows)) => {
+            config::left_behind(&rows).iter().map(|advice| format!("{}: {advice}", file.display())).collect()
+        }
+        Ok(_) => Vec::new(),
+        Err(error) => vec![error.to_string()],
+    }
 }
 
 fn profile(folder: &Path) -> Option<String> {
