@@ -2,6 +2,7 @@
 
 mod controls;
 mod known;
+mod links;
 mod named;
 mod names;
 mod paths;

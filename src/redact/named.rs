@@ -5,51 +5,10 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::Span;
+use super::links::{self, Link};
 use super::names::{self, STEMS, Secrecy};
 use super::pattern::Pattern;
 use super::values::{self, is_code_or_prose, is_keyword, is_placeholder, looks_made_up};
-
-/// How a name is joined to its value.
-#[derive(Clone, Copy, PartialEq)]
-enum Link {
-    /// `name: DB_PASSWORD` and then `value: …`; `key="ApiKey" value="…"`; `"password": {"value": "…"}`
-    Sibling,
-    /// `<password>…</password>`; `<key>Password</key><string>…</string>`
-    Element,
-    /// `password: str = "…"`
-    Typed,
-    /// `PASSWORD=…`; `**Password:** …`
-    Assignment,
-    /// `env.API_KEY ?? "…"`
-    Fallback,
-    /// `getenv("API_KEY", "…")`; `["--password", "…"]`
-    NextArgument,
-    /// `setPassword("…")`
-    Setter,
-    /// `| DB_PASSWORD | … |`
-    Cell,
-    /// `--password …`; `setx API_KEY …`; `requirepass …`
-    Space,
-}
-
-/// The first that matches after a name is its link.
-#[rustfmt::skip]
-static LINKS: [(Link, Pattern); 9] = [
-    (Link::Sibling, Pattern::new(
-        r#"(?i)^{close}(?: ?[:=])? ?[,{]?{space}(?:["']?(?:--)?(?:type|sensitive|secure|description|id)["']?[ \t]*[:= ][ \t]*(?:"[^"\n]*"|\w+),?{space}){0,3}(?:["']?(?:value|parametervalue|default)["']?[ \t]*[:=][ \t]*|--(?:value|secret-string)[ =])"#,
-    )),
-    (Link::Element, Pattern::new(r#"^(?:"?(?: [\w:]+="[^"\n]*")*>|</\w+>{space}<(?:string|value|td)>)(?:<!\[CDATA\[)?"#)),
-    // Padded base64 ends in `=` too, so only a known type may touch it.
-    (Link::Typed, Pattern::new(r"^(?:\??: *(?:[&\w'\[\]<>.?]+(?: \| \w+| str)* +|str|[sS]tring|\w+\[\w+\])| string )= *")),
-    (Link::Assignment, Pattern::new(
-        r"^{close}(?: \([\w ]{1,20}\)\**| for [\w@.-]+)?[ \t]*(?:[:?]=|::|=>|[=:]|(?u:：))(?:\*\*[ \t]|</(?:b|strong)>| !!\w+ )?[ \t]*",
-    )),
-    (Link::Fallback, Pattern::new(r"^{close}\)? (?:\|\||\?\?|or) ")),
-    (Link::NextArgument, Pattern::new(r#"^["'],{space}"#)),
-    (Link::Setter, Pattern::new(r"^\(")),
-    (Link::Cell, Pattern::new(r"^{close}[ \t]*(?:\||(?u:│))[ \t]*")),
-    (Link::Space, Pattern::new(r#"^["']?[ \t]+(?:is:? )?"#)),
-];
 
 static VALUE: Pattern = Pattern::new(
     r#"^(?:[br@]?(?:"""|")((?:[^"\\\n]|\\.)+)|[br]?'([^'\n]+)|`([^`\s$]+)`|([^\s"'`=](?:[^\s"'`]*[^\s"'`\\])?))"#,
@@ -142,8 +101,7 @@ impl<'a> Mention<'a> {
     }
 
     fn values(&self) -> Vec<Span> {
-        let linked = LINKS.iter().find_map(|(link, pattern)| Some((*link, pattern.end_from(self.text, self.end)?)));
-        let Some((link, start)) = linked else { return Vec::new() };
+        let Some((link, start)) = links::after(self.text, self.end) else { return Vec::new() };
         let separator = &self.text[self.end..start];
         if separator == "::" || !self.may_have(link) {
             return Vec::new();
@@ -183,7 +141,9 @@ impl<'a> Mention<'a> {
 
     /// Whether what stands before the name fits the link.
     fn may_have(&self, link: Link) -> bool {
+        let is_test = self.name.starts_with("test_") || self.name.starts_with("Test");
         match link {
+            Link::Space | Link::Cell if is_test => false,
             Link::Sibling | Link::Typed | Link::Assignment | Link::Fallback | Link::Space => true,
             Link::Element => self.follows(&["<", ":", ">", ".", "key=\"", "name=\""]),
             Link::NextArgument => {
@@ -249,9 +209,9 @@ impl<'a> Mention<'a> {
         self.name.starts_with("--") || is_short_flag || self.follows(&setters)
     }
 
-    /// `src/auth/password: Permission denied`
+    /// `src/auth/password: Permission denied`, `a.py::test_password: AssertionError`
     fn ends_path(&self, separator: &str) -> bool {
-        let folder = self.before.strip_suffix('/');
+        let folder = self.before.strip_suffix('/').or(self.before.strip_suffix("::"));
         separator.starts_with(':') && folder.is_some_and(|folder| folder.ends_with(char::is_alphanumeric))
     }
 

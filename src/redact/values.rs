@@ -4,12 +4,13 @@ use super::names::is_variable;
 use crate::model::lists;
 
 /// Literals, types and states.
-const KEYWORDS: &str = "true false null none nil undefined string str number boolean bool int bytes any unknown await new yes no required optional set unset missing ok passed failed skipped read write description type value return break continue raise pass";
+const KEYWORDS: &str = "true false null none nil undefined string str number boolean bool int bytes any unknown await new yes no required optional set unset missing ok passed failed skipped read write description type value return continue";
 /// The objects that code reads a setting from.
 const RECEIVERS: &str = "this self process os env config cfg conf settings options opts args params props req request body data input user form ctx var local secrets";
 /// The words that a sentence about a password starts with.
 const OPENERS: &str = "the a an this that your it is must should can if use not at same see";
 
+const SHORTEST_PASSWORD: usize = 6;
 const SHORTEST_KEY: usize = 8;
 
 /// A reference to a secret, or a mask, rather than the secret itself.
@@ -37,9 +38,8 @@ pub fn is_keyword(value: &str) -> bool {
 
 /// Has digits or symbols among its letters, as no word, number or path has.
 pub fn looks_made_up(value: &str) -> bool {
-    const SHORTEST: usize = 6;
     let word = without_punctuation(value);
-    word.len() >= SHORTEST
+    word.len() >= SHORTEST_PASSWORD
         && word.contains(|letter: char| letter.is_ascii_alphabetic())
         && word.contains(|letter: char| letter.is_ascii_digit() || "!@#$%^+=".contains(letter))
         && !word.starts_with(['/', '.', '~', '(', '['])
@@ -49,7 +49,7 @@ pub fn looks_made_up(value: &str) -> bool {
 /// Whether a word that only its place ties to a name is a secret. Beside `token`, a plain word is a parser's.
 pub fn stands_alone(name: &str, value: &str) -> bool {
     if value.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-        return value.len() >= SHORTEST_KEY && !is_keyword(value) && !lists("token Token auth", name);
+        return value.len() >= SHORTEST_PASSWORD && !is_keyword(value) && !lists("token Token auth", name);
     }
     looks_made_up(value)
 }
@@ -104,7 +104,8 @@ fn is_sized_type(word: &str) -> bool {
 /// `config.db`, `creds.password`
 fn reads_a_setting(path: &str) -> bool {
     let Some((receiver, fields)) = path.trim_end_matches('!').split_once('.') else { return false };
-    fields.split('.').all(is_identifier) && (lists(RECEIVERS, receiver) || names_a_secret(fields))
+    let is_object = receiver.starts_with(|letter: char| letter.is_ascii_lowercase());
+    is_object && fields.split('.').all(is_identifier) && (lists(RECEIVERS, receiver) || names_a_secret(fields))
 }
 
 /// `refreshToken`, `signing_key`: a variable that holds the secret.

@@ -80,3 +80,17 @@ fn ordinary_texts_are_left_alone() {
     let changed: Vec<_> = changed.map(|text| shown(&text)).collect();
     assert!(changed.is_empty(), "{changed:#?}");
 }
+
+/// Offsets from patterns on bytes, and from text with its escapes undone, must still fall between characters.
+#[test]
+fn a_wide_character_or_an_escape_may_stand_anywhere() {
+    let redactor = redactor("/srv/app");
+    for text in cases(include_str!("secrets.txt")) {
+        for (at, _) in text.char_indices() {
+            for inserted in ["😀", r"\u5bc6", r"\说"] {
+                let text = [&text[..at], inserted, &text[at..]].concat();
+                assert!(redactor.secret_spans(&text).into_iter().all(|span| text.get(span).is_some()), "{text}");
+            }
+        }
+    }
+}
