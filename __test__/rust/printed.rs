@@ -18,6 +18,10 @@ fn no_text_of_a_run_is_printed_as_a_workflow_command() {
         "compare root01 root01",
         "render root01 --format junit",
         "render root01 --format html",
+        "render root01 --format json",
+        "render root01 --format ndjson",
+        "render root01 --format otlp --include-content",
+        "audit root01 --format json",
         "scan",
         "check ##[error]planted",
     ] {

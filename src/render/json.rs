@@ -7,7 +7,8 @@ use crate::report::Report;
 
 pub const SESSION_END: &str = "session_end";
 
-/// With a line end. DEL and the C1 controls are escaped too, since a terminal would obey them.
+/// With a line end. DEL and the C1 controls are escaped too, since a terminal would obey them,
+/// and so is the bracket of `##[`, since a CI runner would.
 pub fn text(value: &impl Serialize, pretty: bool) -> String {
     let json = if pretty { serde_json::to_string_pretty(value) } else { serde_json::to_string(value) };
     let mut json = json.expect("wire types have string keys and cannot fail to serialise");
@@ -19,6 +20,7 @@ pub fn text(value: &impl Serialize, pretty: bool) -> String {
         };
         json = json.split_inclusive(is_bare_control).map(escaped).collect();
     }
+    let mut json = crate::redact::escape_workflow_commands(json, |sign| format!("\\u{:04x}", u32::from(sign)));
     json.push('\n');
     json
 }
