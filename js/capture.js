@@ -2,7 +2,7 @@
 
 import { setTimeout as delay } from 'node:timers/promises'
 import { Follower } from './follower.js'
-import { servesWeb } from './services.js'
+import { isHeadless, servesWeb } from './services.js'
 
 /** @import { Agent, Context, Session } from './host.js' */
 /** @import { Guard } from './guard.js' */
@@ -44,16 +44,24 @@ export function capture(ctx, manager, guard) {
   /** @type {WeakMap<Session, Agent>} */
   const agents = new WeakMap()
   let signalled = false
-  let hasSessions = false
-  let isWeb = false
+  let hasTask = false
+  let isWeb = servesWeb(ctx)
+  const runsOneTask = isHeadless(ctx)
 
-  /** @param {Session} session */
-  const created = (session) => {
-    hasSessions = true
-    isWeb = servesWeb(ctx)
-    follower.created(session)
-  }
-  ctx.on('session/created', guard('following a session', created))
+  ctx.inject(
+    ['headlessStartup'],
+    guard('removing the earlier reports', () => {
+      hasTask = true
+      manager.expectRun(process.cwd())
+    }),
+  )
+  ctx.on(
+    'session/created',
+    guard('following a session', (session) => {
+      isWeb = servesWeb(ctx)
+      follower.created(session)
+    }),
+  )
   ctx.on(
     'session/event',
     guard('capturing an event', (session, event) => follower.event(session, event)),
@@ -72,7 +80,7 @@ export function capture(ctx, manager, guard) {
   )
   // After a config reload, live sessions are not announced again.
   const first = firstRoot(ctx)
-  if (first) created(first)
+  if (first) follower.found(first)
 
   ctx.effect(() => {
     const note = () => {
@@ -96,7 +104,10 @@ export function capture(ctx, manager, guard) {
   // An exit code that is set any earlier is overwritten by the host.
   onProcessExit(
     guard('setting the exit code', () => {
-      const code = hasSessions ? manager.closeAtExit(signalled, isWeb) : null
+      // With `--help` there is no task, and after a failed boot the host's own code stands.
+      const wasMeantToRun = signalled ? runsOneTask : hasTask && !process.exitCode
+      if (wasMeantToRun) manager.endRun(process.cwd(), signalled)
+      const code = manager.closeAtExit(signalled, isWeb)
       if (code !== null) process.exitCode = code
     }),
   )

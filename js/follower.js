@@ -10,22 +10,24 @@ import { servesWeb, sessionsRoot } from './services.js'
  * @property {number} handle
  * @property {Followed | undefined} root For a subagent.
  * @property {number} next The seq of the first event that has not been taken.
+ * @property {number} liveFrom The seq of the first event that the host told us of. Those before it are the past.
  * @property {Deltas} deltas Taken, and not yet with the addon.
  * @property {boolean} busy Whether a turn is open.
  * @property {Promise<void> | undefined} catchingUp
  */
 
-/** The web profile seldom disposes a session, so all idle roots but this many are let go, and folded again when needed. */
-const IDLE_ROOTS = 8
 /** How long one slice of a session's past may hold the event loop. */
 const SLICE_MS = 2
 
 /** @param {Session} session */
 const history = (session) => session.snapshotEvents?.() ?? session.events
 
-/** Forwards each session's events to the addon, each once and in order, whenever we first see the session. */
+/**
+ * Forwards each session's events to the addon, each once and in order, whenever we first see the session.
+ * The addon decides who is let go, and what becomes of the files.
+ */
 export class Follower {
-  /** @type {Map<string, Followed>} The least recently used first. */
+  /** @type {Map<string, Followed>} */
   #followed = new Map()
   /** @type {WeakSet<Session>} Sessions whose agent has asked for files of its own. */
   #pinned = new WeakSet()
@@ -45,7 +47,12 @@ export class Follower {
 
   /** @param {Session} session */
   created(session) {
-    if (this.#isWanted(session)) this.#follow(session)
+    if (this.#isWanted(session)) this.#follow(session, { isAnnounced: true })
+  }
+
+  /** @param {Session} session One that was there before we looked. */
+  found(session) {
+    if (!this.#find(session) && this.#isWanted(session)) this.#follow(session)
   }
 
   /**
@@ -53,10 +60,12 @@ export class Follower {
    * @param {SessionEvent} event
    */
   event(session, event) {
-    const followed = this.#find(session) ?? (this.#isWanted(session) ? this.#follow(session, event) : undefined)
-    if (!followed || followed.catchingUp || event.seq < followed.next) return
+    const followed = this.#find(session) ?? (this.#isWanted(session) ? this.#follow(session, { current: event }) : undefined)
+    if (!followed) return
+    followed.liveFrom = Math.min(followed.liveFrom, event.seq)
+    if (followed.catchingUp || event.seq < followed.next) return
     if (event.seq > followed.next && history(session)) this.#catchUp(followed)
-    else this.#forward(followed, event, true)
+    else this.#forward(followed, event)
     if (event.type === 'turn/end') this.#releaseIdle()
   }
 
@@ -92,9 +101,9 @@ export class Follower {
    */
   async handleOf(session) {
     const followed = this.#find(session) ?? this.#follow(session)
-    this.#touch(followed.root ?? followed)
+    this.#noteUse(followed)
     for (const other of this.#ctx.get('sessions').list()) {
-      if (other.header.origin === 'subagent' && !this.#find(other)) this.created(other)
+      if (other.header.origin === 'subagent') this.found(other)
     }
     await this.#sendAll(this.#family(followed.root ?? followed))
     this.#releaseIdle()
@@ -108,7 +117,7 @@ export class Follower {
   progressOf(session) {
     const followed = this.#find(session)
     if (!followed) return 'unseen'
-    this.#touch(followed.root ?? followed)
+    this.#noteUse(followed)
     return this.#family(followed.root ?? followed)
       .map((member) => `${member.handle}:${member.next}`)
       .sort()
@@ -152,10 +161,10 @@ export class Follower {
 
   /**
    * @param {Session} session
-   * @param {SessionEvent} [current] Where to start on a host that shows no history.
+   * @param {{ isAnnounced?: boolean, current?: SessionEvent }} [occasion] `current` is the event that made us look.
    * @returns {Followed}
    */
-  #follow(session, current) {
+  #follow(session, { isAnnounced = false, current } = {}) {
     const { header } = session
     const stale = this.#followed.get(session.id)
     if (stale) this.#release(stale, false)
@@ -169,11 +178,13 @@ export class Follower {
       header: JSON.stringify({ ...header, type: 'session', id: session.id, seedLength }),
       root: root?.handle,
       firstSeq: next,
+      isAnnounced,
       servesWeb: servesWeb(this.#ctx),
       storeRoot: sessionsRoot(this.#ctx),
     })
+    const liveFrom = current?.seq ?? Infinity
     /** @type {Followed} */
-    const followed = { session, handle, root, next, deltas: new Deltas(), busy: false, catchingUp: undefined }
+    const followed = { session, handle, root, next, liveFrom, deltas: new Deltas(), busy: false, catchingUp: undefined }
     this.#followed.set(session.id, followed)
     this.#catchUp(followed)
     return followed
@@ -182,17 +193,16 @@ export class Follower {
   /**
    * @param {Followed} followed
    * @param {SessionEvent} event
-   * @param {boolean} isLive
    */
-  #forward(followed, event, isLive) {
+  #forward(followed, event) {
     if (!followed.deltas.add(event)) {
       this.#sendDeltas(followed)
-      this.#manager.observe(followed.handle, JSON.stringify(event), isLive)
+      this.#manager.observe(followed.handle, JSON.stringify(event), event.seq >= followed.liveFrom)
     }
     followed.next = event.seq + 1
     if (event.type === 'turn/start' || event.type === 'turn/end') {
       followed.busy = event.type === 'turn/start'
-      this.#touch(followed.root ?? followed)
+      this.#noteUse(followed)
     }
   }
 
@@ -216,7 +226,7 @@ export class Follower {
       const deadline = performance.now() + SLICE_MS
       while (followed.next < events.length && performance.now() < deadline) {
         const at = followed.next
-        this.#forward(followed, events[at], false)
+        this.#forward(followed, events[at])
         followed.next = at + 1
       }
       if (followed.next >= events.length) events = history(followed.session) ?? []
@@ -224,8 +234,8 @@ export class Follower {
     }
     const finish = () => {
       followed.catchingUp = undefined
-      // A finished turn from the past must not leave a green report for the run that is about to start.
-      if (followed.busy) this.#manager.catchUp(followed.handle)
+      this.#noteUse(followed)
+      this.#manager.catchUp(followed.handle)
     }
     if (isDone()) return finish()
     const rest = async () => {
@@ -235,6 +245,7 @@ export class Follower {
     }
     // What is lost to a failure here shows as a gap in the report.
     followed.catchingUp = rest().then(finish, finish)
+    this.#noteUse(followed)
   }
 
   /** @param {Followed} root */
@@ -242,18 +253,16 @@ export class Follower {
     return [...this.#followed.values()].filter((member) => member === root || member.root === root)
   }
 
-  /** @param {Followed} root */
-  #touch(root) {
-    if (this.#followed.delete(root.session.id)) this.#followed.set(root.session.id, root)
+  /** @param {Followed} followed */
+  #noteUse({ handle, busy, catchingUp }) {
+    this.#manager.noteUse(handle, busy || catchingUp !== undefined)
   }
 
   #releaseIdle() {
-    const all = [...this.#followed.values()]
-    const active = new Set(
-      all.filter((member) => member.busy || member.catchingUp).map((member) => member.root ?? member),
-    )
-    const idle = all.filter((member) => !member.root && !active.has(member))
-    for (const root of idle.slice(0, -IDLE_ROOTS)) this.#release(root, false)
+    for (const handle of this.#manager.surplus()) {
+      const root = [...this.#followed.values()].find((followed) => followed.handle === handle)
+      if (root) this.#release(root, false)
+    }
   }
 
   /**

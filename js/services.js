@@ -6,6 +6,16 @@
 export const servesWeb = (ctx) => ctx.get('webServer') !== undefined
 
 /**
+ * Whether the profile runs one task and exits. Unlike a service, its row is there from the start of the boot.
+ * @param {Context} ctx
+ */
+export function isHeadless(ctx) {
+  /** @type {{ options: { name?: string }, disabled?: boolean }[]} */
+  const rows = [...(ctx.get('loader')?.entries() ?? [])]
+  return rows.some((row) => row.options.name === '@deepseek-ai/dsh-headless' && !row.disabled)
+}
+
+/**
  * @param {Context} ctx
  * @returns {string | undefined}
  */

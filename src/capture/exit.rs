@@ -1,9 +1,11 @@
 //! What `gate.exit` makes of a run.
 
 use crate::analysis::Status;
-use crate::model::Language;
+use crate::model::{Language, say};
+use crate::options::Options;
 use crate::render::audit;
 use crate::report::Report;
+use crate::rules::{CANNOT_TELL, VerdictStatus};
 
 #[derive(Clone)]
 pub struct Exit {
@@ -17,5 +19,22 @@ impl Exit {
         let (code, status) = (report.exit_code(), audit::status_word(report.verdict.status, language));
         (code != 0 || report.outcome.status != Status::Success)
             .then(|| Self { code, reason: format!("{status}: {}", audit::reason(report, language)) })
+    }
+
+    /// For a run that ended before its first turn, and has no report.
+    pub fn before_work(signalled: bool, options: &Options) -> Self {
+        let language = options.locale.language(None);
+        let (code, status, reason) = if signalled {
+            // As in `check`, an exit code that was set to 0 lets no run pass.
+            let code = if options.exit.aborted == 0 { CANNOT_TELL } else { options.exit.aborted };
+            (code, VerdictStatus::Fail, say!(language, "the run was aborted before it began", "运行在开始前被中止"))
+        } else {
+            (
+                CANNOT_TELL,
+                VerdictStatus::Unknown,
+                say!(language, "dsh ended before the run began", "dsh 在运行开始前已退出"),
+            )
+        };
+        Self { code, reason: format!("{}: {reason}", audit::status_word(status, language)) }
     }
 }

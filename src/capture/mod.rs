@@ -5,8 +5,11 @@ mod exit;
 mod flight;
 mod outputs;
 mod queue;
+mod roster;
+mod schedule;
 mod sessions;
 mod tools;
+mod writing;
 
 use std::cell::Cell;
 use std::path::PathBuf;
@@ -20,6 +23,7 @@ pub use queue::guarded;
 pub use sessions::{Handle, Opening, Sessions};
 pub use tools::definitions;
 
+use crate::analysis::Liveness;
 use crate::load::{Locator, Reader, cores};
 use crate::options::{OptionError, Options, Patch};
 use crate::redact::KnownSecrets;
@@ -28,6 +32,7 @@ use crate::source::dsh::live;
 use crate::source::dsh::store::Store;
 use exit::Exit;
 use queue::Queue;
+use roster::Roster;
 
 /// dsh gives all of its plugins five seconds to stop.
 const EXIT_WAIT: Duration = Duration::from_secs(4);
@@ -35,6 +40,7 @@ const EXIT_WAIT: Duration = Duration::from_secs(4);
 pub struct CaptureManager {
     reader: Reader,
     queue: Queue,
+    roster: Roster,
     next_handle: Handle,
     /// Whether an agent may have turned its stream on.
     options_may_differ: bool,
@@ -58,7 +64,14 @@ impl CaptureManager {
             ..Reader::new(patch)?
         };
         let queue = Queue::start(Sessions::new(reader.clone(), first_root));
-        Ok(Self { reader, queue, next_handle: 0, options_may_differ: false, writes_due: Cell::new(false) })
+        Ok(Self {
+            reader,
+            queue,
+            roster: Roster::default(),
+            next_handle: 0,
+            options_may_differ: false,
+            writes_due: Cell::new(false),
+        })
     }
 
     pub fn options(&self) -> &Arc<Options> {
@@ -81,8 +94,24 @@ impl CaptureManager {
     pub fn open(&mut self, opening: Opening) -> Handle {
         let handle = self.next_handle;
         self.next_handle = handle.wrapping_add(1);
+        self.roster.add(handle, opening.root);
         self.run(move |sessions| sessions.open(handle, opening));
         handle
+    }
+
+    /// A session is busy while its turn is open or its past is being read.
+    pub fn note_use(&mut self, handle: Handle, is_busy: bool) {
+        self.roster.note_use(handle, is_busy);
+    }
+
+    /// The roots that have been idle for longest, which the caller is to release.
+    pub fn surplus(&self) -> Vec<Handle> {
+        self.roster.surplus()
+    }
+
+    pub fn release(&mut self, handle: Handle, liveness: Liveness) {
+        self.roster.remove(handle);
+        self.run(move |sessions| sessions.release(handle, liveness));
     }
 
     /// `is_live` is false for an event from the session's past, which must not cause a report to be written.
@@ -95,7 +124,12 @@ impl CaptureManager {
 
     /// The host's checkpoint, which comes several times in a step, waits for our thread only if this is true.
     pub fn take_due_writes(&self) -> bool {
-        self.writes_due.take()
+        let is_due = self.writes_due.take();
+        if !is_due {
+            // Nobody waits, but an old report that the agent has put back is found.
+            self.queue.wake();
+        }
+        is_due
     }
 
     pub fn flush(&self, done: impl FnOnce() + Send + 'static) {
@@ -115,12 +149,17 @@ impl CaptureManager {
         self.queue.push_job(Box::new(job));
     }
 
+    /// After the plugin's disposal. What little is asked later is done on the caller's thread.
+    pub fn retire_thread(&self) {
+        self.queue.retire_thread();
+    }
+
     /// Writes whatever is still unwritten and waits for it. Returns the code that `gate.exit` asks for, if any.
     pub fn close_and_wait(&self, signalled: bool, serves_web: bool) -> Option<u8> {
         let (reply, answer) = std::sync::mpsc::channel();
         self.run(move |sessions| {
             sessions.close(signalled);
-            let _ = reply.send(sessions.exit());
+            let _ = reply.send(sessions.exit.clone());
         });
         let unfinished =
             |_| Some(Exit { code: CANNOT_TELL, reason: "the last report could not be made in time".into() });

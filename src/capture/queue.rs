@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
 
@@ -15,19 +16,30 @@ type Job = Box<dyn FnOnce(&mut Sessions) + Send>;
 enum Message {
     Event { handle: Handle, json: String, is_live: bool },
     Job(Job),
-    Stop,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, PartialEq)]
+enum Thread {
+    Serving,
+    /// It ends once the queue is empty.
+    Retiring,
+    /// It has ended or could not be started, and the work is done on the caller's.
+    Gone,
+}
+
+struct Inbox {
+    messages: Vec<Message>,
+    thread: Thread,
+}
+
 struct Shared {
-    messages: Mutex<Vec<Message>>,
+    inbox: Mutex<Inbox>,
     arrived: Condvar,
+    sessions: Mutex<Sessions>,
 }
 
 pub struct Queue {
     shared: Arc<Shared>,
-    /// Where no thread could be started, the work is done on the caller's.
-    unthreaded: Option<Arc<Mutex<Sessions>>>,
 }
 
 /// Turns a panic into an error. The panic hook has already said where it was.
@@ -37,22 +49,16 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 impl Queue {
     pub fn start(sessions: Sessions) -> Self {
-        let (shared, sessions) = (Arc::new(Shared::default()), Arc::new(Mutex::new(sessions)));
-        let (inbox, own) = (shared.clone(), sessions.clone());
-        let serve = move || {
-            let mut batch = Vec::new();
-            loop {
-                let mut messages = inbox.messages.lock();
-                inbox.arrived.wait_while(&mut messages, |messages| messages.is_empty());
-                std::mem::swap(&mut *messages, &mut batch);
-                drop(messages);
-                if !handle_all(&mut own.lock(), batch.drain(..)) {
-                    return;
-                }
-            }
-        };
-        let thread = std::thread::Builder::new().name("dsh-inquest".into()).spawn(serve);
-        Self { shared, unthreaded: thread.is_err().then_some(sessions) }
+        let shared = Arc::new(Shared {
+            inbox: Mutex::new(Inbox { messages: Vec::new(), thread: Thread::Serving }),
+            arrived: Condvar::new(),
+            sessions: Mutex::new(sessions),
+        });
+        let served = shared.clone();
+        if std::thread::Builder::new().name("dsh-inquest".into()).spawn(move || served.serve()).is_err() {
+            shared.inbox.lock().thread = Thread::Gone;
+        }
+        Self { shared }
     }
 
     pub fn push_event(&self, handle: Handle, json: String, is_live: bool, can_wait: bool) {
@@ -64,28 +70,63 @@ impl Queue {
     }
 
     fn push(&self, message: Message, can_wait: bool) {
-        if let Some(sessions) = &self.unthreaded {
-            handle_all(&mut sessions.lock(), [message]);
+        let mut inbox = self.shared.inbox.lock();
+        if inbox.thread == Thread::Gone {
+            drop(inbox);
+            handle_all(&mut self.shared.sessions.lock(), [message]);
             return;
         }
-        let mut messages = self.shared.messages.lock();
-        messages.push(message);
-        let wakes = !can_wait || messages.len() >= EVENTS_PER_WAKE;
-        drop(messages);
+        inbox.messages.push(message);
+        let wakes = !can_wait || inbox.messages.len() >= EVENTS_PER_WAKE;
+        drop(inbox);
         if wakes {
-            self.shared.arrived.notify_one();
+            self.wake();
         }
+    }
+
+    pub fn wake(&self) {
+        self.shared.arrived.notify_one();
+    }
+
+    /// The queue itself is dropped only when JavaScript collects its owner, which may be never.
+    pub fn retire_thread(&self) {
+        let mut inbox = self.shared.inbox.lock();
+        if inbox.thread == Thread::Serving {
+            inbox.thread = Thread::Retiring;
+        }
+        self.wake();
     }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        self.push(Message::Stop, false);
+        self.retire_thread();
     }
 }
 
-/// Returns whether to go on.
-fn handle_all(sessions: &mut Sessions, messages: impl IntoIterator<Item = Message>) -> bool {
+impl Shared {
+    fn serve(&self) {
+        let (mut batch, mut next_write) = (Vec::new(), None);
+        loop {
+            let mut inbox = self.inbox.lock();
+            let has_no_work = |inbox: &mut Inbox| inbox.messages.is_empty() && inbox.thread == Thread::Serving;
+            match next_write {
+                Some(time) => drop(self.arrived.wait_while_until(&mut inbox, has_no_work, time)),
+                None => self.arrived.wait_while(&mut inbox, has_no_work),
+            }
+            if inbox.messages.is_empty() && inbox.thread == Thread::Retiring {
+                inbox.thread = Thread::Gone;
+                return;
+            }
+            std::mem::swap(&mut inbox.messages, &mut batch);
+            drop(inbox);
+            next_write = handle_all(&mut self.sessions.lock(), batch.drain(..));
+        }
+    }
+}
+
+/// Returns when a report that was put off is due.
+fn handle_all(sessions: &mut Sessions, messages: impl IntoIterator<Item = Message>) -> Option<Instant> {
     for message in messages {
         match message {
             Message::Event { handle, json, is_live } => {
@@ -94,9 +135,7 @@ fn handle_all(sessions: &mut Sessions, messages: impl IntoIterator<Item = Messag
                 }
             }
             Message::Job(job) => drop(guarded(|| job(sessions))),
-            Message::Stop => return false,
         }
     }
-    let _ = guarded(|| sessions.write_due());
-    true
+    guarded(|| sessions.write_due()).ok().flatten()
 }

@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::exit::Exit;
 use super::outputs::Outputs;
-use crate::analysis::{Liveness, Run, Status};
-use crate::fold::{Entry, Fold, Keep};
+use super::schedule::Schedule;
+use super::writing::stream;
+use crate::analysis::{Liveness, Run};
+use crate::fold::{Fold, Keep};
 use crate::load::{Family, Reader};
 use crate::model::{Body, Problem, ProblemKind, Session};
 use crate::options::Options;
-use crate::render::json;
-use crate::report::{Build, EventRecord, Listing, Report};
 use crate::source::dsh::store::Store;
 use crate::source::dsh::{Row, decode, version_problem};
 use crate::source::rows::{Item, Line};
@@ -25,34 +26,41 @@ pub struct Opening {
     pub root: Option<Handle>,
     /// The seq of the first event that will be observed.
     pub first_seq: u64,
+    /// Whether the host has just created or resumed it. If not, it was there before we looked.
+    pub is_announced: bool,
     pub serves_web: bool,
     pub store: Store,
 }
 
-struct Member {
-    fold: Fold,
+pub(super) struct Member {
+    pub fold: Fold,
     root: Handle,
 }
 
-struct Tree {
+pub(super) struct Tree {
     /// `None` for a subagent whose root is not at hand.
-    outputs: Option<Outputs>,
-    serves_web: bool,
-    /// Subagents that are no longer live.
-    finished: Vec<Session>,
+    pub outputs: Option<Outputs>,
+    pub schedule: Schedule,
+    pub serves_web: bool,
+    /// Whether it was announced for a run whose first turn has not begun.
+    pub awaits_work: bool,
+    /// Whether a turn has moved since it was folded.
+    pub has_worked: bool,
+    /// Subagents that are no longer live, by id.
+    finished: HashMap<String, Session>,
     /// Where to look, once, for subagents from before the root was followed.
     unsearched: Option<Store>,
-    reports_due: bool,
 }
 
 pub struct Sessions {
-    reader: Reader,
-    members: HashMap<Handle, Member>,
-    trees: HashMap<Handle, Tree>,
-    first_root: Option<String>,
+    pub(super) reader: Reader,
+    pub(super) members: HashMap<Handle, Member>,
+    pub(super) trees: HashMap<Handle, Tree>,
+    pub(super) first_root: Option<String>,
     /// What `set_options` changed, which outlives a session's fold.
     overrides: HashMap<String, Arc<Options>>,
-    exit: Option<Exit>,
+    /// Of the first root, once it is released.
+    pub(super) exit: Option<Exit>,
 }
 
 impl Sessions {
@@ -86,28 +94,25 @@ impl Sessions {
                 handle,
                 Tree {
                     outputs,
+                    schedule: Schedule::default(),
                     serves_web: opening.serves_web,
-                    finished: Vec::new(),
+                    awaits_work: false,
+                    has_worked: false,
+                    finished: HashMap::new(),
                     unsearched: Some(opening.store),
-                    reports_due: false,
                 },
             );
+        } else if let Some(tree) = self.trees.get_mut(&root) {
+            tree.schedule.add_subagents(1);
         }
         let problem = version_problem(&header);
         let mut fold = Fold::new(*header, options, &self.reader.secrets, Keep::ALL);
         fold.continue_at(opening.first_seq);
         problem.into_iter().for_each(|problem| fold.report(problem));
         self.members.insert(handle, Member { fold, root });
-        if let Some((outputs, fold)) = self.outputs(handle) {
-            outputs.discard_earlier(&fold.options().output);
+        if opening.is_announced && !opening.serves_web {
+            self.begin_run(handle);
         }
-    }
-
-    /// A root's files and its fold, if its files are on.
-    fn outputs(&mut self, root: Handle) -> Option<(&mut Outputs, &mut Fold)> {
-        let (tree, member) = (self.trees.get_mut(&root)?, self.members.get_mut(&root)?);
-        let is_on = member.fold.options().output.enabled.is_on(tree.serves_web);
-        Some((tree.outputs.as_mut().filter(|_| is_on)?, &mut member.fold))
     }
 
     pub(super) fn observe(&mut self, handle: Handle, json: &str, is_live: bool) {
@@ -121,11 +126,22 @@ impl Sessions {
             Some(Item::Problem(problem)) => return fold.report(problem),
             _ => return,
         };
-        let moves_turn = matches!(event.body, Body::TurnStart { .. } | Body::TurnEnd { .. });
-        if let Some(tree) = self.trees.get_mut(&root).filter(|_| moves_turn && is_live) {
-            tree.reports_due = true;
-            // A root whose first turn begins now can have no earlier subagents.
-            tree.unsearched.take_if(|_| root == handle && fold.session().turns.is_empty());
+        let Some(tree) = self.trees.get_mut(&root) else { return };
+        let is_news = match event.body {
+            Body::TurnStart { .. } | Body::TurnEnd { .. } => {
+                tree.schedule.set_working(handle, matches!(event.body, Body::TurnStart { .. }));
+                // A root whose first turn begins now can have no earlier subagents.
+                if is_live && root == handle && fold.session().turns.is_empty() {
+                    tree.unsearched = None;
+                }
+                true
+            }
+            // The title of a short turn comes after its end.
+            Body::Title(_) => tree.has_worked && !tree.schedule.is_working(),
+            _ => false,
+        };
+        if is_news && is_live {
+            self.note_work(root);
         }
         match self.outputs(handle) {
             Some((outputs, fold)) if fold.options().output.ndjson => {
@@ -151,42 +167,11 @@ impl Sessions {
         }
     }
 
-    /// The session's past has been observed; its reports may now say how it stands.
+    /// The session's past has been observed. A turn that is open goes on, as after a reload. One that is over must
+    /// not leave a green report for the run that is about to start.
     pub fn catch_up(&mut self, handle: Handle) {
-        if let Some(member) = self.members.get(&handle).filter(|member| !member.fold.session().turns.is_empty()) {
-            self.trees.entry(member.root).and_modify(|tree| tree.reports_due = true);
-        }
-    }
-
-    pub(super) fn write_due(&mut self) {
-        for root in self.trees.keys().copied().collect::<Vec<_>>() {
-            let is_due = self.trees.get_mut(&root).is_some_and(|tree| std::mem::take(&mut tree.reports_due));
-            if let Some((outputs, _)) = self.outputs(root) {
-                outputs.flush();
-                if is_due && let Some(report) = self.report(root, Liveness::Over, false) {
-                    self.write(root, &report, false);
-                }
-            }
-        }
-    }
-
-    /// What the host's checkpoint waits for.
-    pub fn flush(&mut self) {
-        self.write_due();
-        self.trees.values_mut().filter_map(|tree| tree.outputs.as_mut()).for_each(Outputs::sync);
-    }
-
-    fn write(&mut self, root: Handle, report: &Report, is_last: bool) {
-        let Some((outputs, fold)) = self.outputs(root) else { return };
-        let options = &fold.options().output;
-        if (report.outcome.status == Status::Empty || report.session.event_count == 0) && !options.write_empty {
-            return;
-        }
-        outputs.write_reports(options, report, fold.options().locale.language(None));
-        if is_last && options.ndjson {
-            stream(outputs, fold, None);
-            outputs.write_line(options, &json::session_end(report));
-            outputs.sync();
+        if let Some(member) = self.members.get(&handle).filter(|member| member.fold.session().open_turn().is_some()) {
+            self.note_work(member.root);
         }
     }
 
@@ -207,43 +192,28 @@ impl Sessions {
             } else {
                 Family::among(store.logs()).descendants(&self.reader, &root_session.header.id, Keep::EVIDENCE)
             };
-            tree.finished.splice(..0, stored);
+            for session in stored {
+                tree.finished.entry(session.header.id.clone()).or_insert(session);
+            }
         }
         let live = self.members.values().filter(|member| member.root == root).map(|member| member.fold.session());
         let fold = &self.members.get(&handle)?.fold;
-        Some(look(Run::below(fold.session(), tree.finished.iter().chain(live), liveness), fold, &self.reader))
-    }
-
-    fn report(&mut self, root: Handle, liveness: Liveness, looks_up_artifacts: bool) -> Option<Report> {
-        self.with_run(root, liveness, |run, fold, reader| {
-            let listing = Some(Listing { entries: fold.entries(), looks_up_artifacts });
-            let (options, traces) = (fold.options(), fold.options().output.html);
-            Build { options, listing, traces, ..Build::of(&run, &reader.options, &reader.secrets) }.report()
-        })
+        Some(look(Run::below(fold.session(), tree.finished.values().chain(live), liveness), fold, &self.reader))
     }
 
     /// A subagent's figures stay with its root. A root takes its subagents along, and writes its files a last time.
     pub fn release(&mut self, handle: Handle, liveness: Liveness) {
         if !self.trees.contains_key(&handle) {
             let Some(Member { fold, root }) = self.members.remove(&handle) else { return };
-            if let Some(tree) = self.trees.get_mut(&root) {
-                tree.finished.retain(|earlier| earlier.header.id != fold.session().header.id);
-                tree.finished.push(fold.finish().0);
+            let Some(tree) = self.trees.get_mut(&root) else { return };
+            tree.finished.insert(fold.session().header.id.clone(), fold.finish().0);
+            let was_cut_off = tree.schedule.set_working(handle, false);
+            if was_cut_off && tree.has_worked {
+                self.note_work(root);
             }
             return;
         }
-        let is_first = self
-            .members
-            .get(&handle)
-            .is_some_and(|member| Some(&member.fold.session().header.id) == self.first_root.as_ref());
-        if (is_first || self.outputs(handle).is_some())
-            && let Some(report) = self.report(handle, liveness, true)
-        {
-            self.write(handle, &report, true);
-            if is_first {
-                self.exit = Exit::of(&report, self.reader.options.locale.language(None));
-            }
-        }
+        self.end_files(handle, liveness);
         self.trees.remove(&handle);
         self.members.retain(|_, member| member.root != handle);
     }
@@ -252,11 +222,6 @@ impl Sessions {
         for root in self.trees.keys().copied().collect::<Vec<_>>() {
             self.release(root, if signalled { Liveness::Signalled } else { Liveness::Over });
         }
-    }
-
-    /// Of the first root, once it is released.
-    pub(super) fn exit(&self) -> Option<Exit> {
-        self.exit.clone()
     }
 
     pub(super) fn fold(&self, handle: Handle) -> Option<&Fold> {
@@ -272,8 +237,7 @@ impl Sessions {
     }
 
     pub(super) fn is_streaming(&mut self, handle: Handle) -> bool {
-        self.outputs(handle)
-            .is_some_and(|(outputs, fold)| fold.options().output.ndjson && outputs.is_streaming(&fold.options().output))
+        self.outputs(handle).is_some_and(|(outputs, _)| outputs.is_streaming())
     }
 
     pub(super) fn set_options(&mut self, handle: Handle, options: Options) {
@@ -281,15 +245,13 @@ impl Sessions {
         let options = Arc::new(options);
         self.overrides.insert(fold.session().header.id.clone(), options.clone());
         fold.set_options(options, &self.reader.secrets);
-        self.trees.entry(handle).and_modify(|tree| tree.reports_due = true);
-    }
-}
-
-/// A stream that starts in mid-session begins with the events that are still held.
-fn stream(outputs: &mut Outputs, fold: &Fold, entry: Option<&Entry>) {
-    let options = &fold.options().output;
-    let earlier = outputs.starts_stream(options).then(|| fold.entries().iter());
-    for entry in earlier.into_iter().flatten().chain(entry) {
-        outputs.write_line(options, &json::text(&EventRecord::streamed(entry, fold.session(), fold.redactor()), false));
+        let Some(tree) = self.trees.get_mut(&handle) else { return };
+        let output = &fold.options().output;
+        let streams = output.ndjson && output.enabled.is_on(tree.serves_web);
+        if !streams && let Some(outputs) = &mut tree.outputs {
+            outputs.forget_stream();
+        }
+        tree.schedule.note_outdated(Instant::now());
+        self.note_work(handle);
     }
 }

@@ -76,6 +76,7 @@ pub struct SessionOpening {
     pub header: String,
     pub root: Option<u32>,
     pub first_seq: i64,
+    pub is_announced: bool,
     pub serves_web: bool,
     pub store_root: Option<String>,
 }
@@ -124,11 +125,12 @@ impl CaptureManager {
 
     #[napi(catch_unwind)]
     pub fn open(&mut self, opening: SessionOpening) -> u32 {
-        let SessionOpening { header, root, first_seq, serves_web, store_root } = opening;
+        let SessionOpening { header, root, first_seq, is_announced, serves_web, store_root } = opening;
         self.0.open(Opening {
             header,
             root,
             first_seq: first_seq.unsigned_abs(),
+            is_announced,
             serves_web,
             store: locator(store_root).store,
         })
@@ -145,10 +147,29 @@ impl CaptureManager {
     }
 
     #[napi(catch_unwind)]
-    pub fn release(&self, handle: u32, signalled: bool) {
-        self.0.run(move |sessions| {
-            sessions.release(handle, if signalled { Liveness::Signalled } else { Liveness::Over })
-        });
+    pub fn note_use(&mut self, handle: u32, is_busy: bool) {
+        self.0.note_use(handle, is_busy);
+    }
+
+    /// The roots to release.
+    #[napi(catch_unwind)]
+    pub fn surplus(&self) -> Vec<u32> {
+        self.0.surplus()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn release(&mut self, handle: u32, signalled: bool) {
+        self.0.release(handle, if signalled { Liveness::Signalled } else { Liveness::Over });
+    }
+
+    #[napi(catch_unwind)]
+    pub fn expect_run(&self, cwd: String) {
+        self.0.run(move |sessions| sessions.expect_run(&cwd));
+    }
+
+    #[napi(catch_unwind)]
+    pub fn end_run(&self, cwd: String, signalled: bool) {
+        self.0.run(move |sessions| sessions.end_run(&cwd, signalled));
     }
 
     #[napi(catch_unwind)]
@@ -166,10 +187,12 @@ impl CaptureManager {
 
     #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
     pub fn close<'env>(&self, env: &'env Env, signalled: bool) -> Result<Object<'env>> {
-        self.ask(env, move |sessions| {
+        let closed = self.ask(env, move |sessions| {
             sessions.close(signalled);
             Ok(String::new())
-        })
+        });
+        self.0.retire_thread();
+        closed
     }
 
     /// For the process's `exit` event. Returns the code to exit with, if `gate.exit` asks for one.
