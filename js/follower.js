@@ -60,7 +60,8 @@ export class Follower {
    * @param {SessionEvent} event
    */
   event(session, event) {
-    const followed = this.#find(session) ?? (this.#isWanted(session) ? this.#follow(session, { current: event }) : undefined)
+    const followed =
+      this.#find(session) ?? (this.#isWanted(session) ? this.#follow(session, { current: event }) : undefined)
     if (!followed) return
     followed.liveFrom = Math.min(followed.liveFrom, event.seq)
     if (followed.catchingUp || event.seq < followed.next) return

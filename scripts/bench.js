@@ -8,7 +8,14 @@ import { ensureDependencies, run } from './lib/run.js'
 /** V8's young generation grows under load, and would pass for memory that we hold. */
 const SMALL_YOUNG_GENERATION = ['--max-semi-space-size=1']
 /** @type {Record<string, string[]>} Each part, with its flags for Node. */
-const PARTS = { logs: [], scan: [], live: [], flight: SMALL_YOUNG_GENERATION, 'web-memory': SMALL_YOUNG_GENERATION }
+const PARTS = {
+  logs: [],
+  scan: [],
+  live: [],
+  subagents: [],
+  flight: SMALL_YOUNG_GENERATION,
+  'web-memory': SMALL_YOUNG_GENERATION,
+}
 
 const named = process.argv.slice(2)
 ensureDependencies()

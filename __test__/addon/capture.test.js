@@ -126,6 +126,14 @@ test('an event that cannot be read is a problem in the report, and no exception'
   )
 })
 
+test('`exit` takes --format, as dsh-headless-json did, and prints the same', async () => {
+  const [host, cwd] = [mount({}), scratch()]
+  host.session('a', cwd).turn(1, 'max-tokens')
+  await host.dispose()
+  const { status, stdout, stderr } = inquest(['exit', join(cwd, 'dsh-output/report.json'), '--format', 'json'])
+  assert.deepEqual([status, stdout, stderr], [2, '2\n', ''])
+})
+
 test('the API rejects with the cause, and the CLI can write far more than a pipe holds', async () => {
   const log = join(scratch({ log: JSON.stringify(pastTurns(5000)) }), 'log')
   assert.equal((await readReport(log, { events: { max_events: 3 } })).events.length, 3)

@@ -52,6 +52,16 @@ test('queries, diffs and limits', async () => {
   assert.deepEqual([recorder.snapshot().revision, recorder.list()], [0, []])
 })
 
+test('an undefined id finds nothing, and is no exception', async () => {
+  const host = mount({})
+  const recorder = host.services.requestFlightRecorder
+  await request(host, 1)
+  const { id } = recorder.latest('s')
+  assert.equal(recorder.get(undefined), undefined)
+  assert.deepEqual([recorder.diff(undefined, id).kind, recorder.diff(id, undefined).kind], ['missing', 'missing'])
+  await host.dispose()
+})
+
 test('a request that cannot be placed or measured is counted, and goes through', async () => {
   const host = mount({})
   for (const changes of [

@@ -22,13 +22,18 @@ export function mount(config, services = {}) {
     services: all,
     dispose: () => Promise.all(disposers.map((dispose) => dispose())),
     call: (session, tool, input = {}) => tools.get(tool).execute(input, { agent: { session } }),
+    /** As the host does with a subagent that has finished. */
+    end(session) {
+      sessions.delete(session.id)
+      return emit('session/disposed', session)
+    },
     /** `events: undefined` makes a session that shows no history. */
     session(id, cwd, shape = { events: [] }) {
       let seq = shape.events?.length ?? 0
       const session = {
         id,
-        header: { version: 0, id, cwd, createdAt: 1 },
         ...shape,
+        header: { version: 0, id, cwd, createdAt: 1, ...shape.header },
         append(type, data) {
           const event = { type, seq, time: 1000 + seq++, data }
           session.events?.push(event)

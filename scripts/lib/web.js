@@ -1,16 +1,18 @@
 // Drives dsh's web profile as its own page does, without a browser.
 
 import { setTimeout as delay } from 'node:timers/promises'
+import { OLD_HOST } from './hosts.js'
 
 /**
  * Polls until `read` gives something.
  * @template T
  * @param {string} what
  * @param {() => T | Promise<T>} read
+ * @param {number} [patienceMs]
  * @returns {Promise<NonNullable<T>>}
  */
-export async function until(what, read) {
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await delay(25)) {
+export async function until(what, read, patienceMs = 120_000) {
+  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await delay(25)) {
     const value = await read()
     if (value) return value
   }
@@ -23,10 +25,14 @@ export async function until(what, read) {
  */
 export async function startWeb(profile, launch) {
   const { child, output, exited } = profile.start(['--host', '127.0.0.1', '--port', '0', '--no-open'], launch)
-  const url = await until('the web profile', () => {
+  const link = await until('the web profile', () => {
     if (child.exitCode !== null) throw new Error(`dsh did not boot:\n${output.stderr}`)
-    return output.stdout.match(/http:\/\/127\.0\.0\.1:\d+/)?.[0]
+    return output.stdout.match(/http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/)?.[0]
   })
+  const [url, isOld] = [new URL(link).origin, profile.host === OLD_HOST]
+  // dsh 0.2 answers only those who have the cookie that its printed link gives.
+  const cookies = isOld ? [] : (await fetch(link, { redirect: 'manual' })).headers.getSetCookie()
+  const cookie = cookies.map((each) => each.split(';')[0]).join('; ')
   /**
    * @param {string} method
    * @param {object} payload
@@ -35,7 +41,7 @@ export async function startWeb(profile, launch) {
     const body = JSON.stringify({ type: 'client-request', rpcId: crypto.randomUUID(), method, payload })
     const response = await fetch(`${url}/api/${method}`, {
       method: 'POST',
-      headers: { 'content-type': 'application/json' },
+      headers: { 'content-type': 'application/json', cookie },
       body,
     })
     const text = await response.text()
@@ -43,9 +49,17 @@ export async function startWeb(profile, launch) {
     if (!result?.ok) throw new Error(`${method} failed: ${text}`)
     return result.value
   }
+  /**
+   * @param {string} verb
+   * @param {object} request
+   * @param {string} [parameter] Its name in dsh 0.2.
+   */
+  const session = (verb, request, parameter = 'request') =>
+    isOld ? call(`session.${verb}`, request) : call(`session/${verb}`, { args: { [parameter]: request } })
+  const noAttachments = isOld ? { images: [] } : { submittedAttachments: [] }
   /** @param {string} sessionId */
   const isIdle = async (sessionId) =>
-    (await call('session.list', {})).items.some(
+    (await session('list', {}, '_request')).items.some(
       (/** @type {any} */ item) => item.sessionId === sessionId && !item.running,
     )
   return {
@@ -54,13 +68,18 @@ export async function startWeb(profile, launch) {
     output,
     pid: child.pid,
     /** @param {string} cwd */
-    createSession: async (cwd) => (await call('session.create', { cwd })).sessionId,
+    createSession: async (cwd) => (await session('create', { cwd })).sessionId,
     /**
      * @param {string} sessionId
      * @param {string} text
      */
     prompt: (sessionId, text) =>
-      call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] }),
+      session('prompt', {
+        ...(!isOld && { requestId: crypto.randomUUID() }),
+        sessionId,
+        mode: 'queue',
+        content: [{ type: 'text', text }],
+      }),
     /** @param {string} sessionId */
     idle: (sessionId) => until('the turn to end', () => isIdle(sessionId)),
     /**
@@ -69,7 +88,7 @@ export async function startWeb(profile, launch) {
      * @returns {Promise<{ kind: string, text: string }>}
      */
     command: async (sessionId, line) =>
-      (await call('commands/execute', { args: { agentId: sessionId, line, images: [] } })).result,
+      (await call('commands/execute', { args: { agentId: sessionId, line, ...noAttachments } })).result,
     stop() {
       child.kill('SIGTERM')
       return exited

@@ -17,7 +17,7 @@ pub struct Schedule {
     subagents: usize,
     /// When the run last moved, if its reports do not have that yet.
     moved: Option<Instant>,
-    /// Whether the reports on disk are those of a root in mid-turn or of unfinished subagents.
+    /// Whether the reports on disk were written in mid-work and do not pass, so that they can do no harm by staying.
     shows_work: bool,
 }
 
@@ -44,8 +44,17 @@ impl Schedule {
         (self.moved, self.shows_work) = (Some(now), false);
     }
 
-    pub fn note_written(&mut self) {
-        (self.moved, self.shows_work) = (None, self.is_working());
+    pub fn note_written(&mut self, passes: bool) {
+        self.shows_work = self.is_working() && !passes;
+    }
+
+    /// True once for each report that is due.
+    pub fn take_due(&mut self, now: Instant) -> bool {
+        let is_due = self.due_at().is_some_and(|due| due <= now);
+        if is_due {
+            self.moved = None;
+        }
+        is_due
     }
 
     /// Reports that may be green never wait.
@@ -72,8 +81,8 @@ mod tests {
             for (member, is_working) in [(0, true), (subagent, true), (0, false), (subagent, false)] {
                 schedule.set_working(member, is_working);
                 schedule.note_move(now);
-                if schedule.due_at().is_some_and(|due| due <= now) {
-                    schedule.note_written();
+                if schedule.take_due(now) {
+                    schedule.note_written(false);
                     reports += 1;
                 }
             }
@@ -88,11 +97,21 @@ mod tests {
     }
 
     #[test]
+    fn a_pass_that_was_written_while_a_subagent_worked_does_not_stay() {
+        let (mut schedule, now) = (Schedule::default(), Instant::now());
+        schedule.add_subagents(30);
+        schedule.set_working(1, true);
+        schedule.note_written(true);
+        schedule.note_move(now);
+        assert_eq!(schedule.due_at(), Some(now));
+    }
+
+    #[test]
     fn a_large_run_is_reported_after_a_rest_and_at_once_when_it_goes_on() {
         let (mut schedule, now) = (Schedule::default(), Instant::now());
         reports_for(30, &mut schedule, now);
         assert_eq!(schedule.due_at(), Some(now + REST));
-        schedule.note_written();
+        schedule.note_written(true);
         schedule.set_working(0, true);
         schedule.note_move(now);
         assert_eq!(schedule.due_at(), Some(now));

@@ -68,20 +68,24 @@ impl Sessions {
             if tree.outputs.as_ref().is_some_and(Outputs::has_foreign_report) {
                 tree.schedule.note_outdated(now);
             }
-            if tree.schedule.due_at().is_some_and(|due| due <= now) {
-                tree.schedule.note_written();
+            if tree.schedule.take_due(now) {
                 // A web session may rest for good, and is not to be written again when it is let go.
                 let is_last = tree.serves_web && !tree.schedule.is_working();
-                if self.is_writing(root)
-                    && let Some(report) = self.report(root, Liveness::Over, is_last)
-                {
-                    self.write(root, &report, is_last);
-                }
+                self.write_again(root, is_last);
             } else if let Some((outputs, fold)) = self.outputs(root) {
                 outputs.flush(&fold.options().output);
             }
         }
         self.trees.values().filter_map(|tree| tree.schedule.due_at()).min()
+    }
+
+    fn write_again(&mut self, root: Handle, is_last: bool) {
+        if self.is_writing(root)
+            && let Some(report) = self.report(root, Liveness::Over, is_last)
+        {
+            self.write(root, &report, is_last);
+            self.trees.entry(root).and_modify(|tree| tree.schedule.note_written(report.exit_code() == 0));
+        }
     }
 
     /// What the host's checkpoint waits for.

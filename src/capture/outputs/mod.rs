@@ -178,7 +178,9 @@ impl Outputs {
     fn meet_others(&mut self, options: &Output) -> Vec<Notice> {
         let mut others = self.seat().map(Seat::others).unwrap_or_default();
         others.retain(|other| shared_names(options).any(|name| other.names.contains(name)));
-        if let (Some(writing), Some(name), false) = (&mut self.writing, shared_names(options).next(), others.is_empty())
+        if !others.is_empty()
+            && let Some(writing) = &mut self.writing
+            && let Some(name) = shared_names(options).next()
         {
             writing.overlaps = true;
             self.disk.warn(&format_args!(
