@@ -4,6 +4,8 @@ mod context;
 mod outcome;
 mod stats;
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +13,7 @@ pub use context::{Context, LargeResult};
 pub use outcome::{ErrorDetail, Outcome, Status, shown_reason};
 pub use stats::{Stats, ToolStats, Totals};
 
-use crate::model::{Session, Stamp, Time, ToolCall};
+use crate::model::{AbortCause, EndReason, Session, Stamp, Time, ToolCall};
 use crate::redact::{Redacted, Redactor};
 
 /// A session with its subagents, to any depth.
@@ -21,6 +23,8 @@ pub struct Run<'a> {
     /// Oldest first.
     subagents: Vec<&'a Session>,
     pub liveness: Liveness,
+    /// Its subagents were left out on purpose, so none is missing.
+    pub is_alone: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,22 +41,32 @@ impl<'a> Run<'a> {
     pub fn new(root: &'a Session, subagents: impl IntoIterator<Item = &'a Session>, liveness: Liveness) -> Self {
         let mut subagents: Vec<_> = subagents.into_iter().collect();
         subagents.sort_by_key(|session| (session.header.created_at, &session.header.id));
-        Self { root, subagents, liveness }
+        Self { root, subagents, liveness, is_alone: false }
+    }
+
+    /// One session's own work.
+    pub fn alone(root: &'a Session) -> Self {
+        Self { is_alone: true, ..Self::new(root, [], Liveness::Over) }
     }
 
     /// Takes only those of `sessions` that descend from `root`.
     pub fn below(root: &'a Session, sessions: impl IntoIterator<Item = &'a Session>, liveness: Liveness) -> Self {
         // Of several copies of one session, the last stands.
-        let by_id: std::collections::HashMap<&str, &Session> =
+        let by_id: HashMap<&str, &Session> =
             sessions.into_iter().map(|session| (session.header.id.as_str(), session)).collect();
-        let descends = |session: &&Session| {
-            let ancestors =
-                std::iter::successors(session.header.parent.as_deref(), |id| by_id.get(id)?.header.parent.as_deref());
-            session.header.is_subagent
-                && session.header.id != root.header.id
-                && ancestors.take(by_id.len()).any(|id| id == root.header.id)
-        };
-        Self::new(root, by_id.values().copied().filter(descends), liveness)
+        let mut children = by_parent(by_id.into_values().filter(|session| session.header.id != root.header.id));
+        let (mut descendants, mut parents) = (Vec::new(), vec![root]);
+        while let Some(parent) = parents.pop() {
+            let found = children.remove(parent.header.id.as_str()).unwrap_or_default();
+            descendants.extend(found.iter().filter(|child| child.header.is_subagent));
+            parents.extend(found);
+        }
+        Self::new(root, descendants, liveness)
+    }
+
+    /// Each parent's subagents, by the parent's id.
+    pub fn children(&self) -> HashMap<&'a str, Vec<&'a Session>> {
+        by_parent(self.subagents.iter().copied())
     }
 
     pub fn subagents(&self) -> &[&'a Session] {
@@ -73,6 +87,9 @@ impl<'a> Run<'a> {
         for session in self.sessions() {
             let mut clock = Time::MIN;
             calls.extend(session.calls.iter().map(|call| {
+                if call.logged_late {
+                    return (call.at.time, (session, call));
+                }
                 clock = clock.max(call.at.time);
                 (clock, (session, call))
             }));
@@ -80,6 +97,16 @@ impl<'a> Run<'a> {
         calls.sort_by_key(|(clock, _)| *clock);
         calls.into_iter().map(|(_, call)| call).collect()
     }
+}
+
+fn by_parent<'a>(sessions: impl Iterator<Item = &'a Session>) -> HashMap<&'a str, Vec<&'a Session>> {
+    let mut children: HashMap<_, Vec<_>> = HashMap::new();
+    for session in sessions {
+        if let Some(parent) = session.header.parent.as_deref() {
+            children.entry(parent).or_default().push(session);
+        }
+    }
+    children
 }
 
 /// An event that shows a fact.
@@ -111,7 +138,7 @@ impl At {
 /// Its last turn is open, or ended only because the process did.
 pub fn was_cut_off(session: &Session) -> bool {
     match session.turns.last().and_then(|turn| turn.end.as_ref()) {
-        Some((_, ending)) => ending.reason == "interrupted" || ending.cause.as_deref() == Some("disposed"),
+        Some((_, ending)) => ending.reason == EndReason::Interrupted || ending.cause == Some(AbortCause::Disposed),
         None => true,
     }
 }

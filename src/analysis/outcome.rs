@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Liveness, Run, was_cut_off};
-use crate::model::{Failure, Session, TurnEnding};
+use crate::model::{EndReason, Failure, Session, TurnEnding};
 use crate::options::ExitCodes;
 use crate::redact::{Redacted, Redactor};
 
@@ -36,14 +36,14 @@ pub enum Status {
 }
 
 impl Status {
-    fn of_reason(reason: &str) -> Self {
+    fn of_reason(reason: &EndReason) -> Self {
         match reason {
-            "completed" => Self::Success,
-            "max-tokens" => Self::Timeout,
-            "blocked" => Self::Blocked,
-            "aborted" => Self::Aborted,
-            "interrupted" => Self::Interrupted,
-            _ => Self::Error,
+            EndReason::Completed => Self::Success,
+            EndReason::MaxTokens => Self::Timeout,
+            EndReason::Blocked => Self::Blocked,
+            EndReason::Aborted => Self::Aborted,
+            EndReason::Interrupted => Self::Interrupted,
+            EndReason::Error | EndReason::Forked | EndReason::Other(_) => Self::Error,
         }
     }
 
@@ -81,8 +81,7 @@ impl ErrorDetail {
 
 /// The host's own words are never masked, since readers branch on them.
 pub fn shown_reason(ending: &TurnEnding, redactor: &Redactor) -> Redacted {
-    let known = ["completed", "error", "max-tokens", "blocked", "aborted", "interrupted"];
-    known.into_iter().find(|word| *word == ending.reason).map_or_else(|| redactor.name(&ending.reason), Redacted::from)
+    ending.reason.word().map_or_else(|unknown| redactor.name(unknown), Redacted::from)
 }
 
 impl Outcome {

@@ -82,6 +82,7 @@ impl Stats {
             retries: Some(session.requests.iter().filter(|request| request.attempt > 1).count() as u64),
             chunk_count: session.requests.iter().map(|request| request.stream.chunks).sum(),
             tokens: session.requests.iter().filter_map(|request| request.stream.usage).sum::<Usage>()
+                + session.other_usage.values().copied().sum()
                 + tokens_compaction,
             tokens_compaction: Some(tokens_compaction),
             timing: Some(session.timing),

@@ -65,7 +65,7 @@ impl Render {
     /// Every event, as a live run writes them: a stream is never trimmed.
     fn stream(&self, invocation: &Invocation) -> Result<(), CliError> {
         let input = invocation.input(Some(&self.input))?;
-        let is_stream = input.file.content().is_ok_and(|content| content == Content::EventStream);
+        let is_stream = matches!(input.file.content(), Ok(Content::EventStream));
         let reader =
             if is_stream { invocation.reader_with("events.max_events", "0")? } else { invocation.reader.clone() };
         let mut output = invocation.output()?;

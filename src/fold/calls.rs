@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use crate::evidence::{self, LineEnding, LineReader};
+use super::jobs::{Job, Jobs};
+use crate::evidence::{LineEnding, LineReader};
 use crate::model::{
-    CallEnded, CallResult, CallStarted, Denial, Dialect, Doubt, Millis, Process, Session, ShellFacts, Stamp, StepId,
-    Text, ToolCall, ToolKind, path,
+    AttemptOutcome, CallEnded, CallResult, CallStarted, ChangeKind, CheckType, Denial, Dialect, Doubt, Evidence,
+    JobEnded, Millis, Process, Session, ShellFacts, Stamp, StepId, Text, ToolCall, ToolKind, path,
 };
 use crate::options::Options;
 use crate::redact::Redactor;
@@ -17,19 +18,13 @@ const EXCERPT_BYTES: usize = 1500;
 const MAX_EXCERPTS: usize = 300;
 /// Real steps have a few calls open at once. The oldest past this stay undelivered.
 const MAX_PENDING: usize = 1024;
-const MAX_JOBS: usize = 64;
 
 struct Pending {
     index: usize,
     command: Option<String>,
     job_id: Option<String>,
+    changes: Vec<(Box<str>, ChangeKind)>,
     denial: Option<Denial>,
-}
-
-struct Job {
-    index: usize,
-    command: String,
-    output: String,
 }
 
 pub struct Calls {
@@ -40,7 +35,9 @@ pub struct Calls {
     names: HashSet<Arc<str>>,
     pending: VecDeque<Pending>,
     approvals: HashMap<String, String>,
-    jobs: HashMap<Box<str>, Job>,
+    /// Whether a refused approval is a person's answer, and not a policy's.
+    pub asks_person: bool,
+    jobs: Jobs,
     /// Of calls with a check that did not pass. Kept apart, so that a report never depends on `keeps_evidence`.
     check_excerpts: VecDeque<usize>,
     other_excerpts: VecDeque<usize>,
@@ -55,7 +52,8 @@ impl Calls {
             names: HashSet::new(),
             pending: VecDeque::new(),
             approvals: HashMap::new(),
-            jobs: HashMap::new(),
+            asks_person: false,
+            jobs: Jobs::default(),
             check_excerpts: VecDeque::new(),
             other_excerpts: VecDeque::new(),
         }
@@ -91,6 +89,7 @@ impl Calls {
             name,
             kind: call.kind,
             nested: call.nested,
+            logged_late: call.logged_late,
             at,
             step,
             arguments_hash: call.arguments_hash,
@@ -105,7 +104,8 @@ impl Calls {
             result: None,
         });
         let index = session.calls.len() - 1;
-        self.pending.push_back(Pending { index, command, job_id: call.job_id.take(), denial: None });
+        let (job_id, changes) = (call.job_id.take(), std::mem::take(&mut call.changes));
+        self.pending.push_back(Pending { index, command, job_id, changes, denial: None });
         if self.pending.len() > MAX_PENDING
             && let Some(oldest) = self.pending.pop_front()
         {
@@ -137,10 +137,10 @@ impl Calls {
         self.approvals.insert(id.to_owned(), call_id.to_owned());
     }
 
-    pub fn refuse_approval(&mut self, session: &Session, id: &str) {
+    pub fn refuse_approval(&mut self, session: &Session, id: &str, was_answered: bool) {
         let call_id = self.approvals.remove(id).unwrap_or_default();
         if let Some(pending) = self.pending.iter_mut().rfind(|pending| *session.calls[pending.index].id == call_id) {
-            pending.denial = Some(Denial::Approval);
+            pending.denial = Some(if was_answered && self.asks_person { Denial::Declined } else { Denial::Approval });
         }
     }
 
@@ -173,13 +173,16 @@ impl Calls {
         let process = pending.command.is_some().then(|| ended.process.clone());
         let sandbox = process.as_ref().is_some_and(|process| process.sandbox_denied).then_some(Denial::Sandbox);
         let denial = pending.denial.filter(|_| ended.is_error).or(ended.denial).or(sandbox);
+        let went_through = !ended.is_error && denial.is_none() && !ended.process.failed();
+        let changed = if ended.changed.is_empty() && went_through { pending.changes } else { ended.changed.clone() };
         call.result = Some(CallResult {
             at,
             is_error: ended.is_error,
             denial,
             process,
             output_bytes: ended.content.text.kept.len() as u64,
-            changed: ended.changed.as_slice().into(),
+            changed: changed.into(),
+            subagent: ended.subagent.clone(),
             excerpt: None,
         });
         if let Some(command) = pending.command {
@@ -188,54 +191,54 @@ impl Calls {
             }
             let ending = match &ended.process {
                 Process { background_job: Some(_), .. } => LineEnding::Open(Doubt::Background),
-                process if process.killed() || process.exit_code.is_some() => LineEnding::Ran { process, output },
+                process if process.has_ended() => LineEnding::Ran { process, output },
                 _ if ended.is_error => LineEnding::NeverRan,
                 process => LineEnding::Ran { process, output },
             };
             self.analyse(call, &command, ending, redactor);
-            if let Some(job) =
-                ended.process.background_job.clone().filter(|_| has_checks(call) && self.jobs.len() < MAX_JOBS)
-            {
-                self.jobs.insert(job, Job { index: pending.index, command, output: output.to_owned() + "\n" });
+            if let Some(id) = &ended.process.background_job {
+                self.jobs.start(Job::new(id, pending.index, command, output));
             }
         }
         if call.failed() || has_checks(call) {
             self.keep_excerpt(session, pending.index, output, redactor);
         }
-        if let (Some(job_id), Some(status)) = (pending.job_id, &ended.job) {
-            self.collect_job(session, &job_id, status, output, redactor);
+        if let Some(id) = &ended.process.background_job {
+            self.read_job(session, id, redactor);
+        }
+        if let (Some(id), Some(report)) = (pending.job_id, &ended.job)
+            && self.jobs.report(&id, report, output)
+        {
+            self.read_job(session, &id, redactor);
         }
         Some(pending.index)
     }
 
-    fn collect_job(
-        &mut self,
-        session: &mut Session,
-        job_id: &str,
-        status: &Process,
-        output: &str,
-        redactor: &Redactor,
-    ) {
-        let Some(job) = self.jobs.get_mut(job_id) else { return };
-        job.output.push_str(output);
-        job.output.push('\n');
-        job.output.drain(..job.output.ceil_char_boundary(job.output.len().saturating_sub(evidence::MAX_OUTPUT_BYTES)));
-        if (status.killed() || status.exit_code.is_some())
-            && let Some(job) = self.jobs.remove(job_id)
-        {
-            self.analyse(
-                &mut session.calls[job.index],
-                &job.command,
-                LineEnding::Ran { process: status, output: &job.output },
-                redactor,
-            );
-            self.keep_excerpt(session, job.index, &job.output, redactor);
+    pub fn end_job(&mut self, session: &mut Session, ended: JobEnded, redactor: &Redactor) {
+        let id = ended.id.clone();
+        if self.jobs.end(ended) {
+            self.read_job(session, &id, redactor);
+        }
+    }
+
+    /// Gives a job's result, if it has one, to the call that started it, so a check is as fresh as its start.
+    fn read_job(&mut self, session: &mut Session, id: &str, redactor: &Redactor) {
+        let Some((job, process)) = self.jobs.get(id).and_then(|job| Some((job, job.result()?))) else { return };
+        let (index, output) = (job.call, job.output.clone());
+        let ending = LineEnding::Ran { process: &process, output: &output };
+        self.analyse(&mut session.calls[index], &job.command, ending, redactor);
+        if has_checks(&session.calls[index]) {
+            self.keep_excerpt(session, index, &output, redactor);
         }
     }
 
     fn analyse(&self, call: &mut ToolCall, command: &str, ending: LineEnding, redactor: &Redactor) {
         let dialect = if let ToolKind::Shell(dialect) = call.kind { dialect } else { Dialect::Bash };
-        let facts = self.lines.read(command, dialect, ending, redactor);
+        let hides_failed_tests = matches!(ending, LineEnding::Ran { process, .. } if process.hides_failed_tests);
+        let mut facts = self.lines.read(command, dialect, ending, redactor);
+        if hides_failed_tests {
+            fail_undecided_tests(&mut facts);
+        }
         call.shell = (facts != ShellFacts::default()).then(|| Box::new(facts));
     }
 
@@ -248,7 +251,9 @@ impl Calls {
         let mut set =
             |index: usize, excerpt| session.calls[index].result.as_mut().map(|result| result.excerpt = excerpt);
         set(index, Some(redactor.tail(output, EXCERPT_BYTES).into()));
-        kept.push_back(index);
+        if !kept.contains(&index) {
+            kept.push_back(index);
+        }
         if kept.len() > MAX_EXCERPTS {
             kept.pop_front().and_then(|oldest| set(oldest, None));
         }
@@ -257,4 +262,12 @@ impl Calls {
 
 fn has_checks(call: &ToolCall) -> bool {
     call.shell.as_ref().is_some_and(|facts| !facts.checks.is_empty())
+}
+
+fn fail_undecided_tests(facts: &mut ShellFacts) {
+    for check in facts.checks.iter_mut().filter(|check| check.check_type == CheckType::Test) {
+        if let AttemptOutcome::Unknown(_) = check.outcome {
+            check.outcome = AttemptOutcome::Failed(Evidence::Output);
+        }
+    }
 }

@@ -3,6 +3,7 @@
 mod artifacts;
 mod calls;
 mod entries;
+mod jobs;
 mod requests;
 mod sequence;
 mod window;
@@ -10,7 +11,7 @@ mod window;
 use std::sync::Arc;
 
 use crate::model::{
-    Body, Compaction, Event, Header, Millis, Problem, Session, Stamp, Step, StepId, Text, Turn, TurnEnding,
+    Body, Compaction, EndReason, Event, Header, Millis, Problem, Session, Stamp, Step, StepId, Text, Turn, TurnEnding,
 };
 use crate::options::Options;
 use crate::redact::{KnownSecrets, Redactor};
@@ -22,6 +23,7 @@ use sequence::Sequence;
 pub use window::Window;
 
 const TITLE_CHARS: usize = 1000;
+const TASK_AND_ANSWER_CHARS: usize = 2000;
 /// A damaged log could otherwise name a new type in every row.
 const MAX_EVENT_TYPES: usize = 500;
 
@@ -190,9 +192,9 @@ impl Fold {
     fn interpret(&mut self, entry: &mut Entry) -> bool {
         let Self { session, requests, calls, redactor, .. } = self;
         let at = entry.event.at;
-        let short = |text: &Text| {
+        let short = |text: &Text, chars| {
             let mut text = text.clone();
-            redactor.cap(&mut text, TITLE_CHARS);
+            redactor.cap(&mut text, chars);
             Some(text)
         };
         match &mut entry.event.body {
@@ -217,14 +219,24 @@ impl Fold {
                 step.end = Some(at);
                 entry.latency = Some(Millis::between(step.start.time, at.time));
             }
+            Body::UserMessage(message) if message.sends_back() => session.sent_back.push(at),
             Body::UserMessage(message) => {
                 session.user_messages += 1;
+                if message.from_person && session.task.is_none() && has_words(&message.content.text) {
+                    session.task = short(&message.content.text, TASK_AND_ANSWER_CHARS);
+                }
+                if let Some(ended) = message.job.take() {
+                    calls.end_job(session, ended, redactor);
+                }
                 if let Some(turn) = session.turns.last_mut().filter(|turn| turn.end.is_none()) {
                     turn.prompted |= message.from_person;
                 }
             }
             Body::AssistantMessage(message) => {
                 session.assistant_messages += 1;
+                if has_words(&message.content.text) {
+                    session.answer = short(&message.content.text, TASK_AND_ANSWER_CHARS);
+                }
                 entry.latency = requests.add_message(session, at, message);
             }
             Body::CallStarted(call) => {
@@ -251,15 +263,24 @@ impl Fold {
                         requests.set_header(session, at, route.as_ref(), *tools_hash, *system_hash)
                     }
                     Body::ApprovalAsked { id, call_id } => calls.ask_approval(id, call_id),
-                    Body::ApprovalRefused { id } => calls.refuse_approval(session, id),
+                    Body::ApprovalRefused { id, was_answered } => calls.refuse_approval(session, id, *was_answered),
+                    Body::ApprovalPolicy { asks_person } => calls.asks_person = *asks_person,
+                    Body::JobEnded(ended) => calls.end_job(session, (**ended).clone(), redactor),
+                    Body::Billed { model, usage } => {
+                        let sum = session.other_usage.entry(model.clone()).or_default();
+                        *sum = *sum + *usage;
+                    }
+                    Body::ReadOnlySubagentReturned { call_id } => {
+                        session.read_only_delegations.insert(std::mem::take(call_id));
+                    }
                     Body::HookBlocked => calls.block_newest(),
                     Body::Compaction(usage) => {
                         session.compactions.push(Compaction { at, usage: *usage });
                         requests.rewrite_history(session, at);
                     }
                     Body::Pruning => requests.rewrite_history(session, at),
-                    Body::Title(title) => session.title = short(title),
-                    Body::Label(label) => session.label = short(label),
+                    Body::Title(title) => session.title = short(title, TITLE_CHARS),
+                    Body::Label(label) => session.label = short(label, TITLE_CHARS),
                     Body::SubagentAnnounced { id } => session.announced_subagents.push((id.take(), at)),
                     Body::DirectoryChanged(dir) => calls.change_directory(dir),
                     _ => {}
@@ -275,7 +296,7 @@ impl Fold {
         self.calls.end_turn(&mut self.session, &self.redactor);
         self.requests.end_step(&mut self.session, at);
         let started = self.session.open_turn().is_some_and(|turn| turn.number == number);
-        if !started && ending.reason == "forked" {
+        if !started && ending.reason == EndReason::Forked {
             return None;
         }
         if !started {
@@ -290,4 +311,8 @@ impl Fold {
         turn.end = Some((at, ending));
         Some(started.then(|| Millis::between(turn.start.time, at.time)))
     }
+}
+
+fn has_words(text: &Text) -> bool {
+    !text.kept.trim().is_empty()
 }

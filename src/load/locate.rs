@@ -6,9 +6,7 @@ use super::LoadError;
 use crate::model::{Header, ellipsized, path};
 use crate::redact::one_line;
 use crate::source::dsh::store::{Folder, Store};
-use crate::source::dsh::{Row, decode};
-use crate::source::json::without_lone_surrogates;
-use crate::source::{Content, InputFile, codex, logs_under};
+use crate::source::{Content, Glance, InputFile, Log, Source};
 
 pub struct Input {
     /// For messages.
@@ -17,6 +15,8 @@ pub struct Input {
     pub path: Option<PathBuf>,
     /// Its possible subagents, if the caller has found them already.
     pub family: Option<std::sync::Arc<super::Family>>,
+    /// See [`Log::counted_elsewhere`].
+    pub counted_elsewhere: Vec<PathBuf>,
     /// The sessions root that it lies in, where its subagents are.
     pub store: Option<Store>,
 }
@@ -29,29 +29,38 @@ impl Input {
     }
 
     pub fn of(name: String, file: InputFile) -> Self {
-        Self { name, file, path: None, family: None, store: None }
+        Self { name, file, path: None, family: None, counted_elsewhere: Vec::new(), store: None }
+    }
+
+    /// The agent whose log it is, unless it is a stored report.
+    pub fn source(&self) -> Option<&'static dyn Source> {
+        match self.file.content().ok()? {
+            Content::Log(source) => Some(source),
+            Content::Report | Content::EventStream => None,
+        }
+    }
+
+    pub(super) fn log(&self) -> Log<'_> {
+        Log { counted_elsewhere: &self.counted_elsewhere, ..Log::of(&self.file, self.path.as_deref()) }
     }
 
     /// The logs among which its subagents are.
     pub(super) fn neighbours(&self) -> Vec<PathBuf> {
-        let path = self
-            .path
-            .as_ref()
-            .filter(|_| self.file.content().is_ok_and(|content| content == Content::CodexLog))
-            .and_then(|path| path.canonicalize().ok());
-        let codex_root =
-            path.iter().flat_map(|path| path.ancestors().take(5)).find(|folder| folder.ends_with("sessions"));
-        codex_root.map(logs_under).or(self.store.as_ref().map(Store::logs)).unwrap_or_default()
+        match &self.store {
+            Some(store) => store.logs(),
+            None => self.source().map(|source| source.neighbours(&self.log())).unwrap_or_default(),
+        }
     }
 }
 
-/// Decodes no more of a log than its first line.
+/// Decodes no more of a log than its start.
+pub fn glance(log: &Path) -> Option<Glance> {
+    let input = Input { path: Some(log.to_owned()), ..Input::of(String::new(), InputFile::open(log).ok()?) };
+    input.source()?.glance(&input.log())
+}
+
 pub fn header_of(log: &Path) -> Option<Header> {
-    let line = InputFile::open(log).ok()?.first_line().ok()?;
-    match decode(&without_lone_surrogates(&line), false) {
-        Ok(Row::Header { header, .. }) => Some(*header),
-        _ => codex::header(&serde_json::from_str(&line).ok()?),
-    }
+    Some(glance(log)?.header)
 }
 
 pub struct Locator {

@@ -1,17 +1,14 @@
 //! Folds a session's log, and its subagents' logs with it.
 
-use std::io;
-use std::ops::ControlFlow;
+use std::collections::HashSet;
 
 use super::locate::Input;
-use super::{Family, LoadError, Reader, transcripts};
+use super::{Family, LoadError, Reader};
 use crate::analysis::{Liveness, Run};
 use crate::fold::{Entry, Fold, Keep, Listener, Window};
-use crate::model::{Header, Problem, ProblemKind, Session};
+use crate::model::{Header, Quality, Session};
 use crate::report::{Build, Listing, Report};
-use crate::source::dsh::{Row, decode, version_problem};
-use crate::source::rows::{Item, Sink};
-use crate::source::{Content, array};
+use crate::source::{Log, Piece};
 
 pub struct LoadedRun {
     pub root: Session,
@@ -21,18 +18,21 @@ pub struct LoadedRun {
 }
 
 impl LoadedRun {
-    pub(super) fn read(
+    /// `None` if the log holds only bookkeeping, or copies of another's messages.
+    pub fn read(
         reader: &Reader,
         input: &Input,
         keep: Keep,
         listener: Option<Listener>,
-    ) -> Result<Self, LoadError> {
-        let (root, in_file) = fold_all(reader, input, keep, listener)?;
-        let (root, entries) = root.finish();
+    ) -> Result<Option<Self>, LoadError> {
+        let mut folds = fold_all(reader, input, keep, listener)?.into_iter().map(Fold::finish);
+        let Some((root, entries)) = folds.next() else { return Ok(None) };
+        let mut subagents: Vec<_> = folds.map(|(session, _)| session).collect();
         let family = input.family.clone().unwrap_or_else(|| Family::among(input.neighbours()).into());
-        let mut subagents = family.descendants(reader, &root.header.id, Keep { events: false, ..keep });
-        subagents.extend(in_file.into_iter().map(|fold| fold.finish().0));
-        Ok(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence })
+        let stored_with_it: HashSet<_> = subagents.iter().map(|subagent| subagent.header.id.clone()).collect();
+        let others = family.descendants(reader, &root.header.id, Keep { events: false, ..keep });
+        subagents.extend(others.into_iter().filter(|subagent| !stored_with_it.contains(&subagent.header.id)));
+        Ok(Some(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence }))
     }
 
     pub fn run(&self) -> Run<'_> {
@@ -46,124 +46,67 @@ impl LoadedRun {
     }
 }
 
-fn read_rows(reader: &Reader, input: &Input, with_messages: bool, sink: Sink<Row>) -> io::Result<()> {
-    let parse = |line: &str| decode(line, with_messages);
-    match input.file.content()? {
-        Content::EventArray => array::read(input.file.text()?, &parse, sink),
-        _ => input.file.rows(reader.threads, &parse, sink),
-    }
-}
-
 /// The session of a log of any agent, without its subagents.
 pub fn fold_log(reader: &Reader, input: &Input, keep: Keep, listener: Option<Listener>) -> Result<Fold, LoadError> {
-    fold_all(reader, input, keep, listener).map(|(root, _)| root)
+    fold_all(reader, input, keep, listener)?.into_iter().next().ok_or_else(|| LoadError::no_session(input))
 }
 
-fn fold_all(
-    reader: &Reader,
-    input: &Input,
-    keep: Keep,
-    listener: Option<Listener>,
-) -> Result<(Fold, Vec<Fold>), LoadError> {
-    match input.file.content().map_err(|error| LoadError::io(&input.name, &error))? {
-        content @ (Content::ClaudeLog | Content::CodexLog) => transcripts::fold(reader, input, content, keep, listener),
-        _ => Ok((fold_dsh(reader, input, keep, listener)?, Vec::new())),
+/// Every session that the log's source gives, its own first.
+fn fold_all(reader: &Reader, input: &Input, keep: Keep, listener: Option<Listener>) -> Result<Vec<Fold>, LoadError> {
+    let unreadable = |cause| LoadError::Unreadable { name: input.name.clone(), cause };
+    let source = input.source().ok_or_else(|| unreadable("not a session log".into()))?;
+    let log = Log { threads: reader.threads, with_reasoning: keep.events || listener.is_some(), ..input.log() };
+    let mut folding = Folding { reader, keep, listener, folds: Vec::new(), early: Quality::default() };
+    source
+        .read(&log, &mut |session, piece| folding.take(session, piece))
+        .map_err(|error| LoadError::io(&input.name, &error))?;
+    match folding.early.problems.first() {
+        Some(first) => Err(unreadable(format!("not a session log or a report: at {}, {}", first.at, first.message))),
+        None if folding.early.torn_tail => Err(unreadable(
+            "not a session log or a report: at line 1, the first row is cut short or is not JSON".into(),
+        )),
+        None => Ok(folding.folds),
     }
 }
 
-fn fold_dsh(reader: &Reader, input: &Input, keep: Keep, mut listener: Option<Listener>) -> Result<Fold, LoadError> {
-    let failed = |error| LoadError::io(&input.name, &error);
-    let mut folding =
-        Folding { reader, keep, fold: None, early: Vec::new(), torn: false, fork_cut: None, needs_cut: false };
-    let with_messages = keep.events || listener.is_some();
-    read_rows(reader, input, with_messages, &mut |item| folding.take(item, &mut listener)).map_err(failed)?;
-    if folding.needs_cut {
-        // From format 2 only the last marker in a fork's log says where its own events begin.
-        let mut cut = u64::MAX;
-        let mut find_cut = |item| {
-            if let Item::Row(Row::ForkCut(marker)) = item {
-                cut = marker.at.seq;
-            }
-            ControlFlow::Continue(())
-        };
-        read_rows(reader, input, false, &mut find_cut).map_err(failed)?;
-        (folding.fork_cut, folding.early) = (Some(cut), Vec::new());
-        read_rows(reader, input, with_messages, &mut |item| folding.take(item, &mut listener)).map_err(failed)?;
-    }
-    let is_empty_array = folding.fold.is_none()
-        && folding.early.is_empty()
-        && !folding.torn
-        && input.file.content().map_err(failed)? == Content::EventArray;
-    if is_empty_array {
-        folding.started(Header::default());
-    }
-    let cause = match (folding.fold, folding.early.first()) {
-        (Some(fold), _) => return Ok(fold),
-        (None, Some(first)) => format!("not a session log or a report: at {}, {}", first.at, first.message),
-        (None, None) if folding.torn => {
-            "not a session log or a report: at line 1, the first row is cut short or is not JSON".into()
-        }
-        (None, None) => "the file is empty".into(),
-    };
-    Err(LoadError::Unreadable { name: input.name.clone(), cause })
-}
-
-struct Folding<'a> {
+struct Folding<'a, 'b> {
     reader: &'a Reader,
     keep: Keep,
-    fold: Option<Fold>,
-    /// Problems from before the first good row.
-    early: Vec<Problem>,
-    torn: bool,
-    fork_cut: Option<u64>,
-    needs_cut: bool,
+    listener: Option<Listener<'b>>,
+    folds: Vec<Fold>,
+    /// Damage that no session has taken yet.
+    early: Quality,
 }
 
-impl Folding<'_> {
-    /// A file with this many bad rows before any good one is something else, however long it is.
-    const MAX_EARLY_PROBLEMS: usize = 100;
-
-    fn take(&mut self, item: Item<Row>, listener: &mut Option<Listener>) -> ControlFlow<()> {
-        match (item, &mut self.fold) {
-            (Item::Row(Row::Header { cut_in_log: true, .. }), None) if self.fork_cut.is_none() => {
-                self.needs_cut = true;
-                return ControlFlow::Break(());
+impl Folding<'_, '_> {
+    fn take(&mut self, session: usize, piece: Piece) {
+        match (piece, self.folds.get_mut(session)) {
+            (Piece::Header(header), _) => self.start(*header),
+            (Piece::Event(event), Some(fold)) if session == 0 => {
+                fold.apply(event, self.listener.as_mut().map(|listen| &mut **listen as _));
             }
-            (Item::Row(Row::Header { header, .. }), None) => {
-                self.started(Header { inherited_events: self.fork_cut.unwrap_or(header.inherited_events), ..*header });
-            }
-            (Item::Row(Row::Header { .. }), Some(fold)) => {
-                let at = fold.session().last_event.map_or("the start".into(), |last| format!("seq {}", last.seq + 1));
-                fold.report(Problem {
-                    kind: ProblemKind::Overlap,
-                    at,
-                    message: "a second session header stands here".into(),
-                });
-            }
-            (Item::Row(Row::Event(event) | Row::ForkCut(event)), Some(fold)) => {
-                fold.apply(event, listener.as_mut().map(|listen| &mut **listen as _))
-            }
-            (item @ Item::Row(_), None) => {
-                self.started(Header::default());
-                return self.take(item, listener);
-            }
-            (Item::Problem(problem), Some(fold)) => fold.report(problem),
-            (Item::Problem(_), None) if self.early.len() == Self::MAX_EARLY_PROBLEMS => return ControlFlow::Break(()),
-            (Item::Problem(problem), None) => self.early.push(problem),
-            (Item::TornTail, Some(fold)) => fold.tear(),
-            (Item::TornTail, None) => self.torn = true,
+            (Piece::Event(event), Some(fold)) => fold.apply(event, None),
+            (Piece::Unrecorded(unrecorded), Some(fold)) => fold.lack(unrecorded),
+            (Piece::Problem(problem), Some(fold)) => fold.report(problem),
+            (Piece::TornTail, Some(fold)) => fold.tear(),
+            (Piece::Problem(problem), None) => self.early.report(problem),
+            (Piece::TornTail, None) => self.early.torn_tail = true,
+            (Piece::Event(_) | Piece::Unrecorded(_), None) => {}
         }
-        ControlFlow::Continue(())
     }
 
-    fn started(&mut self, mut header: Header) {
+    fn start(&mut self, mut header: Header) {
         header.cwd = header.cwd.or(self.reader.options.redact.base.clone());
         if header.id.is_empty() {
             header.id = "unknown".into();
         }
-        self.early.extend(version_problem(&header));
-        let mut fold = Fold::new(header, self.reader.options.clone(), &self.reader.secrets, self.keep);
-        self.early.drain(..).for_each(|problem| fold.report(problem));
-        self.fold = Some(fold);
+        let keep = Keep { events: self.keep.events && self.folds.is_empty(), ..self.keep };
+        let mut fold = Fold::new(header, self.reader.options.clone(), &self.reader.secrets, keep);
+        let early = std::mem::take(&mut self.early);
+        early.problems.into_iter().for_each(|problem| fold.report(problem));
+        if early.torn_tail {
+            fold.tear();
+        }
+        self.folds.push(fold);
     }
 }

@@ -6,14 +6,13 @@ mod locate;
 mod log;
 mod replay;
 mod stored;
-mod transcripts;
 
 use std::io;
 use std::sync::Arc;
 
 pub use family::Family;
 pub use list::{LISTED_SESSIONS, list};
-pub use locate::{Input, Locator, header_of};
+pub use locate::{Input, Locator, glance, header_of};
 pub use log::{LoadedRun, fold_log};
 
 use crate::fold::{Keep, Listener};
@@ -35,6 +34,10 @@ pub enum LoadError {
 }
 
 impl LoadError {
+    fn no_session(input: &Input) -> Self {
+        Self::Unreadable { name: input.name.clone(), cause: "this transcript holds no message of its own".into() }
+    }
+
     fn io(name: &str, error: &io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied => Self::NotFound(format!("{name}: {error}")),
@@ -79,8 +82,9 @@ impl Reader {
         Ok(match input.file.content().map_err(|error| LoadError::io(&input.name, &error))? {
             Content::Report => Loaded::Stored(Box::new(stored::report(self, input)?)),
             Content::EventStream => Loaded::Stored(Box::new(stored::stream(self, input, keep)?)),
-            Content::DshLog | Content::EventArray | Content::ClaudeLog | Content::CodexLog => {
-                Loaded::Run(Box::new(LoadedRun::read(self, input, keep, listener)?))
+            Content::Log(_) => {
+                let run = LoadedRun::read(self, input, keep, listener)?;
+                Loaded::Run(Box::new(run.ok_or_else(|| LoadError::no_session(input))?))
             }
         })
     }

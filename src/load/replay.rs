@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::analysis::{ErrorDetail, Liveness, Run};
 use crate::fold::{Fold, Keep};
 use crate::model::{
-    AssistantMessage, Body, CallEnded, CallStarted, Content, Denial, Event, Failure, Header, Process, Route, Stamp,
-    StepId, Stream, TurnEnding, UserMessage,
+    AbortCause, AssistantMessage, Body, CallEnded, CallStarted, Content, Denial, EndReason, Event, Failure, Header,
+    Process, Route, Stamp, StepId, Stream, TurnEnding, UserMessage,
 };
 use crate::options::Options;
 use crate::redact::{KnownSecrets, Redacted};
@@ -68,18 +68,18 @@ fn body(detail: &EventDetail) -> (Cow<'static, str>, Body) {
         EventDetail::TurnStart { turn } => ("turn/start", Body::TurnStart { turn: *turn }),
         EventDetail::TurnEnd { turn, reason, error, cause, .. } => {
             let ending = TurnEnding {
-                reason: reason.to_string(),
-                cause: cause.as_deref().map(str::to_owned),
+                reason: EndReason::named(reason),
+                cause: cause.as_deref().map(AbortCause::named),
                 error: error.as_ref().map(failure),
             };
             ("turn/end", Body::TurnEnd { turn: *turn, ending: Box::new(ending) })
         }
         EventDetail::StepStart { turn, step } => ("step/start", Body::StepStart(StepId { turn: *turn, step: *step })),
         EventDetail::StepEnd { turn, step, .. } => ("step/end", Body::StepEnd(StepId { turn: *turn, step: *step })),
-        EventDetail::UserMessage { .. } => (
-            "user/message",
-            Body::UserMessage(Box::new(UserMessage { content: Content::default(), from_person: false })),
-        ),
+        EventDetail::UserMessage { text, .. } => {
+            let content = Content { text: (&**text).into(), ..Content::default() };
+            ("user/message", Body::UserMessage(Box::new(UserMessage { content, ..UserMessage::default() })))
+        }
         EventDetail::AssistantMessage { turn, step, provider, model, usage, stream, .. } => {
             let step = StepId { turn: turn.unwrap_or_default(), step: step.unwrap_or_default() };
             let stream = Stream { chunks: stream.as_ref().map_or(0, |stream| stream.chunk_count), ..Stream::default() };

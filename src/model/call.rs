@@ -38,15 +38,20 @@ pub struct CallStarted {
     pub kind: ToolKind,
     /// Made by a program in code mode, inside another call.
     pub nested: bool,
+    /// Written to the log only when it ended, so its time tells its place in the run, and its seq does not.
+    pub logged_late: bool,
     /// As the model wrote them, so maybe not JSON.
     pub arguments: Text,
     /// The same for arguments that differ only in key order or spacing.
     pub arguments_hash: u64,
     pub command: Option<String>,
     pub workdir: Option<String>,
+    /// The background job that it reads or stops.
     pub job_id: Option<String>,
     /// Arguments that name a file or might, as (key, value).
     pub paths: Vec<(Box<str>, Box<str>)>,
+    /// What a patch says that it will do to each file.
+    pub changes: Vec<(Box<str>, ChangeKind)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,13 +68,42 @@ pub struct CallEnded {
     pub denial: Option<Denial>,
     /// The status that the text reports. It means something only if the call ran a command.
     pub process: Process,
-    /// The status of the job that the text reports on.
-    pub job: Option<Process>,
+    /// It means something only if the call named a job.
+    pub job: Option<JobReport>,
+    /// The id of the session that a delegating call started, where the result tells.
+    pub subagent: Option<Box<str>>,
     pub cwd: Option<String>,
     /// The parts of the text that the host wrote and no command printed, in order.
     pub markers: Vec<Range<usize>>,
     /// What an edit did to each file, where the result tells.
     pub changed: Vec<(Box<str>, ChangeKind)>,
+}
+
+/// What a result tells of a background job. The result's output is the job's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct JobReport {
+    /// The default while the job runs, or if the result does not say.
+    pub status: Process,
+    pub output: JobOutput,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum JobOutput {
+    /// What was printed since the last report.
+    #[default]
+    New,
+    /// All that was printed so far.
+    Whole,
+    NotShown,
+}
+
+/// The host's own word that a background job is over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JobEnded {
+    pub id: Box<str>,
+    pub status: Process,
+    /// All that it printed, if the host gives that too.
+    pub output: Option<String>,
 }
 
 impl CallEnded {
@@ -115,6 +149,8 @@ pub struct Process {
     pub sandbox_denied: bool,
     /// The log holds only the start of its output.
     pub output_lacks_end: bool,
+    /// The host found failed tests in a part of the output that the log does not hold.
+    pub hides_failed_tests: bool,
     /// Still running, as this job.
     pub background_job: Option<Box<str>>,
 }
@@ -124,8 +160,20 @@ impl Process {
         Self { exit_code: Some(code), ..Self::default() }
     }
 
+    pub fn stopped() -> Self {
+        Self { stopped: true, ..Self::default() }
+    }
+
+    pub fn running_as(job: &str) -> Self {
+        Self { background_job: Some(job.into()), ..Self::default() }
+    }
+
     pub fn killed(&self) -> bool {
         self.timed_out || self.stopped || self.signal.is_some()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.killed() || self.exit_code.is_some()
     }
 
     pub fn failed(&self) -> bool {
@@ -139,6 +187,8 @@ pub struct ToolCall {
     pub name: Arc<str>,
     pub kind: ToolKind,
     pub nested: bool,
+    /// See [`CallStarted::logged_late`].
+    pub logged_late: bool,
     pub at: Stamp,
     pub step: StepId,
     pub arguments_hash: u64,
@@ -161,6 +211,7 @@ pub struct CallResult {
     pub process: Option<Process>,
     pub output_bytes: u64,
     pub changed: Box<[(Box<str>, ChangeKind)]>,
+    pub subagent: Option<Box<str>>,
     /// The end of the output, kept as evidence for checks and failures.
     pub excerpt: Option<Box<str>>,
 }

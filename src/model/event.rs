@@ -6,7 +6,10 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CallEnded, CallStarted, Stamp, StepId, Text, Time, Usage};
+use super::{CallEnded, CallStarted, JobEnded, Stamp, StepId, Text, Time, Usage};
+
+/// How the message starts with which we send an agent back to its work.
+pub const SEND_BACK_MARK: &str = "[dsh-inquest] Not done yet.";
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -51,12 +54,19 @@ pub enum Body {
     },
     CallStarted(Box<CallStarted>),
     CallEnded(Box<CallEnded>),
+    JobEnded(Box<JobEnded>),
+    /// Who answers from now on when a call needs approval.
+    ApprovalPolicy {
+        asks_person: bool,
+    },
     ApprovalAsked {
         id: String,
         call_id: String,
     },
     ApprovalRefused {
         id: String,
+        /// False if there was nobody to ask.
+        was_answered: bool,
     },
     /// A hook stopped the newest call before it ran.
     HookBlocked,
@@ -71,6 +81,15 @@ pub enum Body {
     /// `id` is absent for a subagent that keeps no log.
     SubagentAnnounced {
         id: Option<String>,
+    },
+    /// The subagent that this call started could only look, and has given its result.
+    ReadOnlySubagentReturned {
+        call_id: String,
+    },
+    /// Tokens that belong to no request of the log, such as an advisor's, or a total that only the end gives.
+    Billed {
+        model: Arc<str>,
+        usage: Usage,
     },
     DirectoryChanged(String),
     /// A documented type that changes no figure.
@@ -91,18 +110,102 @@ pub struct Failure {
     pub status: Option<u16>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TurnEnding {
-    /// `completed`, `error`, `max-tokens`, `blocked`, `aborted`, `interrupted`, `forked`, or a newer kind.
-    pub reason: String,
-    /// Who aborted the turn: `user`, `parent`, `hook` or `disposed`.
-    pub cause: Option<String>,
+    pub reason: EndReason,
+    pub cause: Option<AbortCause>,
     pub error: Option<Failure>,
 }
 
 impl TurnEnding {
     pub fn completed(&self) -> bool {
-        self.reason == "completed"
+        self.reason == EndReason::Completed
+    }
+
+    pub fn failed(error: Failure) -> Self {
+        Self { error: Some(error), ..EndReason::Error.into() }
+    }
+
+    pub fn aborted_by(cause: AbortCause) -> Self {
+        Self { cause: Some(cause), ..EndReason::Aborted.into() }
+    }
+}
+
+impl From<EndReason> for TurnEnding {
+    fn from(reason: EndReason) -> Self {
+        Self { reason, cause: None, error: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum EndReason {
+    Completed,
+    Error,
+    MaxTokens,
+    Blocked,
+    Aborted,
+    /// The process died, and the host closed the turn later.
+    Interrupted,
+    /// A fork closes the turn that it copied half of.
+    Forked,
+    /// A word that this release does not know.
+    Other(String),
+}
+
+impl EndReason {
+    pub fn named(word: &str) -> Self {
+        let known = [
+            Self::Completed,
+            Self::Error,
+            Self::MaxTokens,
+            Self::Blocked,
+            Self::Aborted,
+            Self::Interrupted,
+            Self::Forked,
+        ];
+        known.into_iter().find(|reason| reason.word() == Ok(word)).unwrap_or_else(|| Self::Other(word.to_owned()))
+    }
+
+    /// As reports spell it. The error is a word from the log, which may need masking.
+    pub fn word(&self) -> Result<&'static str, &str> {
+        Ok(match self {
+            Self::Completed => "completed",
+            Self::Error => "error",
+            Self::MaxTokens => "max-tokens",
+            Self::Blocked => "blocked",
+            Self::Aborted => "aborted",
+            Self::Interrupted => "interrupted",
+            Self::Forked => "forked",
+            Self::Other(word) => return Err(word),
+        })
+    }
+}
+
+/// Who aborted a turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AbortCause {
+    User,
+    Parent,
+    Hook,
+    /// The host shut down.
+    Disposed,
+    Other(String),
+}
+
+impl AbortCause {
+    pub fn named(word: &str) -> Self {
+        let known = [Self::User, Self::Parent, Self::Hook, Self::Disposed];
+        known.into_iter().find(|cause| cause.word() == word).unwrap_or_else(|| Self::Other(word.to_owned()))
+    }
+
+    pub fn word(&self) -> &str {
+        match self {
+            Self::User => "user",
+            Self::Parent => "parent",
+            Self::Hook => "hook",
+            Self::Disposed => "disposed",
+            Self::Other(word) => word,
+        }
     }
 }
 
@@ -123,11 +226,20 @@ pub struct Content {
     pub blocks: Blocks,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct UserMessage {
     pub content: Content,
     /// False for text that the host injected.
     pub from_person: bool,
+    /// The end of a job, if the message is the host's notice of that.
+    pub job: Option<JobEnded>,
+}
+
+impl UserMessage {
+    /// A source takes the host's own wrapping off a Stop hook's words, so the mark comes first.
+    pub fn sends_back(&self) -> bool {
+        self.content.text.kept.starts_with(SEND_BACK_MARK)
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,7 +1,8 @@
 //! Everything that the fold knows of one session.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -29,6 +30,12 @@ pub struct Session {
     pub header: Header,
     pub title: Option<Text>,
     pub label: Option<Text>,
+    /// The start of the first prompt from a person.
+    pub task: Option<Text>,
+    /// The start of the last text that the model wrote.
+    pub answer: Option<Text>,
+    /// The messages with which we sent the agent back to its work.
+    pub sent_back: Vec<Stamp>,
     pub route: Option<Route>,
     pub first_event: Option<Stamp>,
     pub last_event: Option<Stamp>,
@@ -41,9 +48,13 @@ pub struct Session {
     pub steps: Vec<Step>,
     pub requests: Vec<Request>,
     pub compactions: Vec<Compaction>,
+    /// By model: tokens that belong to no request or compaction.
+    pub other_usage: BTreeMap<Arc<str>, Usage>,
     pub calls: Vec<ToolCall>,
     pub timing: Timing,
     pub announced_subagents: Vec<(Option<String>, Stamp)>,
+    /// The ids of calls whose subagent could only look, and gave its result.
+    pub read_only_delegations: HashSet<String>,
     /// Paths that the text mentions, and how often.
     pub artifacts: IndexMap<String, u64>,
     pub quality: Quality,

@@ -60,6 +60,17 @@ impl Usage {
     pub fn total(self) -> u64 {
         self.sent().saturating_add(self.output)
     }
+
+    /// What this has more than `part`, count by count.
+    pub fn beyond(self, part: Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(part.input),
+            output: self.output.saturating_sub(part.output),
+            cache_read: self.cache_read.saturating_sub(part.cache_read),
+            cache_write: self.cache_write.saturating_sub(part.cache_write),
+            reasoning: self.reasoning.saturating_sub(part.reasoning),
+        }
+    }
 }
 
 impl Add for Usage {

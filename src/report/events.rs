@@ -174,7 +174,7 @@ impl EventRecord {
                 turn: *turn,
                 reason: shown_reason(ending, redactor),
                 error: ending.error.as_ref().map(|error| ErrorDetail::of(error, redactor)),
-                cause: ending.cause.as_deref().map(name),
+                cause: ending.cause.as_ref().map(|cause| name(cause.word())),
                 latency_ms,
                 complete: ending.completed(),
             },

@@ -1,21 +1,21 @@
 //! Audits every session under some folders, on all cores. The result does not depend on their number.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
-use crate::analysis::{Liveness, Run};
+use crate::analysis::Run;
 use crate::fold::Keep;
-use crate::load::{Family, Input, LoadError, Loaded, Reader, header_of};
+use crate::load::{Family, Input, LoadError, LoadedRun, Reader, glance};
 use crate::model::{Session, Time, Usage, path};
 use crate::redact::{Redacted, Redactor};
 use crate::report::{Build, ScanRow};
 use crate::rules::VerdictStatus;
 use crate::source::dsh::store::Store;
-use crate::source::{Content, claude, logs_under};
+use crate::source::{Glance, SOURCES, logs_under};
 
 /// A run must match all that are given.
 #[derive(Default)]
@@ -37,20 +37,11 @@ pub struct Scan {
     pub unreadable: Vec<String>,
 }
 
-/// Where dsh, Claude Code and Codex keep their sessions, of those that exist.
+/// Where the agents keep their sessions, of those that exist. `dsh` stands in for dsh's usual home.
 pub fn usual_folders(dsh: &Store) -> Vec<PathBuf> {
-    let home = std::env::home_dir().unwrap_or_default();
-    let configured =
-        |variable: &str, usual: &str| std::env::var_os(variable).map_or_else(|| home.join(usual), PathBuf::from);
-    let (claude, codex) = (configured("CLAUDE_CONFIG_DIR", ".claude"), configured("CODEX_HOME", ".codex"));
-    let folders = [
-        dsh.root.clone(),
-        claude.join("projects"),
-        home.join(".config/claude/projects"),
-        codex.join("sessions"),
-        codex.join("archived_sessions"),
-    ];
-    folders.into_iter().filter(|folder| folder.is_dir()).collect()
+    let replaced = Store::in_home(&Store::default_home()).root;
+    let homes = SOURCES.iter().flat_map(|source| source.homes()).filter(|home| *home != replaced);
+    [dsh.root.clone()].into_iter().chain(homes).filter(|folder| folder.is_dir()).collect()
 }
 
 fn in_parallel<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
@@ -75,31 +66,36 @@ fn in_parallel<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> 
 /// `progress` gets the number of runs, each time that one is done.
 pub fn scan(reader: &Reader, folders: &[PathBuf], filters: &Filters, progress: &(dyn Fn(usize) + Sync)) -> Scan {
     let mut logs: Vec<_> = folders.iter().flat_map(|folder| logs_under(folder)).collect();
-    // Claude Code's subagents are read with their session.
-    logs.retain(|log| !(claude::is_subagent_file(log) && log.ancestors().any(|folder| folder.ends_with("subagents"))));
     logs.sort();
-    let headers = in_parallel(&logs, |log| header_of(log));
-    let ids: HashSet<&str> = headers.iter().flatten().map(|header| header.id.as_str()).collect();
-    let (mut family, mut roots) = (Family::default(), Vec::new());
-    for (log, header) in logs.iter().zip(&headers) {
-        match header {
-            Some(header)
-                if header.is_subagent && header.parent.as_deref().is_some_and(|parent| ids.contains(parent)) =>
-            {
-                family.add(header, log.clone())
+    logs.dedup();
+    let glances = in_parallel(&logs, |log| glance(log));
+    let (mut family, mut roots, mut subagents) = (Family::default(), Vec::new(), Vec::new());
+    for (log, glance) in logs.iter().zip(&glances) {
+        match glance {
+            Some(Glance { header, .. }) if header.is_subagent => {
+                family.add(header, log.clone());
+                subagents.push((log, &header.id));
             }
             _ => roots.push(log),
         }
     }
-    let (family, reader) =
-        (Arc::new(family), Reader { threads: if roots.len() > 1 { 1 } else { reader.threads }, ..reader.clone() });
-    let audit = |log: &&PathBuf| {
-        let rows = rows_of(&reader, log, &family, filters);
+    let scanning = Scanning {
+        reader: Reader { threads: if roots.len() > 1 { 1 } else { reader.threads }, ..reader.clone() },
+        filters,
+        originals: originals(&logs, &glances),
+        loaded_ids: Mutex::default(),
+    };
+    let family = Arc::new(family);
+    let mut found = in_parallel(&roots, |log| {
+        let rows = scanning.rows_of(log, family.clone());
         progress(roots.len());
         rows
-    };
+    });
+    // A subagent whose parent is not here is no run, but its figures count.
+    subagents.retain(|(_, id)| !scanning.loaded_ids.lock().contains(*id));
+    found.extend(in_parallel(&subagents, |(log, _)| scanning.rows_of(log, Arc::default())));
     let (mut scan, mut seen) = (Scan::default(), HashSet::new());
-    for rows in in_parallel(&roots, audit) {
+    for rows in found {
         match rows {
             // A session that lies in two places counts once.
             Ok(rows)
@@ -113,30 +109,65 @@ pub fn scan(reader: &Reader, folders: &[PathBuf], filters: &Filters, progress: &
     scan
 }
 
-fn rows_of(reader: &Reader, log: &Path, family: &Arc<Family>, filters: &Filters) -> Result<Vec<ScanRow>, LoadError> {
-    let input = Input { family: Some(family.clone()), ..Input::file(log)? };
-    let Loaded::Run(loaded) = reader.load(&input, Keep::FIGURES, None)? else { return Ok(Vec::new()) };
-    let source = match input.file.content() {
-        Ok(Content::ClaudeLog) => "claude-code",
-        Ok(Content::CodexLog) => "codex",
-        _ => "dsh",
-    };
-    let (run, redactor) = (loaded.run(), Redactor::new(&reader.options.redact, None, &reader.secrets));
-    let row = |session: &Session| {
-        let own = Run::below(session, run.subagents().iter().copied(), Liveness::Over);
-        let report = Build::of(&own, &reader.options, &reader.secrets).report();
-        ScanRow::of(report, source, &input.name, !std::ptr::eq(session, run.root), tokens_by_model(session, &redactor))
-    };
-    let rows: Vec<_> = run.sessions().map(row).collect();
-    let matches = filters
-        .since
-        .is_none_or(|since| rows[0].session.ended_at.or(rows[0].session.created_at) >= Some(since))
-        && filters.project.as_ref().is_none_or(|project| run.root.workspace().contains(&path::resolve("", project)))
-        && (filters.verdicts.is_empty() || filters.verdicts.contains(&rows[0].verdict.status))
-        && filters.model.as_ref().is_none_or(|wanted| {
-            rows.iter().flat_map(|row| row.tokens_by_model.keys().chain(&row.model)).any(|model| model.contains(wanted))
-        });
-    Ok(if matches { rows } else { Vec::new() })
+/// For each log that shares its history with other sessions, the shorter logs of those, in which that history counts.
+fn originals<'a>(logs: &'a [PathBuf], glances: &[Option<Glance>]) -> HashMap<&'a Path, Vec<PathBuf>> {
+    let mut by_history: HashMap<u64, Vec<(&PathBuf, &str)>> = HashMap::new();
+    for (log, glance) in logs.iter().zip(glances) {
+        if let Some(Glance { header, history: Some(history) }) = glance {
+            by_history.entry(*history).or_default().push((log, &header.id));
+        }
+    }
+    let mut originals = HashMap::new();
+    for mut sharing in by_history.into_values().filter(|sharing| sharing.len() > 1) {
+        sharing.sort_by_cached_key(|(log, _)| log.metadata().map_or(0, |file| file.len()));
+        for (index, (log, id)) in sharing.iter().enumerate() {
+            let others = sharing[..index].iter().filter(|(_, other)| other != id);
+            originals.insert(log.as_path(), others.map(|(other, _)| (*other).clone()).collect());
+        }
+    }
+    originals
+}
+
+struct Scanning<'a> {
+    reader: Reader,
+    filters: &'a Filters,
+    originals: HashMap<&'a Path, Vec<PathBuf>>,
+    /// Of the subagents that were read with a run, whether or not it matched.
+    loaded_ids: Mutex<HashSet<String>>,
+}
+
+impl Scanning<'_> {
+    fn rows_of(&self, log: &Path, family: Arc<Family>) -> Result<Vec<ScanRow>, LoadError> {
+        let Reader { options, secrets, .. } = &self.reader;
+        let counted_elsewhere = self.originals.get(log).cloned().unwrap_or_default();
+        let input = Input { family: Some(family), counted_elsewhere, ..Input::file(log)? };
+        let Some(source) = input.source() else {
+            return self.reader.load(&input, Keep::FIGURES, None).map(|_| Vec::new());
+        };
+        let Some(loaded) = LoadedRun::read(&self.reader, &input, Keep::FIGURES, None)? else { return Ok(Vec::new()) };
+        self.loaded_ids.lock().extend(loaded.subagents.iter().map(|subagent| subagent.header.id.clone()));
+        let (run, redactor) = (loaded.run(), Redactor::new(&options.redact, None, secrets));
+        let row = |session: &Session| {
+            let is_run = std::ptr::eq(session, run.root) && !session.header.is_subagent;
+            let judged = if is_run { run.clone() } else { Run::alone(session) };
+            let report = Build::of(&judged, options, secrets).report();
+            ScanRow::of(report, source.name(), &input.name, !is_run, tokens_by_model(session, &redactor))
+        };
+        let rows: Vec<_> = run.sessions().map(row).collect();
+        Ok(if self.filters.keep(run.root, &rows) { rows } else { Vec::new() })
+    }
+}
+
+impl Filters {
+    /// `rows` begins with the root's.
+    fn keep(&self, root: &Session, rows: &[ScanRow]) -> bool {
+        let ScanRow { session, verdict, .. } = &rows[0];
+        let mut models = rows.iter().flat_map(|row| row.tokens_by_model.keys().chain(&row.model));
+        self.since.is_none_or(|since| session.ended_at.or(session.created_at) >= Some(since))
+            && self.project.as_ref().is_none_or(|project| root.workspace().contains(&path::resolve("", project)))
+            && (self.verdicts.is_empty() || self.verdicts.contains(&verdict.status))
+            && self.model.as_ref().is_none_or(|wanted| models.any(|model| model.contains(wanted)))
+    }
 }
 
 /// Compaction is put to the model of the request that follows it.
@@ -150,10 +181,10 @@ fn tokens_by_model(session: &Session, redactor: &Redactor) -> BTreeMap<Redacted,
             .map_or("", |request| &request.prefix.route.model)
     };
     let requests = session.requests.iter().map(|request| (&*request.prefix.route.model, request.stream.usage));
+    let compactions = session.compactions.iter().map(|compaction| (model_at(compaction.at.seq), compaction.usage));
+    let others = session.other_usage.iter().map(|(model, usage)| (&**model, Some(*usage)));
     let mut sums: BTreeMap<&str, Usage> = BTreeMap::new();
-    for (model, usage) in
-        requests.chain(session.compactions.iter().map(|compaction| (model_at(compaction.at.seq), compaction.usage)))
-    {
+    for (model, usage) in requests.chain(compactions).chain(others) {
         if let Some(usage) = usage {
             sums.entry(if model.is_empty() { "unknown" } else { model })
                 .and_modify(|sum| *sum = *sum + usage)

@@ -11,13 +11,13 @@ const PATH_KEYS: [&str; 3] = ["file_path", "path", "notebook_path"];
 const MAX_GUESSED_PATHS: usize = 4;
 const MAX_PATH_BYTES: usize = 1024;
 
-/// `kind_of` gets the parsed arguments, since one tool can both read and edit.
+/// `kind_of` gets the parsed arguments, since one tool can both read and edit. They are returned too.
 pub fn call(
     id: String,
     name: String,
     arguments: String,
     kind_of: impl FnOnce(&str, &Value) -> ToolKind,
-) -> CallStarted {
+) -> (CallStarted, Value) {
     let parsed = serde_json::from_str::<Value>(&without_lone_surrogates(&arguments)).ok();
     let arguments_hash = parsed.as_ref().map_or_else(|| xxh3_64(arguments.as_bytes()), canonical_hash);
     let parsed = parsed.unwrap_or_default();
@@ -34,16 +34,18 @@ pub fn call(
         .take(MAX_GUESSED_PATHS)
         .map(|(key, value)| (key.into(), value.into()))
         .collect();
-    CallStarted {
-        command: field("command").filter(|_| matches!(kind, ToolKind::Shell(_) | ToolKind::Other)),
+    let takes_command = matches!(kind, ToolKind::Shell(_) | ToolKind::Other);
+    let call = CallStarted {
+        command: if takes_command { field("command") } else { None },
         workdir: field("workdir"),
         job_id: field("job_id"),
-        nested: false,
         arguments: arguments.into(),
         id,
         name,
         kind,
         arguments_hash,
         paths,
-    }
+        ..CallStarted::default()
+    };
+    (call, parsed)
 }

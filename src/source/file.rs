@@ -1,31 +1,36 @@
 //! An input file, known by its content whatever its name.
 
+use std::cell::OnceCell;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::rows::{self, Parse, Sink, Storage};
+use super::{SOURCES, Sample, Source, array, dsh};
 
 const HEAD_BYTES: u64 = 64 << 10;
+const FIRST_LINES_BYTES: u64 = 1 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Content {
-    DshLog,
-    ClaudeLog,
-    CodexLog,
-    EventArray,
+    Log(&'static dyn Source),
     Report,
     EventStream,
+}
+
+#[derive(Clone, Copy)]
+struct Kind {
+    content: Content,
+    /// Its rows are the elements of one JSON array, and not lines.
+    is_array: bool,
 }
 
 pub struct InputFile {
     file: File,
     storage: Storage,
-    content: std::cell::OnceCell<Content>,
+    kind: OnceCell<Kind>,
 }
 
 impl InputFile {
@@ -47,7 +52,7 @@ impl InputFile {
         (&file).take(4).read_to_end(&mut start)?;
         Ok(Self {
             file,
-            content: Default::default(),
+            kind: OnceCell::new(),
             storage: if rows::starts_with_frame(&start) { Storage::Zstd } else { Storage::Plain },
         })
     }
@@ -64,6 +69,9 @@ impl InputFile {
     }
 
     pub fn rows<T: Send>(&self, threads: usize, parse: Parse<T>, sink: Sink<T>) -> io::Result<()> {
+        if self.is_array()? {
+            return array::read(self.text()?, parse, sink);
+        }
         (&self.file).rewind()?;
         match self.storage {
             Storage::Zstd => rows::read(&self.file, Storage::Zstd, threads, parse, sink),
@@ -71,74 +79,63 @@ impl InputFile {
         }
     }
 
-    /// The first line, decoding no more than it takes.
-    pub fn first_line(&self) -> io::Result<String> {
-        let mut lines = io::BufRead::lines(io::BufReader::with_capacity(512, self.text()?.take(HEAD_BYTES * 16)));
-        lines.find(|line| !line.as_ref().is_ok_and(|line| line.trim().is_empty())).unwrap_or(Ok(String::new()))
+    /// The lines of the first megabyte that are not blank, decoding no more than is taken.
+    pub fn first_lines(&self) -> impl Iterator<Item = String> {
+        let lines = self.text().map(|text| BufReader::with_capacity(512, text.take(FIRST_LINES_BYTES)).lines());
+        lines.into_iter().flatten().map_while(Result::ok).filter(|line| !line.trim().is_empty())
     }
 
     /// What cannot be told is read as a dsh log, whose reader names what is wrong with it.
     pub fn content(&self) -> io::Result<Content> {
-        let content = self.content.get().map_or_else(|| self.sniff(), |known| Ok(*known))?;
-        Ok(*self.content.get_or_init(|| content))
+        Ok(self.kind()?.content)
     }
 
-    fn sniff(&self) -> io::Result<Content> {
+    pub fn is_array(&self) -> io::Result<bool> {
+        Ok(self.kind()?.is_array)
+    }
+
+    fn kind(&self) -> io::Result<Kind> {
+        let kind = self.kind.get().map_or_else(|| self.sniff(), |known| Ok(*known))?;
+        Ok(*self.kind.get_or_init(|| kind))
+    }
+
+    fn sniff(&self) -> io::Result<Kind> {
         // A healthy log's first row tells, and the head would be a tenth of a short session to decode twice.
-        if let Some(content) = self.first_line().ok().and_then(|line| Keys::content_of(&line)) {
-            return Ok(content);
+        if let Some(content) = self.first_lines().next().and_then(|line| content_of(&line)) {
+            return Ok(Kind { content, is_array: false });
         }
         let mut head = Vec::new();
         // Damage here is reported, with its place, when the rows are read.
         let _ = self.text()?.take(HEAD_BYTES).read_to_end(&mut head);
         let head = String::from_utf8_lossy(&head);
         let head = head.trim_start();
-        if head.strip_prefix('[').is_some_and(|items| items.trim_start().starts_with(['{', ']'])) {
-            return Ok(Content::EventArray);
+        let unknown = Content::Log(&dsh::Dsh);
+        if let Some(elements) = head.strip_prefix('[').filter(|elements| elements.trim_start().starts_with(['{', ']']))
+        {
+            let log = content_of(elements).filter(|content| matches!(content, Content::Log(_)));
+            return Ok(Kind { content: log.unwrap_or(unknown), is_array: true });
         }
-        let recognised = head.lines().find_map(Keys::content_of);
-        let first_line = head.lines().next().unwrap_or_default();
-        Ok(recognised.unwrap_or_else(|| match first_line.strip_prefix('{').map(str::trim) {
-            Some(row) if row.contains(r#""type":"session_meta""#) => Content::CodexLog,
-            Some(row) if row.starts_with(r#""parentUuid""#) => Content::ClaudeLog,
-            Some(row) if row.starts_with(r#""seq""#) && row.contains(r#""kind""#) && !row.contains(r#""data""#) => {
-                Content::EventStream
-            }
-            Some(row) if row.is_empty() || row.contains(r#""schema_version""#) || row.starts_with(r#""artifacts""#) => {
-                Content::Report
-            }
-            _ => Content::DshLog,
-        }))
+        let is_one_object = head.lines().next().is_some_and(|line| line.trim() == "{");
+        let content = if is_one_object {
+            log_of(&Sample::of(head)).unwrap_or(Content::Report)
+        } else {
+            head.lines().find_map(content_of).unwrap_or(unknown)
+        };
+        Ok(Kind { content, is_array: false })
     }
 }
 
-/// The keys that tell one kind of row from another.
-#[derive(Deserialize)]
-struct Keys {
-    #[serde(rename = "type")]
-    type_name: Option<String>,
-    kind: Option<IgnoredAny>,
-    schema_version: Option<IgnoredAny>,
-    seq: Option<IgnoredAny>,
-    payload: Option<IgnoredAny>,
-    #[serde(rename = "sessionId")]
-    session_id: Option<IgnoredAny>,
+fn log_of(sample: &Sample) -> Option<Content> {
+    SOURCES.into_iter().find(|source| source.recognises(sample)).map(Content::Log)
 }
 
-impl Keys {
-    fn content_of(line: &str) -> Option<Content> {
-        match serde_json::from_str(Some(line).filter(|line| line.starts_with('{'))?).ok()? {
-            Self { type_name: Some(_), payload: Some(_), .. } => Some(Content::CodexLog),
-            Self { type_name: Some(_), session_id: Some(_), .. } => Some(Content::ClaudeLog),
-            Self { type_name: Some(name), .. }
-                if matches!(name.as_str(), "user" | "assistant" | "summary" | "file-history-snapshot") =>
-            {
-                Some(Content::ClaudeLog)
-            }
-            Self { kind: Some(_), .. } => Some(Content::EventStream),
-            Self { schema_version: Some(_), .. } => Some(Content::Report),
-            Self { type_name: Some(name), seq, .. } if name == "session" || seq.is_some() => Some(Content::DshLog),
-            _ => None,
-        }
+fn content_of(text: &str) -> Option<Content> {
+    let sample = Sample::of(text);
+    if sample.has("kind") {
+        Some(Content::EventStream)
+    } else if sample.has("schema_version") || sample.has("artifacts") {
+        Some(Content::Report)
+    } else {
+        log_of(&sample)
     }
 }

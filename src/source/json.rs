@@ -66,6 +66,32 @@ pub fn read<'a, T: Deserialize<'a>>(raw: Option<&'a RawValue>) -> Option<T> {
     serde_json::from_str(raw?.get()).ok()
 }
 
+/// A field that is left as it was written, whatever its shape.
+pub type Raw<'a> = Option<&'a RawValue>;
+
+/// A string that has no escapes, such as a type's name. Another shape gives the empty one.
+pub fn word<'a>(raw: Raw<'a>) -> &'a str {
+    raw.and_then(|raw| raw.get().strip_prefix('"')?.strip_suffix('"')).unwrap_or_default()
+}
+
+pub fn string(raw: Raw) -> String {
+    read(raw).unwrap_or_default()
+}
+
+pub fn is_true(raw: Raw) -> bool {
+    raw.is_some_and(|raw| raw.get() == "true")
+}
+
+/// A count of tokens, which cannot overflow a sum.
+pub fn tokens(raw: Raw) -> u64 {
+    read::<u64>(raw).unwrap_or_default().min(u32::MAX.into())
+}
+
+/// An ISO time.
+pub fn timestamp(raw: Raw) -> Option<Time> {
+    Some(word(raw).parse::<jiff::Timestamp>().ok()?.as_millisecond().max(0))
+}
+
 /// Says what is wrong and where, without serde's quotation of the content.
 pub fn describe(error: &serde_json::Error) -> String {
     let cause = if error.is_data() { "a field is missing or has the wrong type" } else { "it is not valid JSON" };

@@ -1,105 +1,168 @@
 //! Gives turns, steps and seqs to agents whose logs have only messages.
 
 use std::borrow::Cow;
+use std::io;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use serde_json::Value;
-
+use super::rows::{Item, Parse};
+use super::{Emit, Log, Piece};
 use crate::model::{
-    AssistantMessage, Body, Content, Event, Finish, Header, Stamp, StepId, Time, TurnEnding, Unrecorded, UserMessage,
+    AssistantMessage, Body, CallEnded, CallStarted, Content, EndReason, Event, Failure, Finish, Header, JobEnded,
+    Stamp, StepId, Time, TurnEnding, Unrecorded, Usage, UserMessage,
 };
 
-/// What a decoder gives for one of the sessions in its file. The first of a session is its header.
-pub enum Piece {
-    Header(Box<Header>),
-    Event(Event),
-    Unrecorded(Unrecorded),
+const NO_STREAM: Unrecorded = Unrecorded { what: "stream chunks and first-token times", decides: false };
+const END_ASSUMED: Unrecorded =
+    Unrecorded { what: "the end of the last turn, which is taken to be its closing answer", decides: false };
+const END_MISSING: Unrecorded = Unrecorded { what: "whether the last turn had ended", decides: true };
+
+/// Gives each good row to `take`, and reports damage for session 0.
+pub fn each_row<T: Send>(log: &Log, parse: Parse<T>, emit: Emit, mut take: impl FnMut(T, Emit)) -> io::Result<()> {
+    log.file.rows(log.threads, parse, &mut |item| {
+        match item {
+            Item::Row(row) => take(row, emit),
+            Item::Problem(problem) => emit(0, Piece::Problem(problem)),
+            Item::TornTail => emit(0, Piece::TornTail),
+        }
+        ControlFlow::Continue(())
+    })
 }
 
-/// Reads the rows of one file in order. `emit` gets an index for each session, from 0.
-pub trait Decoder {
-    fn row(&mut self, row: &Value, emit: &mut dyn FnMut(usize, Piece));
-    fn finish(&mut self, emit: &mut dyn FnMut(usize, Piece));
+/// What to make of a log that stops after an answer with no call, and does not say that the turn ended.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LastAnswer {
+    /// This log would not have said so.
+    EndsTurn,
+    /// It usually would have, so it may have been cut there.
+    MayEndTurn,
+    /// It always would have.
+    LeavesTurnOpen,
 }
-
-pub const NO_STREAM: Unrecorded =
-    Unrecorded { what: "stream chunks, first-token times and failed requests", decides: false };
-const NO_TURN_END: Unrecorded = Unrecorded { what: "whether the last turn had ended", decides: true };
 
 /// One model response, which may be spread over several rows with its calls' results between them.
 struct Response {
     began_at: Time,
     time: Time,
+    failed_attempts: Vec<(Time, Failure)>,
     message: AssistantMessage,
     has_calls: bool,
     after: Vec<(Time, &'static str, Body)>,
 }
 
+#[derive(Default)]
 pub struct Transcript {
-    pub pieces: Vec<Piece>,
-    is_subagent: bool,
+    pieces: Vec<Piece>,
     seq: u64,
     now: Time,
     step: StepId,
     in_turn: bool,
     /// Inputs wait for an answer, since a local command starts no turn.
     inputs: Vec<(Time, UserMessage)>,
+    /// The host has told the model to go on, so its last answer is not the last.
+    owes_answer: bool,
+    failed_attempts: Vec<(Time, Failure)>,
     response: Option<Response>,
+    billed: Usage,
 }
 
 impl Transcript {
     pub fn new(header: Header) -> Self {
-        let (is_subagent, now) = (header.is_subagent, header.created_at.unwrap_or_default());
-        let pieces = vec![Piece::Header(Box::new(header)), Piece::Unrecorded(NO_STREAM)];
-        Self {
-            pieces,
-            is_subagent,
-            seq: 0,
-            now,
-            step: StepId::default(),
-            in_turn: false,
-            inputs: Vec::new(),
-            response: None,
-        }
+        let now = header.created_at.unwrap_or_default();
+        Self { pieces: vec![Piece::Header(Box::new(header)), Piece::Unrecorded(NO_STREAM)], now, ..Self::default() }
     }
 
-    /// A row's own time, or the last one known.
-    pub fn time_of(&self, row: &Value) -> Time {
-        timestamp(row).unwrap_or(self.now)
+    pub fn flush(&mut self, session: usize, emit: Emit) {
+        self.pieces.drain(..).for_each(|piece| emit(session, piece));
+    }
+
+    pub fn in_turn(&self) -> bool {
+        self.in_turn
+    }
+
+    /// A turn is open, or a prompt waits for one.
+    pub fn is_working(&self) -> bool {
+        self.in_turn || self.inputs.iter().any(|(_, message)| message.from_person)
+    }
+
+    /// The tokens of all steps that are over.
+    pub fn billed(&self) -> Usage {
+        self.billed
+    }
+
+    pub fn lack(&mut self, unrecorded: Unrecorded) {
+        self.pieces.push(Piece::Unrecorded(unrecorded));
     }
 
     fn emit(&mut self, time: Time, name: impl Into<Cow<'static, str>>, body: Body) {
-        self.pieces.push(Piece::Event(Event {
-            at: Stamp { seq: self.seq, time },
-            width: 1,
-            type_name: name.into(),
-            row_hash: self.seq,
-            body,
-        }));
+        let at = Stamp { seq: self.seq, time };
+        self.pieces.push(Piece::Event(Event { at, width: 1, type_name: name.into(), row_hash: self.seq, body }));
         (self.seq, self.now) = (self.seq + 1, time);
     }
 
     pub fn add(&mut self, time: Time, name: &'static str, body: Body) {
         match &mut self.response {
-            Some(response) => {
-                response.has_calls |= matches!(body, Body::CallStarted(_));
-                response.after.push((time, name, body));
-            }
+            Some(response) => response.after.push((time, name, body)),
             None => self.emit(time, name, body),
         }
     }
 
+    pub fn call(&mut self, time: Time, call: CallStarted) {
+        if let Some(response) = &mut self.response {
+            response.has_calls |= !call.nested;
+        }
+        let name = if call.nested { "tool/code-dispatch-start" } else { "tool/call" };
+        self.add(time, name, Body::CallStarted(Box::new(call)));
+    }
+
+    pub fn result(&mut self, time: Time, result: CallEnded) {
+        let name = if result.nested { "tool/code-dispatch" } else { "tool/result" };
+        self.add(time, name, Body::CallEnded(Box::new(result)));
+    }
+
+    pub fn end_job(&mut self, ended: JobEnded) {
+        self.add(self.latest(), "job/settled", Body::JobEnded(Box::new(ended)));
+    }
+
+    pub fn bill(&mut self, model: Arc<str>, usage: Usage) {
+        if usage != Usage::default() {
+            self.billed = self.billed + usage;
+            self.add(self.latest(), "usage/other", Body::Billed { model, usage });
+        }
+    }
+
+    /// The time of the last thing that happened.
+    pub fn latest(&self) -> Time {
+        let of_response = |response: &Response| response.after.last().map_or(response.time, |(time, ..)| *time);
+        self.response.as_ref().map_or(self.now, of_response)
+    }
+
     /// A row that changes no figure. It takes the last known time, so that it does not lengthen the session.
-    pub fn note(&mut self, name: &str, body: Body) {
-        self.emit(self.now, name.to_owned(), body);
+    pub fn note(&mut self, name: impl Into<Cow<'static, str>>, body: Body) {
+        self.emit(self.now, name, body);
     }
 
     pub fn input(&mut self, time: Time, text: String, from_person: bool) {
-        if from_person && self.has_answered() {
-            self.end_turn(None, ending("completed"));
-        }
-        let mut content = Content { text: text.into(), ..Content::default() };
-        content.blocks.text = 1;
-        self.inputs.push((time, UserMessage { content, from_person }));
+        let mut message = UserMessage::default();
+        message.content.append_text(text);
+        message.from_person = from_person && !message.sends_back();
+        self.owes_answer |= message.sends_back();
+        self.inputs.push((time, message));
+    }
+
+    /// An input with which the host keeps the turn going.
+    pub fn go_on(&mut self, time: Time, text: String) {
+        self.owes_answer = true;
+        self.input(time, text, false);
+    }
+
+    /// The inputs that wait were answered in another session, and only copied to this one.
+    pub fn forget_inputs(&mut self) {
+        self.inputs.clear();
+    }
+
+    pub fn fail_attempt(&mut self, time: Time, failure: Failure) {
+        self.failed_attempts.push((time, failure));
     }
 
     pub fn start_turn(&mut self, time: Time) {
@@ -108,7 +171,7 @@ impl Transcript {
         self.emit(time, "turn/start", Body::TurnStart { turn: self.step.turn });
     }
 
-    fn take_inputs(&mut self, time: Time) {
+    pub fn take_inputs(&mut self, time: Time) {
         self.close_step();
         if !self.in_turn {
             self.start_turn(self.inputs.last().map_or(time, |(time, _)| *time));
@@ -122,11 +185,12 @@ impl Transcript {
     pub fn respond(&mut self, time: Time, is_new: bool) -> &mut AssistantMessage {
         if is_new || self.response.is_none() {
             self.take_inputs(time);
+            self.owes_answer = false;
         }
-        let began_at = self.now.min(time);
         let response = self.response.get_or_insert_with(|| Response {
-            began_at,
+            began_at: self.now.min(time),
             time,
+            failed_attempts: std::mem::take(&mut self.failed_attempts),
             message: AssistantMessage::default(),
             has_calls: false,
             after: Vec::new(),
@@ -137,16 +201,40 @@ impl Transcript {
         &mut response.message
     }
 
-    fn has_answered(&self) -> bool {
-        self.response.as_ref().is_some_and(|response| !response.has_calls && response.message.content.blocks.text > 0)
+    /// Takes the open response back if it only wrote the end of `summary`, and returns its tokens.
+    pub fn withdraw_summary(&mut self, summary: &str) -> Option<Usage> {
+        let wrote_it = |response: &mut Response| {
+            let text = response.message.content.text.kept.trim();
+            !response.has_calls && !text.is_empty() && summary.trim_end().ends_with(text)
+        };
+        let response = self.response.take_if(wrote_it)?;
+        response.after.into_iter().for_each(|(time, name, body)| self.emit(time, name, body));
+        response.message.usage
+    }
+
+    pub fn has_answered(&self) -> bool {
+        let is_answer = |response: &Response| !response.has_calls && response.message.content.blocks.text > 0;
+        !self.owes_answer && self.response.as_ref().is_some_and(is_answer)
+    }
+
+    fn open_step(&mut self, time: Time, failed_attempts: Vec<(Time, Failure)>) {
+        self.step.step += 1;
+        self.emit(time, "step/start", Body::StepStart(self.step));
+        for (time, failure) in failed_attempts {
+            self.emit(time, "llm/retry", Body::RetryScheduled(Some(Box::new(failure))));
+            self.emit(time, "llm/retry-started", Body::RetryStarted);
+        }
     }
 
     fn close_step(&mut self) {
-        let Some(Response { began_at, time, mut message, has_calls, after }) = self.response.take() else { return };
-        self.step.step += 1;
+        let Some(Response { began_at, time, failed_attempts, mut message, has_calls, after }) = self.response.take()
+        else {
+            return;
+        };
+        self.open_step(began_at, failed_attempts);
         message.step = self.step;
         message.stream.finish = has_calls.then_some(Finish::ToolCalls);
-        self.emit(began_at, "step/start", Body::StepStart(self.step));
+        self.billed = self.billed + message.usage.unwrap_or_default();
         self.emit(time, "assistant/message", Body::AssistantMessage(Box::new(message)));
         after.into_iter().for_each(|(time, name, body)| self.emit(time, name, body));
         self.emit(self.now, "step/end", Body::StepEnd(self.step));
@@ -157,60 +245,54 @@ impl Transcript {
             self.take_inputs(time.unwrap_or(self.now));
         }
         self.close_step();
-        if std::mem::take(&mut self.in_turn) {
-            self.emit(
-                time.unwrap_or(self.now),
-                "turn/end",
-                Body::TurnEnd { turn: self.step.turn, ending: Box::new(ending) },
-            );
+        let (time, failed_attempts) = (time.unwrap_or(self.now), std::mem::take(&mut self.failed_attempts));
+        if !std::mem::take(&mut self.in_turn) {
+            return;
         }
+        // The request that ended the turn gave no response.
+        if ending.error.is_some() || !failed_attempts.is_empty() {
+            self.open_step(self.now, failed_attempts);
+            self.emit(time, "step/end", Body::StepEnd(self.step));
+        }
+        self.owes_answer = false;
+        self.emit(time, "turn/end", Body::TurnEnd { turn: self.step.turn, ending: Box::new(ending) });
     }
 
-    /// Without `marks_turn_ends`, a last answer with no call may be the end, or the log may have been cut there.
-    pub fn finish(&mut self, marks_turn_ends: bool) {
-        if self.inputs.iter().any(|(_, message)| message.from_person) {
+    pub fn finish(&mut self, last_answer: LastAnswer) {
+        if self.inputs.iter().any(|(_, message)| message.from_person || message.sends_back()) {
             self.take_inputs(self.now);
-        } else if self.has_answered() && !marks_turn_ends {
-            self.end_turn(None, ending("completed"));
-            self.pieces.extend((!self.is_subagent).then_some(Piece::Unrecorded(NO_TURN_END)));
+        } else if self.has_answered() && last_answer != LastAnswer::LeavesTurnOpen {
+            self.end_turn(None, EndReason::Completed.into());
+            self.lack(if last_answer == LastAnswer::EndsTurn { END_ASSUMED } else { END_MISSING });
         }
         self.close_step();
     }
 }
 
-pub fn ending(reason: &str) -> TurnEnding {
-    TurnEnding { reason: reason.into(), cause: (reason == "aborted").then(|| "user".into()), error: None }
-}
+impl Content {
+    pub(super) fn append_text(&mut self, text: String) {
+        self.blocks.text += 1;
+        append(&mut self.text.kept, text);
+    }
 
-pub fn timestamp(row: &Value) -> Option<Time> {
-    Some(row["timestamp"].as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond().max(0))
-}
+    pub(super) fn append_reasoning(&mut self, text: String) {
+        self.blocks.reasoning += 1;
+        append(&mut self.reasoning.kept, text);
+    }
 
-pub fn string(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
-
-pub fn tokens(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_default().min(u32::MAX.into())
-}
-
-/// A string, a block or a list of blocks, as text.
-pub fn text_of(content: &Value) -> String {
-    match content {
-        Value::Array(blocks) => blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n"),
-        Value::Object(block) => block.get("text").or(block.get("content")).map(text_of).unwrap_or_default(),
-        other => string(other),
+    pub(super) fn extend(&mut self, more: Self) {
+        append(&mut self.text.kept, more.text.kept);
+        append(&mut self.reasoning.kept, more.reasoning.kept);
+        self.blocks.text += more.blocks.text;
+        self.blocks.reasoning += more.blocks.reasoning;
+        self.blocks.other += more.blocks.other;
     }
 }
 
-impl Content {
-    pub(super) fn append(&mut self, text: &str, is_reasoning: bool) {
-        let (count, kept) = if is_reasoning {
-            (&mut self.blocks.reasoning, &mut self.reasoning.kept)
-        } else {
-            (&mut self.blocks.text, &mut self.text.kept)
-        };
-        *count += 1;
-        kept.extend([if kept.is_empty() { "" } else { "\n" }, text]);
+fn append(text: &mut String, more: String) {
+    if text.is_empty() {
+        *text = more;
+    } else if !more.is_empty() {
+        text.extend(["\n", &more]);
     }
 }

@@ -2,26 +2,37 @@
 
 use std::path::{Path, PathBuf};
 
-use super::dsh::store::{Folder, generation};
+use super::SOURCES;
 
-/// Every file of JSON lines under a folder, in order; of a dsh session, only the highest generation. Links to folders are not followed.
+/// Every session's log under a folder, in order.
 pub fn logs_under(start: &Path) -> Vec<PathBuf> {
     if start.is_file() {
         return vec![start.to_owned()];
     }
-    let (mut logs, mut folders) = (Vec::new(), vec![start.to_owned()]);
+    let is_log = |file: &Path| {
+        SOURCES.iter().any(|source| source.may_be_log(file)) && !SOURCES.iter().any(|source| source.is_covered(file))
+    };
+    files_under(start, is_log)
+}
+
+/// In order. Links to folders are not followed.
+pub fn files_under(start: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let (mut files, mut folders) = (Vec::new(), vec![start.to_owned()]);
     while let Some(folder) = folders.pop() {
         for entry in std::fs::read_dir(&folder).into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
+            let (name, path) = (entry.file_name(), entry.path());
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend((name != "node_modules" && name != ".git").then(|| entry.path()));
-            } else if generation(&name).is_some() {
-                logs.extend(Folder(folder.clone()).log().filter(|highest| *highest == entry.path()));
-            } else if [".jsonl", ".jsonl.zst", ".jsonl.zstd"].iter().any(|ending| name.ends_with(ending)) {
-                logs.push(entry.path());
+                folders.extend((name != "node_modules" && name != ".git").then_some(path));
+            } else if is_wanted(&path) && !is_special(&path) {
+                files.push(path);
             }
         }
     }
-    logs.sort();
-    logs
+    files.sort();
+    files
+}
+
+/// A named pipe or a device, which could be read for ever. A broken link is none, so that it gets named.
+pub fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| !found.is_file())
 }

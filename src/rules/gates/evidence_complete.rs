@@ -1,7 +1,9 @@
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
-use crate::model::{Phrase, Session, Stamp, ToolKind, counted, phrase};
+use crate::model::{Phrase, Session, Stamp, ToolCall, ToolKind, counted, phrase};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
@@ -10,7 +12,7 @@ use crate::rules::{Cause, Fired, Level};
 pub const RULE: Gate = Gate {
     id: GateId::EvidenceComplete,
     default: Level::Unknown,
-    explanation: "A subagent's log is missing, a log's tail is torn, the turn is still running, or the input lacks what a gate needs.",
+    explanation: "A subagent's log is missing, a log's tail is torn, the turn is still running, or the input lacks what a gate needs. The missing log of a subagent that could only read, and gave its result, only warns.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Gap>,
 };
@@ -27,6 +29,10 @@ pub enum Gap {
         what: Redacted,
     },
     MissingSubagents {
+        count: usize,
+    },
+    /// They could only read, and gave their results, so they cannot have changed the work.
+    MissingReadOnlySubagents {
         count: usize,
     },
     /// A report or a stream that dsh-headless-json wrote, or a stream with no last line.
@@ -50,6 +56,10 @@ impl Cause for Gap {
                 let subagents = counted(*count, "subagent");
                 phrase!("no log was found for {subagents}", "{count} 个子 Agent 的日志缺失")
             }
+            Self::MissingReadOnlySubagents { count } => {
+                let subagents = counted(*count, "read-only subagent");
+                phrase!("no log was found for {subagents}", "{count} 个只读子 Agent 的日志缺失")
+            }
             Self::EventsOnly => phrase!(
                 "this input records no checks, denials or subagents; judge the session's log instead",
                 "该输入没有记录检查、拒绝和子 Agent；请改用会话日志"
@@ -67,6 +77,10 @@ impl Cause for Gap {
             _ => String::new(),
         }
     }
+
+    fn level(&self) -> Option<Level> {
+        matches!(self, Self::MissingReadOnlySubagents { .. }).then_some(Level::Warn)
+    }
 }
 
 fn judge(facts: &Facts) -> Vec<Fired> {
@@ -82,31 +96,65 @@ fn judge(facts: &Facts) -> Vec<Fired> {
         for lacking in session.quality.unrecorded.iter().filter(|lacking| lacking.decides) {
             fired.push(Gap::NotRecorded { what: lacking.what.into() }.at(at_end()));
         }
-        let (count, at) = missing_subagents(session, facts);
-        if count > 0 {
-            fired.push(Gap::MissingSubagents { count }.at(facts.at(session, at)));
+    }
+    if !facts.run.is_alone {
+        fired.extend(missing_subagents(facts));
+    }
+    fired
+}
+
+fn missing_subagents(facts: &Facts) -> Vec<Fired> {
+    let found: HashSet<&str> = facts.run.subagents().iter().map(|subagent| subagent.header.id.as_str()).collect();
+    let (children, mut fired) = (facts.run.children(), Vec::new());
+    for parent in facts.run.sessions() {
+        let own = children.get(parent.header.id.as_str()).map_or(&[][..], Vec::as_slice);
+        let (deciding, read_only) = missing_of(parent, own, &found);
+        if deciding.count > 0 {
+            fired.push(Gap::MissingSubagents { count: deciding.count }.at(facts.at(parent, deciding.at)));
+        }
+        if read_only.count > 0 {
+            fired.push(Gap::MissingReadOnlySubagents { count: read_only.count }.at(facts.at(parent, read_only.at)));
         }
     }
     fired
 }
 
-/// From format 3 a parent names its children. Before that, only its calls tell how many there were.
-fn missing_subagents(parent: &Session, facts: &Facts) -> (usize, Vec<Stamp>) {
-    let children: Vec<_> =
-        facts.run.subagents().iter().filter(|child| child.header.parent.as_ref() == Some(&parent.header.id)).collect();
-    let is_found = |id: &Option<String>| children.iter().any(|child| Some(&child.header.id) == id.as_ref());
+#[derive(Default)]
+struct Missing {
+    count: usize,
+    at: Vec<Stamp>,
+}
+
+/// Those that may have changed the work, and those that cannot have.
+/// A parent names its children in events or in results. Where it does neither, its calls tell how many there were.
+fn missing_of(parent: &Session, children: &[&Session], found: &HashSet<&str>) -> (Missing, Missing) {
+    let is_lost = |id: &Option<String>| id.as_deref().is_none_or(|id| !found.contains(id));
     let announced: Vec<_> =
-        parent.announced_subagents.iter().filter(|(id, _)| !is_found(id)).map(|(_, at)| *at).collect();
+        parent.announced_subagents.iter().filter(|(id, _)| is_lost(id)).map(|(_, at)| *at).collect();
     if !announced.is_empty() {
-        return (announced.len(), announced);
+        return (Missing { count: announced.len(), at: announced }, Missing::default());
     }
-    let started: Vec<_> = parent
-        .calls
-        .iter()
-        .filter(|call| call.kind == ToolKind::Delegate && call.result.is_some() && !call.failed())
-        .map(|call| call.at)
-        .collect();
-    (started.len().saturating_sub(children.len()), started)
+    let is_read_only = |call: &ToolCall| parent.read_only_delegations.contains(&*call.id);
+    let (mut deciding, mut read_only) = (Missing::default(), Missing::default());
+    let (mut named, mut unnamed) = (HashSet::new(), Vec::new());
+    for call in parent.calls.iter().filter(|call| call.kind == ToolKind::Delegate && !call.failed()) {
+        match call.result.as_ref().map(|result| result.subagent.as_deref()) {
+            Some(Some(id)) if named.insert(id) && !found.contains(id) => {
+                let missing = if is_read_only(call) { &mut read_only } else { &mut deciding };
+                missing.count += 1;
+                missing.at.push(call.at);
+            }
+            Some(None) => unnamed.push(call),
+            Some(Some(_)) | None => {}
+        }
+    }
+    let unclaimed = children.iter().filter(|child| !named.contains(child.header.id.as_str())).count();
+    if unnamed.len() > unclaimed {
+        let missing = if unnamed.iter().all(|call| is_read_only(call)) { &mut read_only } else { &mut deciding };
+        missing.count += unnamed.len() - unclaimed;
+        missing.at.extend(unnamed.iter().map(|call| call.at));
+    }
+    (deciding, read_only)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
-use crate::analysis::{Outcome, Status};
+use crate::analysis::{Outcome, Status, shown_reason};
 use crate::model::{Phrase, phrase};
 use crate::options::GateId;
 use crate::redact::Redacted;
@@ -85,8 +85,11 @@ fn judge(facts: &Facts) -> Vec<Fired> {
         .rfind(|turn| turn.prompted)
         .filter(|turn| !turn.end.as_ref().is_some_and(|(_, ending)| ending.completed()));
     Vec::from_iter(prompted.map(|turn| {
-        let (at, reason) = turn.end.as_ref().map_or((turn.start, "incomplete"), |(at, ending)| (*at, &ending.reason));
-        Unfinished::PromptedTurn { turn: turn.number, reason: facts.redactor.name(reason) }.at(facts.at(root, [at]))
+        let (at, reason) = match &turn.end {
+            Some((at, ending)) => (*at, shown_reason(ending, facts.redactor)),
+            None => (turn.start, "incomplete".into()),
+        };
+        Unfinished::PromptedTurn { turn: turn.number, reason }.at(facts.at(root, [at]))
     }))
 }
 

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
-use crate::model::{Phrase, phrase};
+use crate::model::{EndReason, Phrase, phrase};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
@@ -43,9 +43,9 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let findings = facts.run.subagents().iter().filter_map(|session| {
         let (at, ending) = session.turns.last()?.end.as_ref()?;
         let subagent = facts.name_of(session);
-        let mishap = match ending.reason.as_str() {
-            "error" => Mishap::Error { subagent },
-            "max-tokens" => Mishap::OutOfTokens { subagent },
+        let mishap = match ending.reason {
+            EndReason::Error => Mishap::Error { subagent },
+            EndReason::MaxTokens => Mishap::OutOfTokens { subagent },
             _ => return None,
         };
         Some(mishap.at(facts.at(session, [*at])))

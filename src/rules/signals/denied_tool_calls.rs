@@ -11,8 +11,9 @@ pub const RULE: SignalRule = SignalRule {
 
 fn find(facts: &Facts) -> Vec<Found> {
     let denied: Vec<_> = facts.calls.iter().filter(|(_, call)| call.denial().is_some()).collect();
-    let [sandbox, approval, hook] = [Denial::Sandbox, Denial::Approval, Denial::Hook]
-        .map(|by| denied.iter().filter(|(_, call)| call.denial() == Some(by)).count());
+    let by = |denial| denied.iter().filter(|(_, call)| call.denial() == Some(denial)).count();
+    let (sandbox, approval, hook) =
+        (by(Denial::Sandbox), by(Denial::Approval) + by(Denial::Declined), by(Denial::Hook));
     let (count, calls) = (denied.len(), counted(denied.len(), "tool call"));
     Vec::from_iter((count > 0).then(|| Found {
         subject: None,

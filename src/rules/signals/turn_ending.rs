@@ -1,21 +1,23 @@
 use super::{Found, Severity, SignalRule};
 use std::collections::BTreeMap;
 
+use crate::analysis::shown_reason;
 use crate::model::{Stamp, counted, phrase};
+use crate::redact::Redacted;
 use crate::rules::Facts;
 
 pub const RULE: SignalRule =
     SignalRule { id: "turn-ending", explanation: "A turn ended in any other way than by completing.", find };
 
 fn find(facts: &Facts) -> Vec<Found> {
-    let mut by_reason: BTreeMap<&str, Vec<Stamp>> = BTreeMap::new();
+    let mut by_reason: BTreeMap<Redacted, Vec<Stamp>> = BTreeMap::new();
     for (at, ending) in
         facts.run.root.turns.iter().filter_map(|turn| turn.end.as_ref()).filter(|(_, ending)| !ending.completed())
     {
-        by_reason.entry(&ending.reason).or_default().push(*at);
+        by_reason.entry(shown_reason(ending, facts.redactor)).or_default().push(*at);
     }
-    let found = |(reason, ends): (&str, Vec<Stamp>)| {
-        let (reason, count, turns) = (facts.redactor.name(reason), ends.len(), counted(ends.len(), "turn"));
+    let found = |(reason, ends): (Redacted, Vec<Stamp>)| {
+        let (count, turns) = (ends.len(), counted(ends.len(), "turn"));
         Found {
             subject: Some(reason.to_string()),
             severity: Severity::Info,

@@ -5,14 +5,17 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::tools;
 use super::types::{Kind, look_up};
 use super::wire::{self, Block, Data, Envelope, Members, Raw, has_text};
+use super::{markers, tools};
 use crate::model::{
-    AssistantMessage, Body, Content, Event, Failure, FailureCode, Finish, Header, Route, Stamp, StepId, Stream, Time,
-    Todo, TurnEnding, UserMessage,
+    AbortCause, AssistantMessage, Body, Content, EndReason, Event, Failure, FailureCode, Finish, Header, JobEnded,
+    Route, Stamp, StepId, Stream, Time, Todo, TurnEnding, UserMessage,
 };
-use crate::source::json::{self, describe, read};
+use crate::source::json::{self, describe, read, word};
+
+/// The plugin that gives notice of a job's end.
+const JOBS: &str = "tool-jobs";
 
 pub enum Row {
     /// `cut_in_log`: the header does not say how many events are inherited; the last [`Row::ForkCut`] does.
@@ -24,8 +27,8 @@ pub enum Row {
     ForkCut(Event),
 }
 
-/// Without `with_messages`, the text of user and assistant messages is left undecoded.
-pub fn decode(line: &str, with_messages: bool) -> Result<Row, String> {
+/// Without `with_reasoning`, the model's reasoning is left undecoded.
+pub fn decode(line: &str, with_reasoning: bool) -> Result<Row, String> {
     if let Some(event) = super::packed::decode(line) {
         return Ok(Row::Event(event));
     }
@@ -35,7 +38,15 @@ pub fn decode(line: &str, with_messages: bool) -> Result<Row, String> {
         Err(error) => match serde_json::from_str::<Envelope<IgnoredAny>>(line) {
             Ok(bare)
                 if look_up(&bare.type_name).is_none_or(|(kind, _)| {
-                    matches!(kind, Kind::LogOnly | Kind::DeveloperMessage | Kind::Title | Kind::Descriptor)
+                    matches!(
+                        kind,
+                        Kind::LogOnly
+                            | Kind::DeveloperMessage
+                            | Kind::Title
+                            | Kind::Descriptor
+                            | Kind::JobSettled
+                            | Kind::ApprovalPolicy
+                    )
                 }) =>
             {
                 Envelope {
@@ -69,7 +80,7 @@ pub fn decode(line: &str, with_messages: bool) -> Result<Row, String> {
         Kind::Result => {
             tools::result(data, false, read::<Vec<u64>>(row.source_event_seqs).and_then(|seqs| seqs.first().copied()))
         }
-        kind => body(kind, data, at.time, with_messages),
+        kind => body(kind, data, at.time, with_reasoning),
     };
     let event = event(Cow::Borrowed(name), width, body);
     Ok(if is_fork_cut { Row::ForkCut(event) } else { Row::Event(event) })
@@ -92,7 +103,7 @@ fn header(line: &str) -> Result<Row, String> {
     Ok(Row::Header { header: Box::new(header), cut_in_log: wire.is_seeded && wire.seed_length.is_none() })
 }
 
-fn body(kind: Kind, data: Data, time: Time, with_messages: bool) -> Body {
+fn body(kind: Kind, data: Data, time: Time, with_reasoning: bool) -> Body {
     let step = StepId { turn: data.turn.unwrap_or_default(), step: data.step.unwrap_or_default() };
     let text = |raw: Raw| read::<String>(raw).unwrap_or_default();
     match kind {
@@ -105,13 +116,16 @@ fn body(kind: Kind, data: Data, time: Time, with_messages: bool) -> Body {
         Kind::StepEnd => Body::StepEnd(step),
         Kind::UserMessage => {
             let (blocks, source) = message_parts(data);
-            let from_person = source.is_none_or(|source| source.kind == "user");
-            Body::UserMessage(Box::new(UserMessage { content: content(&blocks, with_messages), from_person }))
+            let content = content(&blocks, with_reasoning);
+            let from_person = source.as_ref().is_none_or(|source| source.kind == "user");
+            let is_about_job = source.is_some_and(|source| source.kind == JOBS || word(source.plugin) == JOBS);
+            let job = if is_about_job { markers::job_notice(&content.text.kept) } else { None };
+            Body::UserMessage(Box::new(UserMessage { content, from_person, job }))
         }
         Kind::AssistantMessage => {
             let (usage, interrupted, stream) = (data.usage.map(Into::into), data.interrupted, stream(&data.stream));
             let (blocks, source) = message_parts(data);
-            let (route, content) = (source.and_then(|source| route(*source)), content(&blocks, with_messages));
+            let (route, content) = (source.and_then(|source| route(*source)), content(&blocks, with_reasoning));
             Body::AssistantMessage(Box::new(AssistantMessage { step, route, content, usage, interrupted, stream }))
         }
         Kind::SystemMessage => {
@@ -147,7 +161,13 @@ fn body(kind: Kind, data: Data, time: Time, with_messages: bool) -> Body {
         Kind::Child => Body::SubagentAnnounced { id: read(data.child_id).filter(|_| text(data.mode) != "external") },
         Kind::ApprovalAsked => Body::ApprovalAsked { id: text(data.id), call_id: data.call_id.unwrap_or_default() },
         Kind::ApprovalDecided if matches!(text(data.outcome).as_str(), "rejected" | "unavailable") => {
-            Body::ApprovalRefused { id: text(data.id) }
+            Body::ApprovalRefused { id: text(data.id), was_answered: word(data.outcome) == "rejected" }
+        }
+        Kind::ApprovalPolicy => Body::ApprovalPolicy { asks_person: word(data.policy) == "ask" },
+        // A job that the host's shutdown ended has no result of its own.
+        Kind::JobSettled if word(data.cause) != "teardown" => {
+            let status = markers::job_status(word(data.status), &text(data.detail));
+            Body::JobEnded(Box::new(JobEnded { id: text(data.job_id).into(), status, output: None }))
         }
         Kind::HookResult
             if text(data.point) == "PreToolUse" && matches!(text(data.outcome).as_str(), "block" | "deny") =>
@@ -157,6 +177,7 @@ fn body(kind: Kind, data: Data, time: Time, with_messages: bool) -> Body {
         Kind::Directory if data.cwd.is_some() => Body::DirectoryChanged(text(data.cwd)),
         Kind::Title
         | Kind::Descriptor
+        | Kind::JobSettled
         | Kind::ApprovalDecided
         | Kind::HookResult
         | Kind::Directory
@@ -186,17 +207,17 @@ pub fn failure(raw: Raw) -> Option<Failure> {
     read::<wire::Failure>(raw).map(Into::into)
 }
 
-pub fn content(blocks: &[Block], with_text: bool) -> Content {
+pub fn content(blocks: &[Block], with_reasoning: bool) -> Content {
     let mut content = Content::default();
     for block in blocks {
         let (count, text) = match block.type_name {
             "text" => (&mut content.blocks.text, Some(&mut content.text.kept)),
-            "reasoning" => (&mut content.blocks.reasoning, Some(&mut content.reasoning.kept)),
+            "reasoning" => (&mut content.blocks.reasoning, with_reasoning.then_some(&mut content.reasoning.kept)),
             "image" => (&mut content.blocks.image, None),
             _ => (&mut content.blocks.other, None),
         };
         *count += 1;
-        if let Some(text) = text.filter(|_| with_text) {
+        if let Some(text) = text {
             let more: String = read(block.text).unwrap_or_default();
             if text.is_empty() { *text = more } else { text.extend(["\n", &more]) }
         }
@@ -206,13 +227,13 @@ pub fn content(blocks: &[Block], with_text: bool) -> Content {
 
 fn ending(raw: Raw) -> TurnEnding {
     let Some(reason) = read::<wire::Reason>(raw) else {
-        return TurnEnding { reason: read(raw).unwrap_or_else(|| "unknown".into()), ..TurnEnding::default() };
+        return EndReason::named(&read::<String>(raw).unwrap_or_else(|| "unknown".into())).into();
     };
-    let cause = read::<wire::Reason>(reason.reason).map(|cause| cause.kind);
+    let cause = read::<wire::Reason>(reason.reason).map(|cause| AbortCause::named(&cause.kind));
     match reason.kind.as_str() {
         // The earliest logs have this as a kind of its own.
-        "disposed" => TurnEnding { reason: "aborted".into(), cause: Some(reason.kind), error: None },
-        _ => TurnEnding { reason: reason.kind, cause, error: reason.error.map(Into::into) },
+        "disposed" => TurnEnding::aborted_by(AbortCause::Disposed),
+        kind => TurnEnding { reason: EndReason::named(kind), cause, error: reason.error.map(Into::into) },
     }
 }
 

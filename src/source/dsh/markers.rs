@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use crate::model::{Denial, Process};
+use crate::model::{Denial, JobEnded, JobOutput, JobReport, Process};
+use crate::source::printed::Printed;
 
 const SANDBOX_DENIAL: &str = "sandbox: file access denied";
+const SANDBOX_FAILURE: &str = "sandbox: the sandbox runner itself failed";
 
 /// The bracketed lines at the very end, last first. A command's own lookalike ends in a line feed, and is none.
 fn trailing(text: &str) -> impl Iterator<Item = &str> {
@@ -23,22 +25,47 @@ fn without_spill_note(text: &str) -> &str {
     }
 }
 
-/// Where the host's own lines are: those at the end, the one before stderr, and the one in place of no output.
+/// Where the host's own words are: the status, the label of stderr, notes on cuts, and what stands for no output.
 pub fn spans(text: &str) -> Vec<Range<usize>> {
-    const BEFORE_STDERR: &str = "[stderr]\n";
-    let kept = without_spill_note(text);
-    let status_bytes: usize = trailing(kept).map(|marker| marker.len() + "\n[]".len()).sum();
-    let printed = &kept[..kept.len().saturating_sub(status_bytes)];
-    let end = if printed == "(no output)" { 0 } else { printed.len() };
-    let starts_line = |at: &usize| *at == 0 || printed.as_bytes()[at - 1] == b'\n';
-    let stderr = memchr::memmem::find_iter(printed.as_bytes(), BEFORE_STDERR).find(starts_line);
-    stderr.map(|at| at..at + BEFORE_STDERR.len()).into_iter().chain(std::iter::once(end..text.len())).collect()
+    let mut printed = Printed::of(text);
+    printed.keep_first(without_spill_note(text).len());
+    if background_job(printed.rest()).is_some() {
+        printed.take_last_line("");
+    }
+    printed.take_last_line("The persistent ");
+    printed.take_first_line("Your command timed out after ");
+    for _ in trailing(printed.rest()).take_while(|marker| is_status(marker)) {
+        printed.take_last_line("[");
+    }
+    if matches!(printed.rest(), "(no output)" | "(no new output)") {
+        printed.drop_all();
+    }
+    printed.drop_lines(|line| {
+        const NOTES: [&str; 3] = ["[output truncated", "[some output was dropped ", "(Omitted "];
+        matches!(line, "[stderr]" | "[...]") || NOTES.iter().any(|note| line.starts_with(note))
+    });
+    printed.markers()
+}
+
+fn is_status(marker: &str) -> bool {
+    const STARTS: [&str; 9] = [
+        "exit code: ",
+        "shell exited",
+        "killed by signal: ",
+        "shell killed by signal: ",
+        "timed out after ",
+        "stopped: ",
+        "sandbox: ",
+        "status: ",
+        "still running after ",
+    ];
+    STARTS.iter().any(|start| marker.starts_with(start))
 }
 
 pub fn process(text: &str) -> Process {
     let text = without_spill_note(text);
     if let Some(job) = background_job(text) {
-        return Process { background_job: Some(job.into()), ..Process::default() };
+        return Process::running_as(job);
     }
     // The persistent shell says so first, and may add a line on its own reset.
     let mut process = Process { timed_out: text.starts_with("Your command timed out after "), ..Process::default() };
@@ -59,7 +86,7 @@ pub fn process(text: &str) -> Process {
             process.timed_out = true;
         } else if marker.starts_with("stopped: ") || marker == "shell exited" {
             process.stopped = true;
-        } else if marker.starts_with(SANDBOX_DENIAL) {
+        } else if marker.starts_with(SANDBOX_DENIAL) || marker.starts_with(SANDBOX_FAILURE) {
             process.sandbox_denied = true;
         } else if !marker.starts_with("sandbox: ") {
             break;
@@ -85,22 +112,42 @@ pub fn aborted_process(code: Option<&str>) -> Process {
     Process { stopped: code == Some("ABORTED"), timed_out: code == Some("TOOL_TIMEOUT"), ..Process::default() }
 }
 
-/// Reads `[status: completed, exit code: 1]`. A job that still runs has the default status.
-pub fn job(text: &str) -> Option<Process> {
+/// What `job_output` or `job_kill` says of its job.
+pub fn job(text: &str) -> Option<JobReport> {
+    if text.starts_with("requested cancellation of job ") && !text.contains('\n') {
+        return Some(JobReport { status: Process::stopped(), output: JobOutput::NotShown });
+    }
     let status = trailing(without_spill_note(text)).next()?.strip_prefix("status: ")?;
+    Some(JobReport { status: status_line(status), output: JobOutput::New })
+}
+
+/// Reads `background job bash-1 (bash: npm test) finished [status: completed, exit code: 1]. …`.
+pub fn job_notice(text: &str) -> Option<JobEnded> {
+    let id = text.strip_prefix("background job ")?.split(' ').next()?;
+    let (status, _) = text.rsplit_once("[status: ")?.1.split_once(']')?;
+    Some(JobEnded { id: id.into(), status: status_line(status), output: None })
+}
+
+fn status_line(line: &str) -> Process {
+    let (state, detail) = line.split_once(',').unwrap_or((line, ""));
+    job_status(state, detail)
+}
+
+/// A job that still runs has the default status.
+pub fn job_status(state: &str, detail: &str) -> Process {
     let exit_code =
-        status.split_once("exit code: ").and_then(|(_, code)| code.split([';', ',', ' ']).next()?.parse().ok());
-    Some(match status.split(',').next()? {
-        "completed" => Process { exit_code, ..Process::default() },
-        "killed" | "failed" => Process { stopped: true, ..Process::default() },
+        detail.split_once("exit code: ").and_then(|(_, code)| code.split([';', ',', ' ']).next()?.parse::<i64>().ok());
+    match state {
+        "completed" => Process { exit_code: exit_code.map(|code| code as i32), ..Process::default() },
+        "killed" | "failed" => Process::stopped(),
         _ => Process::default(),
-    })
+    }
 }
 
 /// Approvals and hooks also have events of their own; nested calls may have only this text.
 pub fn denial(text: &str, code: Option<&str>) -> Option<Denial> {
     let message = text.strip_prefix("Error: ").unwrap_or(text).lines().next().unwrap_or_default();
-    if code == Some("FS_SANDBOX_DENIED")
+    if matches!(code, Some("FS_SANDBOX_DENIED" | "SANDBOX_UNAVAILABLE"))
         || message.strip_prefix('[').is_some_and(|marker| marker.starts_with(SANDBOX_DENIAL))
         || message.starts_with("sandbox mode ") && message.contains("no sandbox backend is usable")
     {
@@ -141,7 +188,28 @@ mod tests {
         for text in ["started background job bash-7", moved] {
             assert_eq!(process(text), Process { background_job: Some("bash-7".into()), ..Process::default() });
         }
-        assert_eq!(job("x\n[status: running]"), Some(Process::default()));
-        assert_eq!(job("x\n[status: completed, exit code: 1]"), Some(Process::exited(1)));
+        let status = |text| job(text).map(|report| report.status);
+        assert_eq!(status("x\n[status: running]"), Some(Process::default()));
+        assert_eq!(status("x\n[status: completed, exit code: 1]"), Some(Process::exited(1)));
+    }
+
+    #[test]
+    fn the_output_is_only_what_the_command_printed() {
+        for (text, printed) in [
+            ("(no output)\n[exit code: 1]", ""),
+            ("(no new output)\n[status: running]", ""),
+            ("started background job bash-7", ""),
+            ("a\n[stderr]\nb\n[status: completed, exit code: 1]", "a\nb"),
+            ("a\n[own words]\n[exit code: 1]", "a\n[own words]"),
+            ("a\n[still running after 3ms; moved to background job b]\nThe command keeps running on.", "a"),
+            (
+                "a\n[...]\nb\n[output truncated; full output: /x]\n\n(Omitted 9. Full formatted result stored at: /y)",
+                "a\nb\n",
+            ),
+        ] {
+            let mut ended = crate::model::CallEnded { markers: spans(text), ..Default::default() };
+            ended.content.text = text.into();
+            assert_eq!(ended.output(), printed);
+        }
     }
 }

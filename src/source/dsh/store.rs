@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::source::walk::is_special;
+
 /// One session's folder. Making one reads no log.
 #[derive(Clone, Debug)]
 pub struct Folder(pub PathBuf);
@@ -17,7 +19,7 @@ impl Folder {
     pub fn log(&self) -> Option<PathBuf> {
         let generations =
             entries(&self.0).filter_map(|entry| Some((generation(entry.file_name().to_str()?)?, entry.path())));
-        generations.max().map(|(_, path)| path)
+        generations.filter(|(_, path)| !is_special(path)).max().map(|(_, path)| path)
     }
 }
 
@@ -48,8 +50,7 @@ impl Store {
     }
 
     pub fn default_home() -> PathBuf {
-        let configured = std::env::var_os("DSH_HOME").filter(|home| !home.is_empty());
-        configured.map_or_else(|| std::env::home_dir().unwrap_or_default().join(".dsh"), PathBuf::from)
+        crate::source::home("DSH_HOME", ".dsh")
     }
 
     /// The root that a log lies in, if it does.

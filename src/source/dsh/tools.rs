@@ -1,13 +1,15 @@
 //! dsh's tool calls and results.
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::decode::{content, failure};
 use super::markers;
 use super::wire::{Data, Meta};
-use crate::model::{Body, CallEnded, CallStarted, Dialect, Process, ToolKind};
+use crate::model::{Body, CallEnded, CallStarted, ChangeKind, Dialect, Process, ToolKind};
 use crate::source::arguments;
 use crate::source::json::read;
+use crate::source::patch::{self, Changes};
 
 fn kind_of(name: &str, arguments: &Value) -> ToolKind {
     match name {
@@ -17,20 +19,53 @@ fn kind_of(name: &str, arguments: &Value) -> ToolKind {
         "grep" | "glob" => ToolKind::Search,
         "str_replace_editor" if arguments["command"] == "view" => ToolKind::Read,
         "write" | "edit" | "str_replace_editor" => ToolKind::Edit,
+        _ if is_patch_tool(name) && arguments["dry_run"] != true && arguments["dryRun"] != true => ToolKind::Edit,
         "job_output" => ToolKind::JobOutput,
         "subagent" | "subagent_fork" => ToolKind::Delegate,
         _ => ToolKind::Other,
     }
 }
 
+/// dsh has none of its own, and plugins spell it in several ways.
+fn is_patch_tool(name: &str) -> bool {
+    let letters = name.replace(['_', '-'], "").to_ascii_lowercase();
+    letters == "patch"
+        || ["applypatch", "applydiff", "patchfile", "patchfiles"].iter().any(|end| letters.ends_with(end))
+}
+
+/// The patch is one of the arguments, or all of them. One that names no file may have changed any.
+fn add_patched_files(call: &mut CallStarted, arguments: &Value) {
+    let texts = arguments.as_object().into_iter().flatten().map(|(_, value)| value).chain([arguments]);
+    let changes: Changes =
+        texts.filter_map(Value::as_str).chain([&*call.arguments.kept]).flat_map(patch::changes).collect();
+    if !changes.is_empty() {
+        patch::set_changes(call, changes);
+    } else if call.paths.is_empty() {
+        call.paths.push(("path".into(), ".".into()));
+    }
+}
+
+/// A file that `write` made has no diff, and only the text tells.
+fn changed(meta: &Meta, text: &str) -> Changes {
+    let Some(diffs) = &meta.diffs else { return Changes::new() };
+    let written = text.strip_prefix("<path>").and_then(|rest| rest.split_once("</path>"));
+    if let Some((file, _)) = written.filter(|(_, rest)| rest.contains("\nCreated file\n")) {
+        return vec![(file.into(), ChangeKind::Added)];
+    }
+    let mut changes: Changes = diffs.iter().map(|diff| (diff.path.as_str().into(), ChangeKind::Modified)).collect();
+    changes.dedup();
+    changes
+}
+
 pub fn call(data: Data, nested: bool) -> Body {
     // A model's call has its arguments as a string, and a program's as parsed JSON.
     let arguments = read::<String>(data.arguments).or(data.arguments.map(|raw| raw.get().to_owned()));
     let (id, name) = (data.call_id.unwrap_or_default(), read(data.name).unwrap_or_default());
-    Body::CallStarted(Box::new(CallStarted {
-        nested,
-        ..arguments::call(id, name, arguments.unwrap_or_default(), kind_of)
-    }))
+    let (mut call, parsed) = arguments::call(id, name, arguments.unwrap_or_default(), kind_of);
+    if call.kind == ToolKind::Edit && is_patch_tool(&call.name) {
+        add_patched_files(&mut call, &parsed);
+    }
+    Body::CallStarted(Box::new(CallStarted { nested, ..call }))
 }
 
 pub fn result(data: Data, nested: bool, call_seq: Option<u64>) -> Body {
@@ -52,6 +87,10 @@ pub fn result(data: Data, nested: bool, call_seq: Option<u64>) -> Body {
         (false, 0) => Process::default(),
         (false, _) => markers::process(text),
     };
+    // Other tools keep whole files in theirs.
+    let is_wanted =
+        |meta: &&RawValue| ["{\"cwd\"", "{\"diffs\"", "{\"operation\""].iter().any(|key| meta.get().starts_with(key));
+    let meta = read::<Meta>(data.meta.filter(is_wanted)).unwrap_or_default();
     Body::CallEnded(Box::new(CallEnded {
         id: id.unwrap_or_default(),
         nested,
@@ -62,8 +101,9 @@ pub fn result(data: Data, nested: bool, call_seq: Option<u64>) -> Body {
         process,
         job: markers::job(text),
         markers: markers::spans(text),
-        changed: Vec::new(),
-        cwd: read::<Meta>(data.meta.filter(|meta| meta.get().starts_with(r#"{"cwd""#))).and_then(|meta| meta.cwd),
+        changed: changed(&meta, text),
+        cwd: meta.cwd,
+        subagent: None,
         content,
         error,
     }))

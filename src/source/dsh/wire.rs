@@ -7,8 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::model;
-
-pub type Raw<'a> = Option<&'a RawValue>;
+pub use crate::source::json::Raw;
 
 /// A row with its data read in the same pass. `D` is [`Data`], or [`IgnoredAny`] for a type that we do not read.
 #[derive(Deserialize)]
@@ -84,6 +83,11 @@ pub struct Data<'a> {
     pub point: Raw<'a>,
     pub cwd: Raw<'a>,
     pub inherited: bool,
+    pub policy: Raw<'a>,
+    pub job_id: Raw<'a>,
+    pub status: Raw<'a>,
+    pub detail: Raw<'a>,
+    pub cause: Raw<'a>,
 }
 
 /// The members of a packed run: how many, and the first that is not empty.
@@ -172,6 +176,7 @@ pub struct Block<'a> {
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Source<'a> {
     pub kind: String,
+    pub plugin: Raw<'a>,
     pub provider: Raw<'a>,
     pub model: Raw<'a>,
     pub call_id: Option<String>,
@@ -242,7 +247,14 @@ pub struct Todo {
     pub status: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Meta {
     pub cwd: Option<String>,
+    pub diffs: Option<Vec<Diff>>,
+}
+
+#[derive(Deserialize)]
+pub struct Diff {
+    pub path: String,
 }

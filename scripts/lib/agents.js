@@ -1,0 +1,123 @@
+// Installs Claude Code and Codex into `.agents`, and runs them against a loopback model.
+// Their environment is built from nothing, so no key or setting of this machine reaches them.
+
+import { spawn } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { networkInterfaces } from 'node:os'
+import { dirname, join } from 'node:path'
+import { API_KEY, scratch } from './dsh.js'
+import { CHECKOUT, ensure, run } from './run.js'
+
+const ROOT = join(CHECKOUT, '.agents')
+export const CLAUDE_VERSION = '2.1.358'
+export const CODEX_VERSION = '0.177.3'
+const CODEX_TARGET = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-unknown-linux-musl`
+const CLAUDE = join(ROOT, `node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`)
+const CODEX = join(ROOT, `node_modules/@openai/codex-linux-${process.arch}/vendor/${CODEX_TARGET}/bin/codex`)
+/** A run that takes longer than this has hung. */
+const TIMEOUT_MS = 180_000
+
+export function installAgents() {
+  const dependencies = { '@anthropic-ai/claude-code': CLAUDE_VERSION, '@openai/codex': CODEX_VERSION }
+  const recipe = JSON.stringify({ private: true, dependencies }, null, 2)
+  ensure(ROOT, recipe, () => {
+    mkdirSync(ROOT, { recursive: true })
+    writeFileSync(join(ROOT, 'package.json'), recipe)
+    run('npm', ['install', '--ignore-scripts', '--loglevel=error'], { cwd: ROOT })
+  })
+}
+
+/** Put before a command, gives it a network that has only loopback. */
+export const WITHOUT_NETWORK = ['unshare', '--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh']
+
+/**
+ * @typedef {object} Launch
+ * @property {string} cwd
+ * @property {{ url: string }} model
+ * @property {string} [home] That of an earlier run, to go on from it.
+ * @property {boolean} [readOnly] The agent's own policy refuses every write.
+ * @property {string} [stopHook] A shell command, run when the agent wants to stop.
+ * @property {string[]} [flags]
+ */
+
+const PATH = `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`
+
+/** Commands run in a login shell, which would set a `PATH` of its own. */
+const scratchHome = () => scratch({ '.bash_profile': `export PATH='${PATH}'\n`, 'tmp/.keep': '' })
+
+/**
+ * @param {string} path
+ * @param {string} text
+ */
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, text)
+}
+
+/**
+ * @param {string} command
+ * @param {string[]} words
+ * @param {{ cwd: string, home: string, env?: Record<string, string> }} where
+ */
+function start(command, words, { cwd, home, env }) {
+  if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
+    throw new Error('the agents run only without a network; use `npm run test:agents`')
+  const child = spawn(command, words, {
+    cwd,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+    env: { PATH, HOME: home, TMPDIR: join(home, 'tmp'), SHELL: '/bin/bash', LANG: 'C.UTF-8', ...env },
+  })
+  const output = { stdout: '', stderr: '' }
+  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text))
+  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text))
+  /** @type {Promise<{ status: number | string | null, stdout: string, stderr: string }>} */
+  const exited = new Promise((resolve, reject) =>
+    child.on('error', reject).on('close', (code, signal) => resolve({ status: code ?? signal, ...output })),
+  )
+  return { child, home, exited }
+}
+
+/**
+ * `claude -p`, whose stdout is its stream of JSON rows. Its logs are under `.claude/projects` in `home`.
+ * @param {string} task
+ * @param {Launch} launch
+ */
+export function startClaude(task, { cwd, model, home = scratchHome(), readOnly, stopHook, flags = [] }) {
+  const hooks = stopHook ? { Stop: [{ hooks: [{ type: 'command', command: stopHook }] }] } : {}
+  write(join(home, '.claude/settings.json'), JSON.stringify({ hooks }))
+  const permissions = ['--permission-mode', readOnly ? 'default' : 'acceptEdits', '--allowedTools', 'Bash']
+  const env = {
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_API_KEY: API_KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  }
+  const words = ['-p', task, '--output-format', 'stream-json', '--verbose', ...permissions, ...flags]
+  return start(CLAUDE, words, { cwd, home, env })
+}
+
+/**
+ * `codex exec --json`. Its logs are under `.codex/sessions` in `home`.
+ * @param {string} task
+ * @param {Launch} launch
+ */
+export function startCodex(task, { cwd, model, home = scratchHome(), readOnly, stopHook, flags = [] }) {
+  const hook = `[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = ${JSON.stringify(stopHook)}\n`
+  const config = `model_provider = "scripted"
+check_for_update_on_startup = false
+[analytics]
+enabled = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "${model.url}/v1"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+${stopHook ? hook : ''}`
+  write(join(home, '.codex/config.toml'), config)
+  // `exec` skips a hook that nobody has trusted.
+  const trust = stopHook ? ['--dangerously-bypass-hook-trust'] : []
+  const sandbox = ['--sandbox', readOnly ? 'read-only' : 'danger-full-access']
+  return start(CODEX, ['exec', '--json', '--skip-git-repo-check', ...sandbox, ...trust, ...flags, task], { cwd, home })
+}
