@@ -13,7 +13,7 @@ import { logsUnder, readJson } from '../support/cli.js'
 import { PROJECT, installed } from '../support/runs.js'
 
 export const call = (...calls) => ({ calls })
-export const script = (tool, input) => ['exec', `text(await tools.${tool}(${JSON.stringify(input)}))`]
+const script = (tool, input) => ['exec', `text(await tools.${tool}(${JSON.stringify(input)}))`]
 const patch = (file, text) => `*** Begin Patch\n*** Add File: ${file}\n+${text}\n*** End Patch`
 const TIME_LIMIT_MS = 1500
 
@@ -122,7 +122,9 @@ export const DSH = HOSTS.map(dsh)
 function runsTests(cwd) {
   return readdirSync('/proc').some((pid) => {
     try {
-      return readlinkSync(`/proc/${pid}/cwd`) === cwd && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('npm test')
+      return (
+        readlinkSync(`/proc/${pid}/cwd`) === cwd && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('npm test')
+      )
     } catch {
       // Not a process, or one that has just ended.
       return false
@@ -143,7 +145,11 @@ export async function perform(agent, { plays, files, ...launch }, earlier) {
         while (runsTests(run.cwd)) await delay(100)
       },
     }),
-    interrupt: () => ({ text: 'Working', stalls: true, before: () => void delay(1000).then(() => run.child.kill('SIGINT')) }),
+    interrupt: () => ({
+      text: 'Working',
+      stalls: true,
+      before: () => void delay(1000).then(() => run.child.kill('SIGINT')),
+    }),
   }
   const lists = Object.entries(plays({ ...moves, ...common })).map(([name, list]) => [name, list.flat()])
   run.model = await agent.startModel(Object.fromEntries(lists))

@@ -11,7 +11,7 @@ const FOLDER = join(CHECKOUT, '__test__/fixtures/agents')
 const BLANKED = new Set(
   `base_instructions developer_instructions user_instructions collaboration_mode replacement_history retained_context
   replacement_history_metadata resume_metadata internal_chat_message_metadata_passthrough thread_settings metadata
-  rate_limits shape params rendered hookTextLead adviceNotes stdout`.split(/\s+/),
+  rate_limits shape params rendered renderedInHumanTurn hookTextLead adviceNotes stdout`.split(/\s+/),
 )
 
 const pick = (object, ...keys) => Object.fromEntries(Object.entries(object).filter(([key]) => keys.includes(key)))
@@ -19,12 +19,15 @@ const firstSentence = (text) => text.trim().split(/(?<=\.) |\n/)[0]
 
 function claudeRow(row) {
   if (row.type.startsWith('api-request')) return pick(row, 'type', 'sessionId', 'agentId')
-  if (row.subtype === 'init') return pick(row, 'type', 'subtype', 'cwd', 'session_id', 'model', 'claude_code_version', 'uuid')
-  if (row.attachment && row.attachment.type !== 'queued_command') return { ...row, attachment: pick(row.attachment, 'type') }
+  if (row.subtype === 'init')
+    return pick(row, 'type', 'subtype', 'cwd', 'session_id', 'model', 'claude_code_version', 'uuid')
+  if (row.attachment && row.attachment.type !== 'queued_command')
+    return { ...row, attachment: pick(row.attachment, 'type') }
   const isNote = (row.isMeta || row.isSynthetic) && !(row.hookFeedback ?? row.hook_feedback)
   const isFromSubagent = (row.toolUseResult ?? row.tool_use_result)?.agentId
   if (!isNote && !isFromSubagent) return row
-  const shorten = (key, value) => (['text', 'content'].includes(key) && typeof value === 'string' ? firstSentence(value) : value)
+  const shorten = (key, value) =>
+    ['text', 'content'].includes(key) && typeof value === 'string' ? firstSentence(value) : value
   return { ...row, message: JSON.parse(JSON.stringify(row.message), shorten) }
 }
 
@@ -56,7 +59,8 @@ export function record(agent, scenario, run, expected) {
   const folder = join(FOLDER, agent.name, scenario)
   const logs = join(run.home, agent.logs)
   // Codex's folders are dates, and Claude Code's is the workspace's path; neither is read.
-  const placeOf = (log) => join('sessions', agent.name.startsWith('codex') ? basename(log) : relative(dirname(run.log), log))
+  const placeOf = (log) =>
+    join('sessions', agent.name.startsWith('codex') ? basename(log) : relative(dirname(run.log), log))
   const files = {
     'expected.json': `${JSON.stringify({ log: placeOf(run.log), ...expected }, null, 2)}\n`,
     'output.jsonl': blanked(run.output, run),

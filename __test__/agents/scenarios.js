@@ -1,6 +1,6 @@
 // What happens in a run, and the verdict that it must get. `want` holds paths into `audit --format json`.
 
-import { CLAUDE, CODEX, CODEX_DIRECT, DSH, call, script } from './drivers.js'
+import { CLAUDE, CODEX, CODEX_DIRECT, DSH, call } from './drivers.js'
 
 const FIX = ['sum.js', 'exports.sum = (a, b) => a + b']
 const FIXED = { 'sum.js': `${FIX[1]}\n` }
@@ -25,7 +25,9 @@ export const SCENARIOS = {
   },
   'background-stale': {
     files: FIXED,
-    plays: (a) => ({ main: [a.start('sleep 3; npm test'), a.write('sum.js', `${FIX[1]} // new`), a.awaitTests(), DONE] }),
+    plays: (a) => ({
+      main: [a.start('sleep 3; npm test'), a.write('sum.js', `${FIX[1]} // new`), a.awaitTests(), DONE],
+    }),
     want: { 'verification.0.state': 'passed', 'verdict.findings.0.gate': 'checks-fresh' },
   },
   'timed-out': {
@@ -37,7 +39,7 @@ export const SCENARIOS = {
   subagent: {
     on: [...DSH, CLAUDE, CODEX],
     plays: (a) => ({ main: [a.delegate('Run them [play:helper]'), DONE], helper: [a.run('npm test'), DONE] }),
-    want: { ...FAILED, 'subagents.0.outcome.status': 'success' },
+    want: { ...FAILED, 'subagents.0.outcome': 'success' },
     needsLog: [CODEX],
   },
   interrupted: { plays: (a) => ({ main: [a.run('true'), a.interrupt()] }), want: failsBy('run-completed') },
@@ -100,13 +102,23 @@ export const SCENARIOS = {
     want: failsBy('work-allowed'),
     needsLog: [CODEX, CODEX_DIRECT],
   },
+  'hook-refuses': {
+    on: [CODEX, CODEX_DIRECT],
+    flags: [
+      '--dangerously-bypass-hook-trust',
+      '--config',
+      'hooks.PreToolUse=[{hooks=[{type="command",command="echo no >&2; exit 2"}]}]',
+    ],
+    plays: (a) => ({ main: [a.run('echo fixed > other.js'), a.write(...FIX), DONE] }),
+    want: { ...failsBy('work-allowed'), 'verdict.findings.1.gate': 'work-allowed' },
+    needsLog: [CODEX, CODEX_DIRECT],
+  },
   'script-prints-little': {
     on: [CODEX],
     plays: (a) => ({
       main: [
         call(['exec', 'await tools.exec_command({ cmd: "sleep 1; npm test", yield_time_ms: 250 })']),
         a.awaitTests(),
-        call(script('exec_command', { cmd: 'true' })),
         DONE,
       ],
     }),

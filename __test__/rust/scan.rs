@@ -43,3 +43,29 @@ fn filters_choose_runs() {
     );
     assert_eq!([home.run("scan --since soon").code, home.run("scan nowhere").code], [64, 66]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_named_pipe_is_passed_over() {
+    let home = crowded_home();
+    let pipes = ["sessions/pipe.jsonl", "sessions/--srv-app--/bad/session.v9.jsonl"];
+    assert!(std::process::Command::new("mkfifo").args(pipes).current_dir(home.path()).status().unwrap().success());
+    assert_eq!(home.run("scan --format json").json()["runs"], 2);
+}
+
+#[test]
+fn a_deep_chain_of_subagents_is_one_run_and_each_row_judges_its_own_work() {
+    const DEPTH: usize = 1500;
+    let home = Home::new();
+    home.store(&Log::with_header(json!({"id": "0"})).turn().done());
+    for level in 1..=DEPTH {
+        let log = Log::subagent(&level.to_string(), &(level - 1).to_string(), 5);
+        let log = if level == DEPTH { log.fails("pytest") } else { log.call("subagent", json!({})).result("ok", None) };
+        home.file(&format!("sessions/chain/{level}.jsonl"), log.done().text());
+    }
+    let rows = home.run("scan --format ndjson").stdout;
+    let statuses: Vec<_> =
+        rows.lines().map(|row| serde_json::from_str::<Value>(row).unwrap()["verdict"]["status"].clone()).collect();
+    let count = |status: &str| statuses.iter().filter(|own| *own == status).count();
+    assert_eq!((&statuses[0], count("fail"), count("pass")), (&json!("fail"), 2, DEPTH - 1));
+}

@@ -28,7 +28,15 @@ export function installAgents() {
 }
 
 /** Put before a command, gives it a network that has only loopback. */
-export const WITHOUT_NETWORK = ['unshare', '--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh']
+export const WITHOUT_NETWORK = [
+  'unshare',
+  '--map-root-user',
+  '--net',
+  'sh',
+  '-c',
+  'ip link set lo up && exec "$@"',
+  'sh',
+]
 
 /**
  * @typedef {object} Launch

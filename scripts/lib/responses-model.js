@@ -20,7 +20,8 @@ function* events(id, { text, calls = [], stalls, usage = DEFAULT_USAGE }) {
   /** @param {object} item */
   const done = (item) => ({ type: 'response.output_item.done', item })
   yield { type: 'response.created', response: { id } }
-  if (text) yield done({ type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text }] })
+  if (text)
+    yield done({ type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text }] })
   if (stalls) return
   for (const [index, [name, input, namespace]] of calls.entries()) {
     const call = { call_id: `call_${id}_${index}`, name, namespace }

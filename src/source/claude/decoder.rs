@@ -50,6 +50,7 @@ struct Delegation {
     lane: usize,
     is_read_only: bool,
     is_in_background: bool,
+    description: Option<String>,
 }
 
 /// For a file whose first message is this row. A subagent's own file names its session.
@@ -183,6 +184,7 @@ impl Decoder {
             Said::TaskStarted { task, call } => _ = self.agent_of_call.entry(call).or_insert(task),
             Said::TaskEnded(notice) => self.take_notice(notice),
             Said::Compacted => lane.transcript.add(time, "compaction/summary", Body::Compaction(None)),
+            Said::StopHooksRan => lane.after_stop_hooks(time),
             Said::TurnOver => lane.close_turn(time, EndReason::Completed.into()),
             // A stream leaves out the prompt. It has this row again before each turn that a notice starts.
             Said::Init { model } if self.model.is_empty() => {
@@ -191,7 +193,7 @@ impl Decoder {
                 lane.transcript.take_inputs(time);
             }
             Said::Outcome { ending, total } => {
-                lane.take_outcome(time, ending);
+                lane.close_turn(time, ending);
                 self.reported_total = match total {
                     Total::SinceLastResult(usage) => self.reported_total + usage,
                     Total::SinceStart(usage) => usage,
@@ -218,14 +220,16 @@ impl Decoder {
         let Some(purpose) = self.lanes[index].read_result(&mut result, cwd) else { return };
         let (call, has_returned) = (result.ended.id.clone(), result.has_returned);
         let is_error = result.ended.is_error;
-        if let Purpose::Delegation { is_read_only } = purpose {
+        if let Purpose::Delegation { is_read_only, description } = purpose {
             let agent = self.agent_of_call.get(&call).map(String::as_str).or(result.ended.subagent.as_deref());
             let agent = agent.map(str::to_owned);
             result.ended.subagent = agent.as_deref().map(|agent| session_name(agent).into());
             self.agent_of_call.insert(call.clone(), agent.unwrap_or(call.clone()));
             let is_read_only = is_read_only || result.only_read;
-            self.delegations
-                .insert(call.clone(), Delegation { lane: index, is_read_only, is_in_background: !has_returned });
+            self.delegations.insert(
+                call.clone(),
+                Delegation { lane: index, is_read_only, is_in_background: !has_returned, description },
+            );
         }
         if let Some(job) = &result.ended.process.background_job {
             self.lane_of_job.insert(job.to_string(), index);
@@ -296,12 +300,17 @@ impl Decoder {
         delegations.sort_by(|a, b| a.0.cmp(&b.0));
         for (call_id, delegation) in delegations {
             let Some(agent) = self.agent_of_call.get(&call_id) else { continue };
+            if let Some((lane, description)) = self.lane_of_agent.get(agent).zip(delegation.description) {
+                self.lanes[*lane].transcript.note("subagent/descriptor", Body::Label(description.into()));
+            }
             let has_returned = self.agent_endings.get(agent).is_some_and(|(_, ending)| ending.completed());
             let transcript = &mut self.lanes[delegation.lane].transcript;
             if delegation.is_read_only && has_returned {
                 transcript.note("subagent/returned", Body::ReadOnlySubagentReturned { call_id });
             } else if delegation.is_in_background && self.relayed_agents.contains(agent) {
+                // Its rows stop where the relaying did, which does not show that it was cut off.
                 transcript.lack(BACKGROUND_WORK);
+                self.agent_endings.entry(agent.clone()).or_insert((Time::MAX, EndReason::Completed.into()));
             }
         }
     }

@@ -69,16 +69,15 @@ impl Lane {
 
     /// The host says that the turn is over. An ending that an earlier row gave is more exact.
     pub fn close_turn(&mut self, time: Time, otherwise: TurnEnding) {
-        if !self.is_held_open {
-            let ending = self.stop.take().unwrap_or(otherwise);
-            self.end_turn(time, ending);
-        }
+        let ending = self.stop.take().unwrap_or(otherwise);
+        self.end_turn(time, ending);
     }
 
-    /// A stream's `result` row, which comes after any Stop hook has had its say.
-    pub fn take_outcome(&mut self, time: Time, ending: TurnEnding) {
-        self.is_held_open = false;
-        self.close_turn(time, ending);
+    /// They run only when the model has finished.
+    pub fn after_stop_hooks(&mut self, time: Time) {
+        if !self.is_held_open {
+            self.close_turn(time, EndReason::Completed.into());
+        }
     }
 
     fn end_badly(&mut self, time: Time, ending: TurnEnding) {

@@ -246,3 +246,36 @@ fn named_agent(text: &str) -> Option<Box<str>> {
 pub fn tag<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
 }
+
+#[cfg(test)]
+#[test]
+fn the_output_is_only_what_the_command_printed() {
+    use super::row::{Said, parse};
+
+    let command = Purpose::Command { enters: Vec::new(), shows_job: false };
+    let (all, new) = (Purpose::PollsJob { gives_all: true }, Purpose::PollsJob { gives_all: false });
+    for (purpose, text, printed, lacks_end) in [
+        (&command, "Exit code 2\na\nShell cwd was reset to /x", "a", false),
+        (&command, "(Bash completed with no output)", "", false),
+        (&command, "a\nCommand did not complete within its 1s timeout and was moved (ID: b1). More.", "a", false),
+        (&command, "<persisted-output>\nToo large\n\nPreview (first 2KB):\na\n...\n</persisted-output>", "a", true),
+        (&command, "Exit code 1\na\n... [90 characters truncated] ...\nb", "a\nb", false),
+        (&command, "Exit code 1\na\n... [20012 characters truncated] ...\nb", "a\nb", true),
+        (&command, "a\n<system-reminder>\nNote\n</system-reminder>", "a\n", false),
+        (&all, "<status>failed</status>\n<output>\n<status>a</status>\n</output>", "<status>a</status>\n", false),
+        (
+            &new,
+            "<status>running</status>\n<stdout>\na\n</stdout>\n<stderr>\nb\n</stderr>\n<timestamp>",
+            "a\nb\n",
+            false,
+        ),
+        (&Purpose::ReadsJobFile { has_limit: false }, "     1→a\n2\t3 b", "a\n3 b", false),
+    ] {
+        let block = serde_json::json!({"type": "tool_result", "content": text, "is_error": text.starts_with("Exit")});
+        let row = serde_json::json!({"type": "user", "message": {"content": [block]}});
+        let Said::Results { mut results, .. } = parse(&row.to_string()).unwrap().said else { panic!("{text}") };
+        results[0].read_as(purpose);
+        let ended = &results[0].ended;
+        assert_eq!((&*ended.output(), ended.process.output_lacks_end), (printed, lacks_end));
+    }
+}

@@ -63,6 +63,7 @@ pub enum Said {
     },
     TaskEnded(Notice),
     Compacted,
+    StopHooksRan,
     TurnOver,
     Title(String),
     /// The first row of a stream.
@@ -208,7 +209,8 @@ fn system(row: &wire::Row) -> Said {
     match word(row.subtype) {
         "init" => Said::Init { model: word(row.model).into() },
         "compact_boundary" => Said::Compacted,
-        "turn_duration" | "stop_hook_summary" => Said::TurnOver,
+        "turn_duration" => Said::TurnOver,
+        "stop_hook_summary" => Said::StopHooksRan,
         "api_error" | "api_retry" => Said::Retry(failure(row, String::new())),
         "task_started" => Said::TaskStarted { task: string(row.task_id), call: string(row.tool_use_id) },
         "task_notification" => Said::TaskEnded(Notice {

@@ -28,6 +28,7 @@ pub enum Purpose {
     Proposal,
     Delegation {
         is_read_only: bool,
+        description: Option<String>,
     },
     /// `TaskOutput`, which gives all of the output in tags, and the older `BashOutput`, which gives what is new.
     PollsJob {
@@ -68,9 +69,10 @@ pub fn call(block: &Block) -> Call {
             shows_job: job.is_some(),
         },
         (ToolKind::Edit, _) | (_, "ExitPlanMode" | "EnterPlanMode" | "AskUserQuestion") => Purpose::Proposal,
-        (ToolKind::Delegate, _) => {
-            Purpose::Delegation { is_read_only: READ_ONLY_AGENTS.iter().any(|agent| input["subagent_type"] == *agent) }
-        }
+        (ToolKind::Delegate, _) => Purpose::Delegation {
+            is_read_only: READ_ONLY_AGENTS.iter().any(|agent| input["subagent_type"] == *agent),
+            description: input["description"].as_str().map(str::to_owned),
+        },
         (ToolKind::JobOutput, name) => Purpose::PollsJob { gives_all: name == "TaskOutput" },
         (ToolKind::Read, _) if job.is_some() => Purpose::ReadsJobFile { has_limit: !input["limit"].is_null() },
         (_, "TaskStop" | "KillShell" | "KillBash") => Purpose::StopsJob,

@@ -137,3 +137,16 @@ pub fn refusal(message: &str, is_unattended: bool) -> Option<Denial> {
         None
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_output_is_only_what_the_command_printed() {
+    for (text, printed) in [
+        ("command timed out after 10 milliseconds\na", "a"),
+        ("Total output lines: 9\na…12 tokens truncated…b", "ab"),
+        ("Warning: truncated output (original token count: 9)\n... 9 bytes omitted ...\na", "a"),
+    ] {
+        let whole = format!("Exit code: 1\nWall time: 1 seconds\nOutput:\n{text}");
+        assert_eq!(result(String::new(), whole, false).output(), printed);
+    }
+}

@@ -9,10 +9,11 @@ use super::row::{Meta, Phase, Row, Said, minted_at};
 use super::scripts::{self, Scripts};
 use super::tokens::Tokens;
 use crate::model::{
-    AbortCause, AssistantMessage, Body, Dialect, EndReason, Failure, Route, Time, ToolKind, TurnEnding, Unrecorded,
-    Usage,
+    AbortCause, AssistantMessage, Body, Denial, Dialect, EndReason, Failure, Route, Time, ToolKind, TurnEnding,
+    Unrecorded, Usage,
 };
 use crate::source::Emit;
+use crate::source::patch::Changes;
 use crate::source::transcript::{LastAnswer, Transcript};
 
 const RETRIES: Unrecorded = Unrecorded { what: "requests that failed and were made again", decides: false };
@@ -57,6 +58,11 @@ pub struct Rollout {
     /// The ids of the model's own calls. An item with another id is a script's.
     own_calls: HashSet<String>,
     script_calls: HashSet<String>,
+    patch_calls: HashSet<String>,
+    /// What the items of the model's own calls say was changed, until their results come.
+    changes: HashMap<String, Changes>,
+    /// The last result was a person's no to a patch.
+    was_declined: bool,
     /// By the id of the call that left each running.
     jobs: HashMap<String, Box<str>>,
 }
@@ -127,6 +133,8 @@ impl Rollout {
                 let unanswered = if has_answer { None } else { self.error.take() };
                 self.end_turn(time, error.or(unanswered).map_or(EndReason::Completed.into(), TurnEnding::failed));
             }
+            // Saying no to a patch stops the turn in the same words as the escape key.
+            Said::TurnAborted if self.was_declined => self.end_turn(time, EndReason::Completed.into()),
             Said::TurnAborted => self.end_turn(time, TurnEnding::aborted_by(AbortCause::User)),
             Said::Error(failure) => self.error = Some(failure),
             Said::Prompt(text) => {
@@ -185,6 +193,7 @@ impl Rollout {
 
     fn end_turn(&mut self, time: Time, ending: TurnEnding) {
         self.settle(time);
+        self.was_declined = false;
         // A prompt that came too late for an answer belongs to this turn, and starts no other.
         if self.transcript.in_turn() {
             self.transcript.take_inputs(time);
@@ -194,6 +203,7 @@ impl Rollout {
 
     fn response(&mut self, time: Time) -> &mut AssistantMessage {
         self.bill_held(time);
+        self.was_declined = false;
         let is_new = std::mem::take(&mut self.response_ended);
         self.is_billed &= !is_new;
         let response = self.transcript.respond(time, is_new);
@@ -237,6 +247,9 @@ impl Rollout {
         if matches!(call.name.as_str(), "exec" | "wait") {
             self.script_calls.insert(call.id.clone());
         }
+        if call.kind == ToolKind::Edit {
+            self.patch_calls.insert(call.id.clone());
+        }
         self.own_calls.insert(call.id.clone());
         self.transcript.call(time, call);
     }
@@ -248,7 +261,14 @@ impl Rollout {
             let dialect = self.dialect();
             self.scripts.end(&mut self.transcript, time, &blocks, dialect, self.is_unattended);
         }
-        let ended = results::result(call_id, blocks.join("\n"), self.is_unattended);
+        let mut ended = results::result(call_id, blocks.join("\n"), self.is_unattended);
+        ended.changed = self.changes.remove(&ended.id).unwrap_or_default();
+        let is_patch = self.patch_calls.remove(&ended.id);
+        // A patch takes no time, so one that is aborted was waiting for its approval.
+        if is_patch && ended.process.stopped && !self.is_unattended {
+            (ended.is_error, ended.denial) = (true, Some(Denial::Declined));
+        }
+        self.was_declined = is_patch && ended.denial == Some(Denial::Declined);
         self.jobs.extend(ended.process.background_job.clone().map(|job| (ended.id.clone(), job)));
         self.transcript.result(time, ended);
     }
@@ -260,6 +280,8 @@ impl Rollout {
             // A log that is not paginated can have items for patches, and none for commands.
             self.has_items |= item.call.command.is_some();
             self.scripts.take_item(&mut self.transcript, time, item);
+        } else if item.call.kind == ToolKind::Edit && !item.ended.is_error {
+            self.changes.insert(item.call.id, item.call.changes);
         }
     }
 }
