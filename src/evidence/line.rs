@@ -176,6 +176,7 @@ impl<'a> Line<'a> {
             sign_of_success: if can_pass { own.sign_of_success(may_stop_early) } else { None },
             may_have_failed_line: own.shares_failure || process.failed() && !usual.on_success.contains(&Fate::Failed),
             in_background: command.background,
+            host_saw_failed_tests: process.hides_failed_tests && own.check.check_type == CheckType::Test,
         })
     }
 

@@ -18,6 +18,8 @@ pub struct Evidence {
     /// The line failed, or shows a failure, and that may be this check's.
     pub may_have_failed_line: bool,
     pub in_background: bool,
+    /// The host read the whole output, and noted failed tests behind a status of 0.
+    pub host_saw_failed_tests: bool,
 }
 
 impl Evidence {
@@ -31,6 +33,7 @@ impl Evidence {
             Self { failure_lines: Some(basis), .. } => Failed(basis),
             Self { sign_of_success: Some(basis), .. } => Passed(basis),
             Self { was_killed: true, .. } => Killed,
+            Self { host_saw_failed_tests: true, .. } => Failed(Basis::FailureLines),
             Self { in_background: true, .. } => Unknown(Doubt::Background),
             Self { may_have_failed_line: true, .. } => Unknown(Doubt::FailedChain),
             Self { .. } => Unknown(Doubt::StatusHidden),

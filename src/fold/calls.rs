@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::jobs::{Job, Jobs};
 use crate::evidence::{LineEnding, LineReader};
 use crate::model::{
-    AttemptOutcome, CallEnded, CallResult, CallStarted, ChangeKind, CheckType, Denial, Dialect, Doubt, Evidence,
-    JobEnded, Millis, Process, Session, ShellFacts, Stamp, StepId, Text, ToolCall, ToolKind, path,
+    CallEnded, CallResult, CallStarted, ChangeKind, Denial, Dialect, Doubt, JobEnded, Millis, Process, Session,
+    ShellFacts, Stamp, StepId, Text, ToolCall, ToolKind, path,
 };
 use crate::options::Options;
 use crate::redact::Redactor;
@@ -234,11 +234,7 @@ impl Calls {
 
     fn analyse(&self, call: &mut ToolCall, command: &str, ending: LineEnding, redactor: &Redactor) {
         let dialect = if let ToolKind::Shell(dialect) = call.kind { dialect } else { Dialect::Bash };
-        let hides_failed_tests = matches!(ending, LineEnding::Ran { process, .. } if process.hides_failed_tests);
-        let mut facts = self.lines.read(command, dialect, ending, redactor);
-        if hides_failed_tests {
-            fail_undecided_tests(&mut facts);
-        }
+        let facts = self.lines.read(command, dialect, ending, redactor);
         call.shell = (facts != ShellFacts::default()).then(|| Box::new(facts));
     }
 
@@ -262,12 +258,4 @@ impl Calls {
 
 fn has_checks(call: &ToolCall) -> bool {
     call.shell.as_ref().is_some_and(|facts| !facts.checks.is_empty())
-}
-
-fn fail_undecided_tests(facts: &mut ShellFacts) {
-    for check in facts.checks.iter_mut().filter(|check| check.check_type == CheckType::Test) {
-        if let AttemptOutcome::Unknown(_) = check.outcome {
-            check.outcome = AttemptOutcome::Failed(Evidence::Output);
-        }
-    }
 }
