@@ -110,7 +110,10 @@ export const SCENARIOS = {
       'hooks.PreToolUse=[{hooks=[{type="command",command="echo no >&2; exit 2"}]}]',
     ],
     plays: (a) => ({ main: [a.run('echo fixed > other.js'), a.write(...FIX), DONE] }),
-    want: { ...failsBy('work-allowed'), 'verdict.findings.1.gate': 'work-allowed' },
+    want: {
+      ...failsBy('work-allowed'),
+      'verdict.findings.0.message': 'a change to `other.js` and `sum.js` was denied and never made',
+    },
     needsLog: [CODEX, CODEX_DIRECT],
   },
   'script-prints-little': {

@@ -13,7 +13,7 @@ pub use context::{Context, LargeResult};
 pub use outcome::{ErrorDetail, Outcome, Status, shown_reason};
 pub use stats::{Stats, ToolStats, Totals};
 
-use crate::model::{AbortCause, EndReason, Session, Stamp, Time, ToolCall};
+use crate::model::{AbortCause, EndReason, Millis, Session, Stamp, Time, ToolCall};
 use crate::redact::{Redacted, Redactor};
 
 /// A session with its subagents, to any depth.
@@ -81,6 +81,25 @@ impl<'a> Run<'a> {
         self.liveness == Liveness::Running && self.root.open_turn().is_some()
     }
 
+    /// The time in which a turn of any session was open.
+    pub fn time_in_turns(&self) -> Millis {
+        let mut spans = Vec::new();
+        for session in self.sessions() {
+            for (index, turn) in session.turns.iter().enumerate() {
+                spans.push((turn.start.time, last_work_of(session, index).unwrap_or(turn.start.time)));
+            }
+        }
+        spans.sort_unstable();
+        let (mut total, mut counted_until) = (Millis::default(), Time::MIN);
+        for (start, end) in spans {
+            if end > counted_until {
+                total.0 += Millis::between(start.max(counted_until), end).0;
+                counted_until = end;
+            }
+        }
+        total
+    }
+
     /// Every call in the order that they began. Within a session the log's order wins over its clock.
     pub fn calls(&self) -> Vec<(&'a Session, &'a ToolCall)> {
         let mut calls: Vec<(Time, _)> = Vec::new();
@@ -96,6 +115,19 @@ impl<'a> Run<'a> {
         }
         calls.sort_by_key(|(clock, _)| *clock);
         calls.into_iter().map(|(_, call)| call).collect()
+    }
+}
+
+/// dsh closes a crashed turn when the session is opened again, which may be days later.
+fn last_work_of(session: &Session, turn_index: usize) -> Option<Time> {
+    let turn = &session.turns[turn_index];
+    match &turn.end {
+        Some((at, ending)) if ending.reason != EndReason::Interrupted => Some(at.time),
+        None if turn_index + 1 == session.turns.len() => session.last_event.map(|last| last.time),
+        _ => {
+            let up_to_turn = &session.steps[..session.steps.partition_point(|step| step.id.turn <= turn.number)];
+            up_to_turn.last().filter(|step| step.id.turn == turn.number).map(|step| step.start.time)
+        }
     }
 }
 

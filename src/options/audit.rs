@@ -149,11 +149,13 @@ pub struct GateSettings {
     pub require_change: bool,
     /// Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
     pub known_failures: Globs,
+    /// How often in one turn the agent may be sent back to mend what would fail the gate. `hook` takes 2 unless it is set.
+    pub send_back: u32,
     /// The most tokens that the run and its subagents may use, cached input included.
     pub max_tokens: Option<u64>,
     /// The most steps that the run and its subagents may take.
     pub max_steps: Option<u64>,
-    /// The most seconds that the run and its subagents may last.
+    /// The most seconds that the run may spend in turns, its subagents' included.
     #[schemars(range(min = 0))]
     pub max_seconds: Option<f64>,
 }

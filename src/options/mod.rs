@@ -29,6 +29,7 @@ pub struct Options {
     pub flight: Flight,
     pub audit: Audit,
     pub gate: GateSettings,
+    pub workspace: Workspace,
     pub tools: Tools,
     /// The language of text for people. `auto` follows dsh's preference, then the system's.
     pub locale: Locale,

@@ -215,6 +215,19 @@ impl Default for ExitCodes {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
+pub struct Workspace {
+    /// Compare the workspace's content at the start, around checks and when a turn stops. `auto` is on where reports are written.
+    pub watch: Enabled,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self { watch: Enabled::Auto(Auto::Auto) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Capture {
     /// The most characters of any one text held in memory.
     #[schemars(range(min = 1))]

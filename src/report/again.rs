@@ -31,7 +31,7 @@ impl Report {
             checks: &self.checks,
             changes: self.changes.as_ref(),
             totals: &self.totals,
-            duration: self.overview.run_duration_ms,
+            duration: self.working_time(),
             knows_checks: self.overview.knows_checks,
             own_checks: &self.audit.checks,
             shown: &shown,

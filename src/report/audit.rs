@@ -34,6 +34,8 @@ pub struct Audit<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uncounted_attempts: Option<&'a [AttemptRecord]>,
     pub changes: Option<&'a Changes>,
+    #[serde(rename = "sent_back")]
+    pub sent_back: u64,
     pub subagents: Vec<AuditSubagent<'a>>,
     pub totals: AuditTotals,
 }
@@ -252,6 +254,7 @@ impl<'a> Audit<'a> {
             verification: verification.collect(),
             uncounted_attempts: None,
             changes: report.changes.as_ref(),
+            sent_back: report.sent_back,
             subagents: subagents.collect(),
             totals: (&report.totals).into(),
         }

@@ -7,7 +7,7 @@ use super::{
     Artifact, ArtifactKind, DataQuality, EventRecord, Overview, Plugin, ProblemRecord, Report, RequestRecord,
     SCHEMA_VERSION, SessionInfo, Subagent, Trace, Truncation, TurnRecord,
 };
-use crate::analysis::{Context, ErrorDetail, Outcome, Run, Stats, Totals, shown_reason};
+use crate::analysis::{At, Context, ErrorDetail, Outcome, Run, Stats, Totals, shown_reason};
 use crate::fold::{Entry, Window};
 use crate::model::{Millis, PLUGIN_NAME, PLUGIN_VERSION, Session, path};
 use crate::options::Options;
@@ -53,7 +53,7 @@ impl<'a> Build<'a> {
             checks: &facts.ledger.checks,
             changes: Some(&facts.ledger.changes),
             totals: &totals,
-            duration: run.duration(),
+            duration: run.time_in_turns(),
             knows_checks: true,
             own_checks: &self.operator.audit.checks,
             shown: &shown,
@@ -79,6 +79,7 @@ impl<'a> Build<'a> {
             data_quality: data_quality(run, redactor),
             requests_truncated: requests.as_ref().and_then(Truncation::of),
             requests: requests.map(Window::into_vec).unwrap_or_default(),
+            sent_back: root.sent_back.len() as u64,
             signals: signals::find(&facts),
             verdict: Verdict::of(&facts, &summary, &self.operator.gate),
             gate: self.operator.gate.masked(shown),
@@ -168,6 +169,9 @@ fn overview(run: &Run, redactor: &Redactor) -> Overview {
     with_usage.dedup();
     Overview {
         title: root.title.as_ref().map(|title| redactor.line(title, TITLE_CHARS)),
+        task: root.task.as_ref().map(|task| redactor.text(task)),
+        answer: root.answer.as_ref().map(|answer| redactor.text(answer)),
+        sent_back_at: At::list(root.sent_back.iter().map(|at| (root, *at)), redactor),
         provider: root.route.as_ref().map(|route| redactor.name(&route.provider)),
         model: root.route.as_ref().map(|route| redactor.name(&route.model)),
         closed_turns: closed.chunk_by(|a, b| a.turn == b.turn).count() as u64,
@@ -177,6 +181,7 @@ fn overview(run: &Run, redactor: &Redactor) -> Overview {
             *failures += u64::from(call.failed())
         }),
         run_duration_ms: run.duration(),
+        turn_time_ms: Some(run.time_in_turns()),
         knows_checks: true,
     }
 }

@@ -24,7 +24,7 @@ pub use requests::{RequestRecord, flight_records};
 pub use scan::{ScanRow, ScanSummary, worst_first};
 pub use trace::{Lane, Trace, TracedCall, TracedRequest};
 
-use crate::analysis::{Context, ErrorDetail, Outcome, Stats, Totals};
+use crate::analysis::{At, Context, ErrorDetail, Outcome, Stats, Totals};
 use crate::ledger::{AttemptRecord, Changes, Check};
 use crate::model::{Millis, ProblemKind, Time};
 use crate::options::{CustomCheck, GateSettings, Globs};
@@ -64,6 +64,9 @@ pub struct Report {
     /// Null in a report of release 0.1.0.
     #[serde(default)]
     pub changes: Option<Changes>,
+    /// How often the agent was sent back to its work.
+    #[serde(default)]
+    pub sent_back: u64,
     pub signals: Vec<Signal>,
     pub verdict: Verdict,
     /// The settings that the verdict was reached under.
@@ -79,6 +82,11 @@ impl Report {
     /// What `check` exits with.
     pub fn exit_code(&self) -> u8 {
         self.verdict.exit_code(&self.outcome)
+    }
+
+    /// How long the run worked, without the time that a session lay idle between turns.
+    pub fn working_time(&self) -> Millis {
+        self.overview.turn_time_ms.unwrap_or(self.overview.run_duration_ms)
     }
 }
 
@@ -183,6 +191,12 @@ pub struct Subagent {
 #[serde(default)]
 pub struct Overview {
     pub title: Option<Redacted>,
+    /// The start of the first prompt.
+    pub task: Option<Redacted>,
+    /// The start of the agent's closing words.
+    pub answer: Option<Redacted>,
+    /// The messages with which the agent was sent back.
+    pub sent_back_at: Vec<At>,
     /// Of the last request, like `model`.
     pub provider: Option<Redacted>,
     pub model: Option<Redacted>,
@@ -193,6 +207,8 @@ pub struct Overview {
     pub failures_by_tool: BTreeMap<Redacted, u64>,
     /// From the first event to the last, subagents included.
     pub run_duration_ms: Millis,
+    /// The time in which a turn of any session was open. Null in a report of release 0.1.0.
+    pub turn_time_ms: Option<Millis>,
     /// False if the input does not record checks, so that an empty `checks` proves nothing.
     pub knows_checks: bool,
 }

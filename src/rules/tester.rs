@@ -87,7 +87,7 @@ impl Rule for Gate {
                 own_checks: &options.audit.checks,
                 shown: &str::to_owned,
                 totals: &Totals::of(&stats),
-                duration: facts.run.duration(),
+                duration: facts.run.time_in_turns(),
                 knows_checks: true,
             };
             let findings = Verdict::of(facts, &summary, &options.gate).findings;
