@@ -15,6 +15,7 @@ mod list;
 mod output;
 mod render;
 mod scan;
+mod summary;
 
 use std::ffi::OsString;
 
@@ -52,6 +53,7 @@ enum Command {
     Exit(exit::Exit),
     Audit(audit::Audit),
     Check(check::Check),
+    Summary(summary::Summary),
     List(list::List),
     Flight(flight::Flight),
     Compare(compare::Compare),
@@ -76,6 +78,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Command::Exit(command) => command.run(&invocation),
         Command::Audit(command) => command.run(&invocation),
         Command::Check(command) => command.run(&invocation),
+        Command::Summary(command) => command.run(&invocation),
         Command::Compare(command) => command.run(&invocation),
         Command::Scan(command) => command.run(&invocation),
         Command::Export(command) => command.run(&invocation),

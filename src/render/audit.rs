@@ -46,6 +46,15 @@ pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
     }
 }
 
+pub(super) fn level_mark(level: Level) -> &'static str {
+    match level {
+        Level::Fail => "✗",
+        Level::Unknown => "?",
+        Level::Warn => "⚠",
+        Level::Off => "·",
+    }
+}
+
 /// The first reason for the verdict.
 pub fn reason(report: &Report, language: Language) -> String {
     let count = report.checks.iter().filter(|check| check.last_ok && !check.detail.outside).count();
@@ -84,12 +93,7 @@ fn verdict(report: &Report, language: Language) -> Document {
     ));
     document.tone = Some(status);
     let findings = report.verdict.findings.iter().map(|finding| {
-        let mark = match finding.level {
-            Level::Fail => "✗",
-            Level::Unknown => "?",
-            Level::Warn => "⚠",
-            Level::Off => "·",
-        };
+        let mark = level_mark(finding.level);
         let (level, gate) = (wire_name(&finding.level), wire_name(&finding.gate));
         format!("{mark} {level} {gate}: {}{}", finding.message.get(language), places(&finding.at, report))
     });

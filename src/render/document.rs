@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::markdown;
 use crate::redact::{one_line, printable};
 use crate::rules::VerdictStatus;
 
@@ -67,41 +68,16 @@ impl Document {
     }
 
     pub fn markdown(&self) -> String {
-        let mut out = format!("## {}\n", inline_markdown(&self.headline));
+        let mut out = format!("## {}\n", markdown::inline(&self.headline));
         for (title, lines) in &self.sections {
             if !title.is_empty() {
-                out.extend(["\n### ", &inline_markdown(title), "\n"]);
+                out.extend(["\n### ", &markdown::inline(title), "\n"]);
             }
             out.push('\n');
-            lines.iter().for_each(|line| out.extend(["- ", &inline_markdown(line), "\n"]));
+            lines.iter().for_each(|line| out.extend(["- ", &markdown::inline(line), "\n"]));
         }
         out
     }
-}
-
-/// Pairs of backticks stay code spans, whose content is never markup. Everything else is escaped.
-fn inline_markdown(text: &str) -> String {
-    let text = one_line(text);
-    let parts: Vec<&str> = text.split('`').collect();
-    let mut out = String::new();
-    for (index, part) in parts.iter().enumerate() {
-        let is_code = index % 2 == 1 && index + 1 < parts.len() && !part.trim().is_empty();
-        if is_code {
-            // Two spans side by side would read as one double backtick.
-            out.extend([if out.ends_with('`') { " `" } else { "`" }, part, "`"]);
-            continue;
-        }
-        for (at, letter) in part.char_indices() {
-            let starts_link =
-                letter == ':' && part[at..].starts_with("://") || letter == '.' && part[..at].ends_with("www");
-            let starts_list = matches!(letter, '-' | '+' | '.' | ')') && out.bytes().all(|byte| byte.is_ascii_digit());
-            if "\\*_[]<>|#~&!$@".contains(letter) || starts_link || starts_list {
-                out.push('\\');
-            }
-            out.push(letter);
-        }
-    }
-    out
 }
 
 #[cfg(test)]
@@ -110,11 +86,6 @@ mod tests {
 
     #[test]
     fn users_text_stays_text() {
-        assert_eq!(
-            inline_markdown("`a <b>` <img src=x> [l](http://x)\n# h `open"),
-            r"`a <b>` \<img src=x\> \[l\](http\://x) \# h open"
-        );
-        assert_eq!(inline_markdown("`a``<b>`"), "`a` `<b>`");
         assert_eq!(Document::new("a\x1b[2J\x1b]0;t\x07\u{9b}b\nPASS".into()).text(false), "a\u{fffd}b PASS\n");
     }
 

@@ -7,6 +7,8 @@ mod explain;
 pub mod html;
 pub mod json;
 pub mod junit;
+mod markdown;
 pub mod otlp;
 pub mod scan;
 pub mod sessions;
+pub mod summary;
