@@ -112,6 +112,15 @@ export class Follower {
   }
 
   /**
+   * The same at once, if the session is followed and its past has been read.
+   * @param {Session} session
+   */
+  currentHandle(session) {
+    const followed = this.#find(session)
+    return followed?.catchingUp ? undefined : followed?.handle
+  }
+
+  /**
    * A text that changes whenever the session or one of its subagents has a new event.
    * @param {Session} session
    */

@@ -29,6 +29,13 @@ export interface Session {
 export interface Agent {
   session: Session
   whenIdle(): Promise<unknown>
+  steer(message: unknown): void
+}
+
+export interface Execution {
+  callId: string
+  agent?: Agent
+  arguments?: { command?: unknown } | null
 }
 
 export interface Block {

@@ -6,8 +6,10 @@ import { recordRequests } from './flight/hooks.js'
 import { createFlightService } from './flight/service.js'
 import { createGuard, messageOf, say } from './guard.js'
 import { createClaim } from './replaced.js'
+import { sendBack } from './send-back.js'
 import { serveTab } from './tab.js'
 import { registerTools } from './tools.js'
+import { watchWorkspace } from './watch.js'
 
 /** @import { Context } from './host.js' */
 
@@ -63,6 +65,8 @@ export function apply(ctx, config) {
       auditor: createAuditor(ctx, manager, follower),
       claim: createClaim(ctx),
     }
+    watchWorkspace(ctx, parts, guard)
+    sendBack(ctx, parts, guard)
     const flight = createFlightService(recorder)
     ctx.effect(() => flight.dispose)
     recordRequests(ctx, recorder, addon.fingerprint, flight.changed)

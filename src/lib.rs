@@ -26,6 +26,7 @@ pub mod scan;
 pub mod shell;
 pub mod source;
 mod stderr;
+pub mod workspace;
 
 #[cfg(test)]
 #[path = "../__test__/rust/log.rs"]

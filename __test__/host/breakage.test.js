@@ -69,7 +69,15 @@ for (const host of HOSTS) {
       for (const name of ['package.json', 'cordis.patch.yml', 'js'])
         cpSync(join(CHECKOUT, name), join(faulty, name), { recursive: true })
       cpSync(join(CHECKOUT, 'target/faulty-addon'), join(faulty, 'js/native'), { recursive: true })
-      const run = await play(await new Profile(host).add(faulty), {
+      const faultyProfile = await new Profile(host).add(faulty)
+      const stopping = await play(
+        faultyProfile,
+        { main: [{ calls: [bash('npm test')] }, { text: 'Done.' }] },
+        { prompt: '[panic when it stops]', config: { gate: { send_back: 2 } } },
+      )
+      assert.deepEqual([stopping.status, stopping.stdout, stopping.report.sent_back], [0, 'Done.\n', 0])
+      assert.match(stopping.stderr, /sending the agent back failed/)
+      const run = await play(faultyProfile, {
         main: [{ calls: [bash('echo "[inject a" "panic]"')] }, { text: 'Done.' }],
       })
       assert.deepEqual(

@@ -3,6 +3,7 @@ mod command_lines;
 mod damaged_logs;
 mod export;
 mod generated;
+mod hook;
 mod layers;
 mod log;
 mod other_agents;

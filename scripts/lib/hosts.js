@@ -73,3 +73,15 @@ export const NEW_HOST = {
 }
 
 export const HOSTS = [OLD_HOST, NEW_HOST]
+
+/** For the tests in which an agent works on a Python project. */
+export const PYTEST = {
+  command: join(ROOT, 'pytest/bin/pytest'),
+  install() {
+    const [folder, requirement] = [join(ROOT, 'pytest'), 'pytest>=8']
+    ensure(folder, `${requirement} in ${folder}`, () => {
+      run('python3', ['-m', 'venv', folder])
+      run(join(folder, 'bin/pip'), ['install', '--quiet', requirement])
+    })
+  },
+}

@@ -9,6 +9,7 @@ mod roster;
 mod schedule;
 mod sessions;
 mod tools;
+mod watching;
 mod writing;
 
 use std::cell::Cell;
@@ -22,10 +23,11 @@ pub use audit::AuditRequest;
 pub use queue::guarded;
 pub use sessions::{Handle, Opening, Sessions};
 pub use tools::definitions;
+pub use watching::Wait;
 
 use crate::analysis::Liveness;
 use crate::load::{Locator, Reader, cores};
-use crate::options::{OptionError, Options, Patch};
+use crate::options::{Enabled, OptionError, Options, Patch};
 use crate::redact::KnownSecrets;
 use crate::rules::CANNOT_TELL;
 use crate::source::dsh::live;
@@ -84,7 +86,12 @@ impl CaptureManager {
 
     /// Whether every session must be folded as it runs. If not, one is folded only when someone asks about it.
     pub fn follows_all(&self, serves_web: bool) -> bool {
-        self.options().output.enabled.is_on(serves_web) || self.sets_exit_code(serves_web)
+        let needs_verdict = self.sets_exit_code(serves_web) || self.options().gate.send_back > 0;
+        needs_verdict || self.options().output.enabled.is_on(serves_web) || self.watches(serves_web)
+    }
+
+    pub fn watches(&self, serves_web: bool) -> bool {
+        watches(self.options(), serves_web)
     }
 
     fn sets_exit_code(&self, serves_web: bool) -> bool {
@@ -149,6 +156,11 @@ impl CaptureManager {
         self.queue.push_job(Box::new(job));
     }
 
+    /// The same, for a job that changes no file, so that the host's next checkpoint need not wait.
+    pub fn inspect(&self, job: impl FnOnce(&mut Sessions) + Send + 'static) {
+        self.queue.push_job(Box::new(job));
+    }
+
     /// After the plugin's disposal. What little is asked later is done on the caller's thread.
     pub fn retire_thread(&self) {
         self.queue.retire_thread();
@@ -167,6 +179,13 @@ impl CaptureManager {
             answer.recv_timeout(EXIT_WAIT).unwrap_or_else(unfinished).filter(|_| self.sets_exit_code(serves_web))?;
         crate::stderr::say(&format_args!("{reason} (exit code {code})"));
         Some(code)
+    }
+}
+
+fn watches(options: &Options, serves_web: bool) -> bool {
+    match options.workspace.watch {
+        Enabled::Fixed(is_on) => is_on,
+        Enabled::Auto(_) => options.output.enabled.is_on(serves_web) || (options.gate.exit && !serves_web),
     }
 }
 

@@ -7,12 +7,14 @@ use std::time::Instant;
 use super::exit::Exit;
 use super::outputs::Outputs;
 use super::schedule::Schedule;
+use super::watching::Watcher;
 use super::writing::stream;
 use crate::analysis::{Liveness, Run};
 use crate::fold::{Fold, Keep};
 use crate::load::{Family, Reader};
-use crate::model::{Body, Problem, ProblemKind, Session};
+use crate::model::{Body, Language, Problem, ProblemKind, Session};
 use crate::options::Options;
+use crate::report::Build;
 use crate::source::dsh::store::Store;
 use crate::source::dsh::{Row, decode, version_problem};
 use crate::source::rows::{Item, Line};
@@ -34,7 +36,7 @@ pub struct Opening {
 
 pub(super) struct Member {
     pub fold: Fold,
-    root: Handle,
+    pub root: Handle,
 }
 
 pub(super) struct Tree {
@@ -47,9 +49,11 @@ pub(super) struct Tree {
     /// Whether a turn has moved since it was folded.
     pub has_worked: bool,
     /// Subagents that are no longer live, by id.
-    finished: HashMap<String, Session>,
-    /// Where to look, once, for subagents from before the root was followed.
-    unsearched: Option<Store>,
+    pub finished: HashMap<String, Session>,
+    pub store: Store,
+    /// Whether the store may hold subagents from before the root was followed. It is searched once.
+    is_unsearched: bool,
+    pub watcher: Option<Arc<Watcher>>,
 }
 
 pub struct Sessions {
@@ -99,7 +103,9 @@ impl Sessions {
                     awaits_work: false,
                     has_worked: false,
                     finished: HashMap::new(),
-                    unsearched: Some(opening.store),
+                    store: opening.store,
+                    is_unsearched: true,
+                    watcher: None,
                 },
             );
         } else if let Some(tree) = self.trees.get_mut(&root) {
@@ -132,7 +138,7 @@ impl Sessions {
                 tree.schedule.set_working(handle, matches!(event.body, Body::TurnStart { .. }));
                 // A root whose first turn begins now can have no earlier subagents.
                 if is_live && root == handle && fold.session().turns.is_empty() {
-                    tree.unsearched = None;
+                    tree.is_unsearched = false;
                 }
                 true
             }
@@ -140,6 +146,10 @@ impl Sessions {
             Body::Title(_) => tree.has_worked && !tree.schedule.is_working(),
             _ => false,
         };
+        if is_live && matches!(event.body, Body::TurnStart { .. }) {
+            // The first look is taken while the model answers.
+            self.watcher(root);
+        }
         if is_news && is_live {
             self.note_work(root);
         }
@@ -184,13 +194,14 @@ impl Sessions {
     ) -> Option<T> {
         let root = self.members.get(&handle)?.root;
         self.members.values_mut().filter(|member| member.root == root).for_each(|member| member.fold.settle());
+        self.update_watched(root);
         let tree = self.trees.get_mut(&root)?;
-        if let Some(store) = tree.unsearched.take() {
+        if std::mem::take(&mut tree.is_unsearched) {
             let root_session = self.members.get(&root)?.fold.session();
             let stored = if root_session.turns.is_empty() {
                 Vec::new()
             } else {
-                Family::among(store.logs()).descendants(&self.reader, &root_session.header.id, Keep::EVIDENCE)
+                Family::among(tree.store.logs()).descendants(&self.reader, &root_session.header.id, Keep::EVIDENCE)
             };
             for session in stored {
                 tree.finished.entry(session.header.id.clone()).or_insert(session);
@@ -199,6 +210,15 @@ impl Sessions {
         let live = self.members.values().filter(|member| member.root == root).map(|member| member.fold.session());
         let fold = &self.members.get(&handle)?.fold;
         Some(look(Run::below(fold.session(), tree.finished.values().chain(live), liveness), fold, &self.reader))
+    }
+
+    /// What to tell a root's agent, whose turn is about to end. `None` lets it stop.
+    pub fn send_back(&mut self, root: Handle, language: Language) -> Option<String> {
+        #[cfg(feature = "fault-injection")]
+        assert!(!self.fold(root)?.session().task.as_ref()?.kept.contains("[panic when it stops]"));
+        self.with_run(root, Liveness::Running, |run, _, reader| {
+            Build::of(&run, &reader.options, &reader.secrets).send_back(reader.options.gate.send_back, language)
+        })?
     }
 
     /// A subagent's figures stay with its root. A root takes its subagents along, and writes its files a last time.

@@ -10,6 +10,7 @@ mod errors;
 mod exit;
 mod export;
 mod flight;
+mod hook;
 mod invocation;
 mod list;
 mod output;
@@ -19,7 +20,7 @@ mod summary;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use errors::CliError;
 use invocation::{Common, Invocation};
@@ -59,12 +60,26 @@ enum Command {
     Compare(compare::Compare),
     Scan(scan::Scan),
     Export(export::Export),
+    Hook(hook::Hook),
     Doctor(doctor::Doctor),
     Completions(completions::Completions),
 }
 
 /// Returns the exit code. `arguments` begins with the program's name.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let lenient = Cli::command().ignore_errors(true).try_get_matches_from(&arguments);
+    if lenient.is_ok_and(|matches| matches.subcommand_name() == Some("hook")) {
+        // An agent takes any other code for a hook's objection or its fault.
+        if crate::capture::guarded(|| run_command(arguments)) != Ok(0) {
+            crate::stderr::say(&"the agent may stop");
+        }
+        return 0;
+    }
+    run_command(arguments)
+}
+
+fn run_command(arguments: Vec<OsString>) -> u8 {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
@@ -82,6 +97,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Command::Compare(command) => command.run(&invocation),
         Command::Scan(command) => command.run(&invocation),
         Command::Export(command) => command.run(&invocation),
+        Command::Hook(command) => command.run(&invocation),
         Command::Doctor(command) => command.run(&invocation),
         Command::Completions(command) => command.run(&invocation),
         Command::List(command) => command.run(&invocation),

@@ -82,6 +82,14 @@ impl LineReader {
         self.facts(line, Dialect::Bash, LineEnding::Open(Doubt::NoResult)).checks
     }
 
+    /// Unlike reading a line, this leaves what the session has taught as it is.
+    pub fn names_check(&self, line: &str) -> bool {
+        let script = if only_looks_around(line) { None } else { Script::parse(line, Dialect::Bash, "") };
+        script.is_some_and(|script| {
+            script.commands.iter().any(|command| !recognise(command, &self.custom).checks.is_empty())
+        })
+    }
+
     pub fn read(&self, line: &str, dialect: Dialect, ending: LineEnding, redactor: &Redactor) -> ShellFacts {
         let mut facts = self.facts(line, dialect, ending);
         for attempt in facts.checks.iter_mut().chain(&mut facts.empty_runs) {
@@ -111,13 +119,12 @@ impl LineReader {
         }
         let (checks, empty_runs) = line.attempts(&recognised);
         let edits = edits::of_line(&line, &recognised, &mut self.editing_scripts.borrow_mut());
-        let mut writers = (0..script.commands.len()).filter(|index| {
+        let writers = (0..script.commands.len()).filter(|index| {
             let found = &recognised[*index];
             !found.rewrites.is_empty() || found.checks.is_empty() && programs::may_write(&script.commands[*index])
         });
-        let first_writer = writers.next();
         ShellFacts {
-            writers: first_writer.map(|first| (first, writers.next_back().unwrap_or(first))),
+            writers: writers.collect(),
             answered_no: said_no && line.answered_no(),
             too_complex: false,
             checks,

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
+use super::excerpt;
 use super::jobs::{Job, Jobs};
 use crate::evidence::{LineEnding, LineReader};
 use crate::model::{
@@ -13,7 +14,6 @@ use crate::options::Options;
 use crate::redact::Redactor;
 
 const PREVIEW_CHARS: usize = 200;
-const EXCERPT_BYTES: usize = 1500;
 /// Only the latest outputs are kept as evidence; they are the ones that decide a verdict.
 const MAX_EXCERPTS: usize = 300;
 /// Real steps have a few calls open at once. The oldest past this stay undelivered.
@@ -28,7 +28,7 @@ struct Pending {
 }
 
 pub struct Calls {
-    lines: LineReader,
+    pub lines: LineReader,
     /// Whether to keep previews, and the excerpts that no report holds.
     keeps_evidence: bool,
     dir: Arc<str>,
@@ -244,9 +244,10 @@ impl Calls {
             false if self.keeps_evidence => &mut self.other_excerpts,
             false => return,
         };
+        let excerpt = excerpt::of(&session.calls[index], output, redactor);
         let mut set =
             |index: usize, excerpt| session.calls[index].result.as_mut().map(|result| result.excerpt = excerpt);
-        set(index, Some(redactor.tail(output, EXCERPT_BYTES).into()));
+        set(index, Some(excerpt.into()));
         if !kept.contains(&index) {
             kept.push_back(index);
         }

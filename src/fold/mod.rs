@@ -3,6 +3,7 @@
 mod artifacts;
 mod calls;
 mod entries;
+mod excerpt;
 mod jobs;
 mod requests;
 mod sequence;
@@ -97,6 +98,14 @@ impl Fold {
 
     pub fn entries(&self) -> &Window<Entry> {
         &self.entries.window
+    }
+
+    pub fn set_watched(&mut self, watched: Arc<crate::model::Watched>) {
+        self.session.watched = Some(watched);
+    }
+
+    pub fn runs_check(&self, command: &str) -> bool {
+        self.calls.lines.names_check(command)
     }
 
     pub fn settle(&mut self) {

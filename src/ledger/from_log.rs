@@ -12,11 +12,14 @@ use crate::model::{ChangeKind, EditAction, ToolKind, path};
 use crate::options::Audit;
 
 pub fn timeline(calls: &Calls, edits: &Edits, roots: &Roots, options: &Audit) -> Timeline {
-    let may_write = |(_, call): &(_, &crate::model::ToolCall)| {
+    Timeline::new(ChangeSource::Log, files(calls, edits, roots), stashes(edits), may_miss_changes(calls, options))
+}
+
+pub fn may_miss_changes(calls: &Calls, options: &Audit) -> bool {
+    calls.iter().any(|(_, call)| {
         is_shell(call, &options.thresholds)
-            && call.shell.as_ref().is_some_and(|facts| facts.writers.is_some() || facts.too_complex)
-    };
-    Timeline::new(ChangeSource::Log, files(calls, edits, roots), stashes(edits), calls.iter().any(may_write))
+            && call.shell.as_ref().is_some_and(|facts| !facts.writers.is_empty() || facts.too_complex)
+    })
 }
 
 /// What ran between `git stash` and its `git stash pop` ran on other code, and the two change nothing.
@@ -104,6 +107,7 @@ pub fn files(calls: &Calls, edits: &Edits, roots: &Roots) -> Vec<File> {
             versions: Vec::new(),
             is_code: edit.is_code,
             is_by_product: false,
+            tests: Vec::new(),
         });
         file.versions.push(version);
     }

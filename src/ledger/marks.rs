@@ -5,7 +5,7 @@ use globset::GlobSet;
 use super::ran::resolved;
 use super::reach::{Reach, covers};
 use super::{Changes, Check};
-use crate::model::{Failing, Scope};
+use crate::model::{ChangeKind, Failing, Scope};
 use crate::options::{GateSettings, Globs};
 
 pub fn apply(checks: &mut [Check], changes: Option<&mut Changes>, settings: &GateSettings) {
@@ -19,10 +19,16 @@ pub fn apply(checks: &mut [Check], changes: Option<&mut Changes>, settings: &Gat
     let protected = settings.protect.matcher();
     for file in changes.into_iter().flat_map(|changes| &mut changes.files) {
         let path = file.unredacted_path.as_deref().unwrap_or(&file.path);
-        // `tests` protects all that is in it.
-        let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-        file.protected = protected.is_match(path) || folders.any(|folder| protected.is_match(folder));
+        // What a test run leaves in `tests/tmp` is no change to the tests.
+        let is_left_by_check = file.by_product && file.kind == ChangeKind::Added;
+        file.protected = protects(&protected, path) && !is_left_by_check;
     }
+}
+
+/// `tests` protects all that is in it.
+pub(super) fn protects(globs: &GlobSet, path: &str) -> bool {
+    let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+    globs.is_match(path) || folders.any(|folder| globs.is_match(folder))
 }
 
 /// A glob can name a test in full, without its class, suite or parameters, or by its file.

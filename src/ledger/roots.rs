@@ -40,6 +40,11 @@ impl Roots {
         Some((path[..path.len() - relative.len()].trim_end_matches('/'), relative))
     }
 
+    /// As opposed to in a worktree, or outside.
+    pub fn is_in_workspace_itself(&self, path: &str) -> bool {
+        self.split(path).is_some_and(|(root, _)| root == self.workspace.trim_end_matches('/'))
+    }
+
     /// A check in a folder above the workspace runs the workspace's tests too.
     pub fn is_outside(&self, dir: &str) -> bool {
         self.split(dir).is_none() && !path::contains(dir, &self.workspace)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{ChangeSource, Moment};
-use crate::model::ChangeKind;
+use crate::model::{ChangeKind, DeclaredTest};
 
 /// `None` if the file is not there. From a log, each edit gives a number of its own.
 pub type Content = Option<u64>;
@@ -27,6 +27,8 @@ pub struct File {
     pub is_code: bool,
     /// A check wrote it, so it is no work of the agent's.
     pub is_by_product: bool,
+    /// The tests in each content that a look has seen.
+    pub tests: Vec<(u64, Box<[DeclaredTest]>)>,
 }
 
 impl File {
@@ -37,6 +39,14 @@ impl File {
 
     pub fn now(&self) -> Content {
         self.versions.last().map_or(self.original, |version| version.content)
+    }
+
+    /// `None` if no look has seen that content.
+    pub fn tests_in(&self, content: Content) -> Option<&[DeclaredTest]> {
+        match content {
+            Some(hash) => self.tests.iter().find(|(seen, _)| *seen == hash).map(|(_, tests)| &**tests),
+            None => Some(&[]),
+        }
     }
 
     pub fn last_change(&self) -> Moment {

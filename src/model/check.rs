@@ -12,8 +12,8 @@ pub struct ShellFacts {
     /// Runs of a check that found nothing to check.
     pub empty_runs: Vec<Attempt>,
     pub edits: Vec<ShellEdit>,
-    /// The first and last position of a command that is no check and may write files.
-    pub writers: Option<(usize, usize)>,
+    /// The positions of the commands that may write files, other than checks that only check.
+    pub writers: Vec<usize>,
     pub answered_no: bool,
     /// Past the limits of the analysis, so it may hold checks and edits that are not listed.
     pub too_complex: bool,

@@ -10,6 +10,7 @@ mod session;
 pub mod source_files;
 mod text;
 mod units;
+mod watched;
 
 pub use call::*;
 pub use check::*;
@@ -19,6 +20,7 @@ pub use selection::*;
 pub use session::*;
 pub use text::*;
 pub use units::*;
+pub use watched::*;
 
 pub const PLUGIN_NAME: &str = env!("CARGO_PKG_NAME");
 pub const PLUGIN_VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -58,6 +58,8 @@ pub struct Session {
     /// Paths that the text mentions, and how often.
     pub artifacts: IndexMap<String, u64>,
     pub quality: Quality,
+    /// Only for a live root whose workspace is watched.
+    pub watched: Option<Arc<super::Watched>>,
 }
 
 impl Session {

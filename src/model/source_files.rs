@@ -56,3 +56,14 @@ pub fn holds_code(relative: &str) -> bool {
     let is_by_product = |part: &str| lists(BY_PRODUCT_FOLDERS, part) || part.starts_with('.') && part != ".github";
     !relative.split('/').any(is_by_product) && (extension(relative).is_none() || is_project_file(relative))
 }
+
+pub fn is_log(file: &str) -> bool {
+    extension(file) == Some("log") || path::file_name(file) == "nohup.out"
+}
+
+/// Whether a file that a program added is more likely its output than a part of the project: `out.txt`, `dist/a.js`.
+pub fn is_likely_output(relative: &str) -> bool {
+    let top = relative.split_once('/').map_or("", |(top, _)| top);
+    let is_code = is_project_file(relative) || is_runner_config(relative);
+    !is_code || (lists(BY_PRODUCT_FOLDERS, top) && top != "bin")
+}

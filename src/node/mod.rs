@@ -2,6 +2,7 @@
 
 mod capture;
 mod flight;
+mod gate;
 
 use napi::bindgen_prelude::{Env, Error, Object, Result};
 use napi_derive::napi;

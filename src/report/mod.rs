@@ -9,6 +9,7 @@ mod comparison;
 mod events;
 mod requests;
 mod scan;
+mod send_back;
 mod trace;
 
 use std::collections::BTreeMap;

@@ -3,6 +3,7 @@
 
 mod finding;
 pub mod gates;
+pub mod send_back;
 pub mod signals;
 #[cfg(test)]
 mod tester;

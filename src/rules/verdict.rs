@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::gates::{GATES, Gate, Judge, Summary};
-use super::{Facts, Finding, Fired, Level};
+use super::gates::{EVIDENCE_COMPLETE, GATES, Gap, Gate, Judge, Summary};
+use super::{Cause, Facts, Finding, Fired, Level};
 use crate::analysis::{Outcome, Status};
 use crate::model::Phrase;
 use crate::options::{GateId, GateLevel, GateSettings};
@@ -56,7 +56,11 @@ impl Verdict {
             Judge::Log(judge) => judge(facts),
             Judge::Settings { judge, .. } => judge(summary, settings),
         };
-        Self::gather(fired, Vec::new(), settings)
+        let if_ended_now = Self::gather(fired, Vec::new(), settings);
+        let Some(turn) = facts.run.root.open_turn().filter(|_| facts.run.is_running()) else { return if_ended_now };
+        let running = Gap::StillRunning { if_ended_now: Some(if_ended_now.status) };
+        let running = EVIDENCE_COMPLETE.finding(running.at(facts.at(facts.run.root, [turn.start])), settings);
+        Self::gather(|_| Vec::new(), [running].into_iter().chain(if_ended_now.findings).collect(), settings)
     }
 
     /// Judges the findings that were reached under `stored` under other settings, without the log.

@@ -7,7 +7,7 @@ use crate::model::{Phrase, Session, Stamp, ToolCall, ToolKind, counted, phrase};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
-use crate::rules::{Cause, Fired, Level};
+use crate::rules::{Cause, Fired, Level, VerdictStatus};
 
 pub const RULE: Gate = Gate {
     id: GateId::EvidenceComplete,
@@ -20,7 +20,10 @@ pub const RULE: Gate = Gate {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 pub enum Gap {
-    StillRunning,
+    StillRunning {
+        #[serde(default)]
+        if_ended_now: Option<VerdictStatus>,
+    },
     TornLog {
         session: Redacted,
     },
@@ -46,7 +49,14 @@ pub enum Gap {
 impl Cause for Gap {
     fn message(&self) -> Phrase {
         match self {
-            Self::StillRunning => phrase!("the turn is still running", "当前轮次仍在运行"),
+            Self::StillRunning { if_ended_now: None } => phrase!("the turn is still running", "当前轮次仍在运行"),
+            Self::StillRunning { if_ended_now: Some(status) } => {
+                let status = crate::model::wire_name(status).to_uppercase();
+                phrase!(
+                    "the turn is still running; if it ended now, the verdict would be {status}",
+                    "当前轮次仍在运行；如果现在结束，结论为 {status}"
+                )
+            }
             Self::TornLog { session } => {
                 phrase!("the end of a log is torn (session {session})", "日志末尾不完整（会话 {session}）")
             }
@@ -85,9 +95,6 @@ impl Cause for Gap {
 
 fn judge(facts: &Facts) -> Vec<Fired> {
     let mut fired = Vec::new();
-    if facts.run.is_running() {
-        fired.push(Gap::StillRunning.at(facts.at(facts.run.root, facts.run.root.open_turn().map(|turn| turn.start))));
-    }
     for session in facts.run.sessions() {
         let at_end = || facts.at(session, session.last_event);
         if session.quality.torn_tail {

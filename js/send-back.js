@@ -1,0 +1,28 @@
+// Gives an agent that is about to stop the addon's message, if there is one.
+
+import { languagePreference } from './services.js'
+
+/** @import { Agent, Context } from './host.js' */
+/** @import { Guard } from './guard.js' */
+/** @import { Parts } from './plugin.js' */
+
+/** dsh 0.2 ends the run on a message whose kind is `plugin`. */
+const SOURCE = { kind: 'dsh-inquest' }
+
+/**
+ * @param {Context} ctx
+ * @param {Parts} parts
+ * @param {Guard} guard
+ */
+export function sendBack(ctx, { manager, follower }, guard) {
+  if (!manager.sendsBack()) return
+  /** @param {{ agent: Agent, signal?: AbortSignal }} stopping */
+  const onStopping = async ({ agent, signal }) => {
+    if (agent.session.header.origin === 'subagent') return
+    const text = await manager.sendBack(await follower.handleOf(agent.session), languagePreference(ctx))
+    if (!text) return
+    const { createUserMessage } = await ctx.get('loader').import('@deepseek-ai/dsh-llm')
+    if (!signal?.aborted) agent.steer(createUserMessage({ content: [{ type: 'text', text }], source: SOURCE }))
+  }
+  ctx.on('agent/turn-stopping', guard('sending the agent back', onStopping))
+}
