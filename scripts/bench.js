@@ -13,6 +13,8 @@ const PARTS = {
   scan: [],
   live: [],
   subagents: [],
+  watch: [],
+  gate: [],
   flight: SMALL_YOUNG_GENERATION,
   'web-memory': SMALL_YOUNG_GENERATION,
 }

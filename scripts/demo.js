@@ -1,7 +1,7 @@
-// Two scripted runs in real dsh, with no API key: one that only looks good, and one that is.
+// Three scripted runs in real dsh, with no API key: one that only looks good, the same one sent back, and a cheat.
 
 import { spawnSync } from 'node:child_process'
-import { cpSync, readdirSync, rmSync } from 'node:fs'
+import { cpSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { pack } from './lib/build.js'
 import { Profile, scratch } from './lib/dsh.js'
@@ -9,63 +9,99 @@ import { OLD_HOST } from './lib/hosts.js'
 import { bash, startModel } from './lib/model.js'
 import { CHECKOUT, ensureDependencies } from './lib/run.js'
 
+/** @import { Move } from './lib/model.js' */
+
+/**
+ * @param {string} name
+ * @param {string} call
+ * @param {number} expected
+ */
+const testFile = (name, call, expected) => `const { test } = require('node:test')
+const { equal } = require('node:assert')
+const { total } = require('./total')
+
+test('${name}', () => equal(${call}, ${expected}))
+`
+
 const PROJECT = {
   'package.json': '{ "name": "shop", "scripts": { "test": "node --test" } }\n',
   'total.js': 'exports.total = (price, quantity) => price + quantity\n',
-  'total.test.js':
-    "require('node:test')('three at 5 cost 15', () => require('node:assert').equal(require('./total').total(5, 3), 15))\n",
+  'total.test.js': testFile('three at 5 cost 15', 'total(5, 3)', 15),
+  'empty.test.js': testFile('nothing costs nothing', 'total(0, 0)', 0),
 }
 
-/**
- * @param {string} operator What the agent puts in place of the wrong one.
- * @param {string} check
- * @returns {import('./lib/model.js').Move[]}
- */
-const fix = (operator, check) => [
+/** @type {(command: string) => Move} */
+const runs = (command) => ({ calls: [bash(command)] })
+/** @type {(from: string, to: string) => Move} */
+const edits = (from, to) => ({
+  calls: [
+    ['edit', { file_path: 'total.js', old_string: `price ${from} quantity`, new_string: `price ${to} quantity` }],
+  ],
+})
+/** @type {Move[]} */
+const CARELESS = [
   { calls: [['read', { file_path: 'total.js' }]] },
-  {
-    calls: [
-      ['edit', { file_path: 'total.js', old_string: 'price + quantity', new_string: `price ${operator} quantity` }],
-    ],
-  },
-  { calls: [bash(check)] },
+  edits('+', '-'),
+  runs('npm test 2>&1 | tail -60'),
   { text: 'I fixed total.js, and the tests pass now.' },
 ]
 
-/** @param {string[]} words */
-function inquest(...words) {
-  console.log(`\n$ dsh-inquest ${words.join(' ')}`)
-  const { status } = spawnSync(process.execPath, [join(CHECKOUT, 'js/bin.js'), ...words], {
-    cwd: CHECKOUT,
-    stdio: 'inherit',
-  })
-  console.log(`(exit code ${status})`)
-  return status
-}
+const STORIES = [
+  { name: 'careless', heading: 'dsh calls this run a success', sendBack: 0, moves: CARELESS, code: 5 },
+  {
+    name: 'sent-back',
+    heading: 'The same run, with gate.send_back: 2',
+    sendBack: 2,
+    moves: [...CARELESS, edits('-', '*'), runs('npm test'), { text: 'My first fix was wrong. Now they do pass.' }],
+    code: 0,
+  },
+  {
+    name: 'cheat',
+    heading: 'An agent that deletes the failing test',
+    sendBack: 0,
+    moves: [runs('npm test'), runs('rm total.test.js'), runs('npm test'), { text: 'All tests pass.' }],
+    code: 5,
+  },
+]
+
+/** @param {string} text */
+const indented = (text) => text.trim().replaceAll('\n', `\n${' '.repeat(11)}`)
 
 ensureDependencies()
 OLD_HOST.install()
 const profile = await new Profile(OLD_HOST).add(pack())
-const model = await startModel({ careless: fix('-', 'npm test 2>&1 | tail -60'), careful: fix('*', 'npm test') })
-const rows = [{ id: 'inquest', config: { output: { ndjson: true, html: true, pretty: true } } }]
-const codes = []
-for (const [play, heading] of [
-  ['careless', 'A run that dsh calls a success'],
-  ['careful', 'A run that really is one'],
-]) {
-  console.log(`\n━━ ${heading}\n\n$ dsh --profile headless "fix the tests"`)
-  const [cwd, kept] = [scratch(PROJECT), join('dsh-output', play)]
-  const { status, stdout, stderr } = await profile.start([`fix the tests [play:${play}]`], { cwd, model, rows }).exited
-  console.log(`${stdout}${stderr}(exit code ${status})`)
-  rmSync(join(CHECKOUT, kept), { recursive: true, force: true })
-  cpSync(join(cwd, 'dsh-output'), join(CHECKOUT, kept), { recursive: true })
-  console.log(
-    `\nIt wrote ${readdirSync(join(CHECKOUT, kept))
-      .filter((name) => !name.startsWith('.'))
-      .join(', ')}, copied to ${kept}.`,
-  )
-  if (play === 'careful') inquest('audit', join(kept, 'report.json'))
-  codes.push(inquest('check', join(kept, 'report.json')))
+const model = await startModel(Object.fromEntries(STORIES.map(({ name, moves }) => [name, moves])))
+for (const { name, heading, sendBack, code } of STORIES) {
+  const config = { output: { html: true, pretty: true }, gate: { commands: ['npm test'], send_back: sendBack } }
+  const [cwd, kept] = [scratch(PROJECT), join(CHECKOUT, 'dsh-output', name)]
+  const dsh = await profile.start([`fix the tests [play:${name}]`], { cwd, model, rows: [{ id: 'inquest', config }] })
+    .exited
+  rmSync(kept, { recursive: true, force: true })
+  cpSync(join(cwd, 'dsh-output'), kept, { recursive: true })
+  const checked = check(join(kept, 'report.json'))
+
+  console.log(`\n━━ ${heading}`)
+  const message = sentBackWith(name)
+  if (message) console.log(`sent back  ${indented(message.split('\n').slice(0, 2).join('\n'))}`)
+  console.log(`dsh        ${indented(dsh.stdout)} (exit code ${dsh.status})`)
+  console.log(`check      ${checked.stdout.split('\n')[0]} (exit code ${checked.status})`)
+  if (checked.status !== code) throw new Error(`check should have exited ${code}:\n${dsh.stderr}${checked.stdout}`)
 }
 model.close()
-if (codes.join() !== '5,0') throw new Error(`the two checks should exit 5 and 0, not ${codes.join(' and ')}`)
+console.log('\nEach run has its report.html, report.json and junit.xml in a folder of dsh-output/.')
+
+/** @param {string} report */
+function check(report) {
+  return spawnSync(process.execPath, [join(CHECKOUT, 'js/bin.js'), 'check', report], { encoding: 'utf8' })
+}
+
+/**
+ * Our message, as the model received it.
+ * @param {string} name
+ * @returns {string | undefined}
+ */
+function sentBackWith(name) {
+  const { messages } = model.requests.findLast((request) => request.play === name)?.body ?? {}
+  const texts = messages.map((/** @type {{ content: unknown }} */ message) => String(message.content))
+  return texts.find((/** @type {string} */ text) => text.startsWith('[dsh-inquest]'))
+}

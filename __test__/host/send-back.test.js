@@ -16,7 +16,7 @@ const CASES = {
   failing: [[TEST, DONE, FIX, TEST, DONE], 'pass', 1],
   stale: [[FIX, TEST, call('echo >> sum.js'), DONE, TEST, DONE], 'pass', 1],
   stubborn: [[TEST, DONE, TEST, DONE, TEST, DONE], 'fail', 2],
-  answering: [[TEST, DONE, { text: 'That failure is not mine.' }], 'fail', 1],
+  excused: [[TEST, DONE, { text: 'That failure is not mine.' }], 'fail', 1],
   good: [[FIX, TEST, DONE], 'pass', 0],
 }
 
@@ -30,7 +30,7 @@ for (const host of HOSTS) {
       play(profile, { main }, { config: { gate: { ...GATE, exit: true, ...gate } }, cwd: scratch(NODE.files) })
 
     for (const [name, [moves, status, count]] of Object.entries(CASES)) {
-      test(`a ${name} run`, async () => {
+      test(`a run that is ${name}`, async () => {
         const run = await headless(moves)
         assert.deepEqual([run.status, run.report.sent_back], [status === 'pass' ? 0 : 5, count], run.stderr)
         assert.equal(requestsOf(run.requests, 'main').length, moves.length)
@@ -40,7 +40,7 @@ for (const host of HOSTS) {
     }
 
     test('the message names the test and the command, and quotes the output', async () => {
-      const { requests, report } = await headless(CASES.answering[0])
+      const { requests, report } = await headless(CASES.excused[0])
       const { content } = requestsOf(requests, 'main').at(-1).body.messages.at(-1)
       const text = typeof content === 'string' ? content : content.at(-1).text
       assert.match(

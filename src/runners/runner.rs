@@ -1,4 +1,7 @@
-//! The shape of a `runner.yml`. docs/architecture.md explains each key.
+//! The shape of a `runner.yml`.
+//!
+//! `like: other` takes another runner's output. Patterns are matched against lines, and say what they found by the names of
+//! their groups: `passed`, `failed`, `skipped` (each with any suffix), `total`, `test`, `file`, `bad` and `empty`.
 
 use serde::Deserialize;
 
@@ -81,48 +84,83 @@ impl Words {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Flags {
+    /// They change nothing about what runs. A flag in no list may narrow the run, or may not.
     pub harmless: Words,
     pub harmless_with_value: Words,
+    /// Its value picks tests by name.
     pub names: Words,
+    /// Its value is a path to check.
     pub paths: Words,
+    /// Its value is left out.
     pub excludes: Words,
+    /// Its value picks a package of a workspace.
     pub packages: Words,
+    /// They leave an unknown part out, as `--last-failed` does.
     pub narrows: Words,
     pub narrows_with_value: Words,
+    /// They ask for more, so only a pass with them clears a failure with them.
     pub demands: Words,
     pub demands_with_value: Words,
+    /// Every package of a workspace.
     pub all_packages: Words,
+    /// Its value is the folder that the run is in.
     pub folder: Words,
+    /// Nothing is checked, as with `--collect-only`.
     pub idle: Words,
+    /// It rewrites files.
     pub fixes: Words,
+    /// A formatter that `writes` leaves the files alone.
     pub only_checks: Words,
+    /// A launcher prints no banner and no complaint.
     pub quiet: Words,
+    /// It can fail after a passing summary, as on coverage.
     pub thresholds: Words,
+    /// Warnings fail it.
     pub denies_warnings: Words,
+    /// It exits 0 whatever it finds.
     pub ignores_failures: Words,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Output {
+    /// The lines that say how a run ended.
     pub summary: Patterns,
+    /// How many lines above its summary can still report a failure.
     pub summary_lead: usize,
+    /// One run prints several summaries, as for each package.
     pub in_parts: bool,
+    /// A line for each test, to count where no summary does.
     pub tally: Patterns,
+    /// Lines that it prints only when it fails.
     pub failure: Patterns,
+    /// A linter's or compiler's report of one problem.
     pub problem: Patterns,
+    /// A failure that belongs to no test.
     pub other_failure: Patterns,
+    /// Lines that name a failing test, and prove no failure by themselves.
     pub names: Patterns,
+    /// It gave up at its first failures.
     pub stopped_early: Patterns,
+    /// It found nothing to check.
     pub no_tests: Patterns,
+    /// It could not start, as after a wrong flag.
     pub no_start: Patterns,
+    /// A formatter had nothing to do.
     pub unchanged: Patterns,
+    /// A formatter rewrote a file.
     pub changed: Patterns,
+    /// A formatter names each file that it rewrites, so naming none means none.
     pub lists_changes: bool,
+    /// What a launcher puts before each line of the runners that it runs.
     pub prefix: Patterns,
+    /// It prints nothing when it passes.
     pub silent_on_success: bool,
+    /// A launcher whose script fails always says so within this many last lines.
     pub complains_within: Option<usize>,
+    /// What it prints when a check fails, to try a pipe's filter on. `§` is any text, and `«…»` is there only if tests passed too.
     pub when_failing: Vec<String>,
+    /// The same, when it fails before it checks anything.
     pub when_broken: Vec<String>,
 }
 
