@@ -15,31 +15,28 @@ export function watchWorkspace(ctx, { manager, follower }, guard) {
   /** @type {WeakSet<Session>} Those whose first look is over, so that only a command can need another. */
   const underway = new WeakSet()
 
-  const before = guard(
-    'looking at the workspace',
-    async (/** @type {Session} */ session, /** @type {string} */ id, /** @type {string | undefined} */ command) => {
-      const handle = follower.currentHandle(session) ?? (await follower.handleOf(session))
-      const hasLooked = await manager.beforeCall(handle, id, command)
-      underway.add(session)
-      return hasLooked ? () => manager.afterCheck(handle) : undefined
-    },
-  )
-
-  /** @param {Execution} call */
-  const prepare = ({ agent, callId, arguments: input }) => {
+  /**
+   * @param {Execution} call
+   * @returns {Promise<number | undefined>} The session's handle, if the call runs a check.
+   */
+  async function lookBefore({ agent, callId, arguments: input }) {
     if (!agent || !manager.watches(servesWeb(ctx))) return undefined
     const command = typeof input?.command === 'string' ? input.command : undefined
-    const needsNothing = command === undefined && underway.has(agent.session)
-    return needsNothing ? undefined : before(agent.session, callId, command)
+    if (command === undefined && underway.has(agent.session)) return undefined
+    const handle = follower.currentHandle(agent.session) ?? (await follower.handleOf(agent.session))
+    const hasLooked = await manager.beforeCall(handle, callId, command)
+    underway.add(agent.session)
+    return hasLooked ? handle : undefined
   }
 
-  const prepareGuarded = guard('looking at the workspace', prepare)
+  const before = guard('looking at the workspace', lookBefore)
+  const after = guard('looking at the workspace', (/** @type {number} */ handle) => manager.afterCheck(handle))
   ctx.on('tools/execute', async (/** @type {Execution} */ call, /** @type {() => Promise<unknown>} */ next) => {
-    const after = await prepareGuarded(call)
+    const handle = await before(call)
     try {
       return await next()
     } finally {
-      if (typeof after === 'function') await guard('looking at the workspace', () => after())()
+      if (typeof handle === 'number') await after(handle)
     }
   })
 }

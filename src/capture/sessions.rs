@@ -148,7 +148,7 @@ impl Sessions {
         };
         if is_live && matches!(event.body, Body::TurnStart { .. }) {
             // The first look is taken while the model answers.
-            self.watcher(root);
+            self.watcher(root, event.at.time);
         }
         if is_news && is_live {
             self.note_work(root);

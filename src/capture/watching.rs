@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::{Handle, Sessions, guarded};
 use crate::model::{Time, Watched, path};
 use crate::options::Output;
-use crate::workspace::{self, MAX_FILES, OwnOutput, Watch};
+use crate::workspace::{MAX_FILES, OwnOutput, Watch};
 
 pub struct Watcher {
     root: PathBuf,
@@ -26,9 +26,9 @@ pub struct Wait {
 }
 
 impl Watcher {
-    fn start(workspace: &str, output: &Output, sessions_root: &Path) -> Arc<Self> {
+    fn start(workspace: &str, output: &Output, sessions_root: &Path, started_at: Time) -> Arc<Self> {
         let (root, own) = (workspace.into(), own_output(workspace, output, sessions_root));
-        let watcher = Arc::new(Self { root, own, started_at: workspace::now(), watch: OnceLock::new() });
+        let watcher = Arc::new(Self { root, own, started_at, watch: OnceLock::new() });
         let first = watcher.clone();
         // Without a thread, whoever needs the first look takes it.
         let _ = std::thread::Builder::new().name("dsh-inquest".into()).spawn(move || drop(first.watch().lock()));
@@ -98,26 +98,28 @@ fn own_output(workspace: &str, output: &Output, sessions_root: &Path) -> OwnOutp
 }
 
 impl Sessions {
-    /// The watch of a session's root, which begins now if it has not.
-    pub(super) fn watcher(&mut self, handle: Handle) -> Option<Arc<Watcher>> {
+    /// The watch of a session's root, which begins now if it has not. No call from `since` on has run yet.
+    pub(super) fn watcher(&mut self, handle: Handle, since: Time) -> Option<Arc<Watcher>> {
         let root = self.members.get(&handle)?.root;
         let (tree, session) = (self.trees.get_mut(&root)?, self.members.get(&root)?.fold.session());
         let options = &self.reader.options;
         if tree.watcher.is_none() && super::watches(options, tree.serves_web) && session.header.cwd.is_some() {
-            tree.watcher = Some(Watcher::start(&session.workspace(), &options.output, &tree.store.root));
+            tree.watcher = Some(Watcher::start(&session.workspace(), &options.output, &tree.store.root, since));
         }
         tree.watcher.clone()
     }
 
     /// No call runs before the first look is over, and a check gets a look of its own.
     pub fn before_call(&mut self, handle: Handle, call: String, command: Option<&str>) -> Option<Wait> {
-        let (watcher, fold) = (self.watcher(handle)?, self.fold(handle)?);
+        let fold = self.fold(handle)?;
         let looks = command.is_some_and(|command| fold.runs_check(command));
-        Some(Wait { watcher, looks, waiting_call: Some(call) })
+        let logged_at = fold.session().last_event?.time;
+        Some(Wait { watcher: self.watcher(handle, logged_at)?, looks, waiting_call: Some(call) })
     }
 
-    pub fn after_check(&mut self, handle: Handle) -> Option<Wait> {
-        Some(Wait { watcher: self.watcher(handle)?, looks: true, waiting_call: None })
+    pub fn after_check(&self, handle: Handle) -> Option<Wait> {
+        let watcher = self.trees.get(&self.members.get(&handle)?.root)?.watcher.clone()?;
+        Some(Wait { watcher, looks: true, waiting_call: None })
     }
 
     /// Gives the root's session what the watch has seen.

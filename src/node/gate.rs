@@ -4,11 +4,23 @@ use napi::bindgen_prelude::{Env, Object, Result};
 use napi_derive::napi;
 
 use super::capture::CaptureManager;
-use super::{Answer, promise};
+use super::{Reply, promise};
 use crate::capture::{Sessions, Wait, guarded};
 
+/// A look has a thread of its own, so that other sessions go on meanwhile. The call goes on even if there is none to be had.
+fn pass_in_background(wait: Wait, reply: Reply) {
+    fn pass((wait, reply): (Wait, Reply)) {
+        reply(guarded(|| if wait.pass() { "looked".into() } else { String::new() }));
+    }
+    let (hand_over, handed) = std::sync::mpsc::channel();
+    match std::thread::Builder::new().spawn(move || handed.into_iter().for_each(pass)) {
+        Ok(_) => drop(hand_over.send((wait, reply))),
+        Err(_) => pass((wait, reply)),
+    }
+}
+
 impl CaptureManager {
-    /// A look has a thread of its own, so that other sessions go on meanwhile. The answer is empty if there was none.
+    /// The answer is empty if no look was taken.
     fn wait<'env>(
         &self,
         env: &'env Env,
@@ -16,16 +28,7 @@ impl CaptureManager {
     ) -> Result<Object<'env>> {
         let (promise, reply) = promise(env)?;
         self.0.inspect(move |sessions| match guarded(|| ask(sessions)) {
-            Ok(Some(wait)) if !wait.is_over() => {
-                let pass =
-                    |wait: Wait| -> Answer { guarded(|| if wait.pass() { "looked".into() } else { String::new() }) };
-                let (send, receive) = std::sync::mpsc::channel::<(Wait, super::Reply)>();
-                let serve = move || receive.into_iter().for_each(|(wait, reply)| reply(pass(wait)));
-                match std::thread::Builder::new().spawn(serve) {
-                    Ok(_) => drop(send.send((wait, reply))),
-                    Err(_) => reply(pass(wait)),
-                }
-            }
+            Ok(Some(wait)) if !wait.is_over() => pass_in_background(wait, reply),
             other => reply(other.map(|_| String::new())),
         });
         Ok(promise)

@@ -40,6 +40,9 @@ enum Shortfall {
         command: String,
         lack: Lack,
         nearest: Option<String>,
+        /// The files that made its pass stale.
+        #[serde(default)]
+        changed: Vec<Redacted>,
     },
 }
 
@@ -93,8 +96,12 @@ impl Cause for Shortfall {
             Self::Command { command, lack: Lack::NeverRan, .. } => {
                 say!(language, "`{command}` is required, and never ran", "要求 `{command}` 通过，但它从未运行")
             }
-            Self::Command { command, lack, nearest } => {
-                let lack = lack.words(nearest.as_deref(), language);
+            Self::Command { command, lack, nearest, changed } => {
+                let mut lack = lack.words(nearest.as_deref(), language);
+                if !changed.is_empty() {
+                    let files = listed(changed, changed.len(), 2, language);
+                    lack += &say!(language, " ({files})", "（{files}）");
+                }
                 say!(language, "`{command}` is required, and {lack}", "要求 `{command}` 通过，但{lack}")
             }
         })
@@ -187,7 +194,8 @@ fn of_command(summary: &Summary, command: &str, reader: &LineReader) -> Option<F
         (as_wide, _) => (Lack::of(as_wide), None),
     };
     let at = as_wide.or(other).and_then(|check| check.at.last().cloned());
-    Some(Shortfall::Command { command: (summary.shown)(command), lack, nearest }.at(at.into_iter().collect()))
+    let changed = as_wide.map(|check| check.detail.changed_since.clone()).unwrap_or_default();
+    Some(Shortfall::Command { command: (summary.shown)(command), lack, nearest, changed }.at(at.into_iter().collect()))
 }
 
 #[cfg(test)]
@@ -230,6 +238,7 @@ fn cases() {
         (Log::started().passes("npm test -- a.test.js"), "only `npm test -- a.test.js` ran"),
         (Log::started().passes("cd web && npm test"), "only `npm test (in web)` ran"),
         (Log::started().passes("npm test").edit("a.js").passes("npx jest"), "code changed after it passed"),
+        (Log::started().passes("npm test").edit("a.js"), "code changed after it passed (`a.js`)"),
     ] {
         RULE.fires(naming(log, "npm test"), &format!("`npm test` is required, and {cause}"));
     }
