@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { loadAddon } from './addon.js'
+import { messageOf, say } from './guard.js'
 
 /** EX_SOFTWARE, which no run's outcome has. */
 const INTERNAL_ERROR = 70
@@ -10,6 +11,6 @@ for (const stream of [process.stdout, process.stderr]) /** @type {any} */ (strea
 try {
   process.exitCode = loadAddon().runCli(['dsh-inquest', ...process.argv.slice(2)])
 } catch (error) {
-  process.stderr.write(`dsh-inquest: ${error instanceof Error ? error.message : String(error)}\n`)
+  say(messageOf(error))
   process.exitCode = INTERNAL_ERROR
 }

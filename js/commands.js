@@ -29,7 +29,9 @@ export function registerCommands(ctx, { addon, manager, follower, auditor, recor
     },
     {
       name: 'audit-list',
-      about: { en: 'List the latest stored sessions', zh: '列出最近存储的会话' },
+      about: { en: 'List the latest stored sessions with their verdicts', zh: '列出最近存储的会话及其结论' },
+      // Without this, dsh sends the command to the model as a prompt when a word follows it.
+      input: { hint: '[text|markdown|json]' },
       answer: audit(true),
     },
     {

@@ -2,11 +2,22 @@
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error))
 
 /**
+ * One line that neither a terminal nor a CI runner obeys. The addon has the same, but may be what failed to load.
+ * GitHub's runner looks for `::name` at the start of a line, and for `##[name]` anywhere, past invisible characters.
+ * @param {string} text
+ */
+const inert = (text) =>
+  text
+    .replace(/\s+/g, ' ')
+    .replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd')
+    .replace(/(?<=#\P{ASCII}*#\P{ASCII}*)\[/gu, '\\[')
+
+/**
  * dsh's logger prints nothing in a headless run.
  * @param {string} message
  */
 export function say(message) {
-  process.stderr.write(`dsh-inquest: ${message}\n`)
+  process.stderr.write(`dsh-inquest: ${inert(message)}\n`)
 }
 
 /**

@@ -14,7 +14,7 @@ use crate::load::{self, Locator, Reader};
 use crate::model::{Language, Session, ellipsized, say};
 use crate::options::{Options, Patch};
 use crate::redact::one_line;
-use crate::render::audit::audit;
+use crate::render::audit::folded;
 use crate::render::comparison::comparison;
 use crate::render::document::Format;
 use crate::render::html::html;
@@ -111,12 +111,23 @@ impl AuditRequest {
                 "session \"{shown}\" was not found; give a session's id or a unique prefix (/audit-list and list_sessions show them), or a format: text, markdown, json",
                 "找不到会话“{shown}”；请给出会话 id 或唯一前缀（可用 /audit-list 或 list_sessions 查看），或一种格式：text、markdown、json"
             ),
-            other => other.to_string(),
+            load::LoadError::Ambiguous(_) if language == Language::Zh => {
+                format!("“{shown}”不唯一：有多个会话以此开头；请给出更长的 id（可用 /audit-list 查看）")
+            }
+            other => self.explained(&other),
         })
     }
 
     pub fn stored_report(&self, locator: &Locator, id: &str) -> Result<Report, String> {
-        locator.by_id(id).and_then(|input| self.reader.report(&input, self.keep())).map_err(|error| error.to_string())
+        locator
+            .by_id(id)
+            .and_then(|input| self.reader.report(&input, self.keep()))
+            .map_err(|error| self.explained(&error))
+    }
+
+    /// The cause is often the system's own message, which has no translation.
+    fn explained(&self, error: &load::LoadError) -> String {
+        say!(self.language, "{error}", "无法读取该会话：{error}")
     }
 
     /// `own_call` is the running call that asked, which the audit leaves out.
@@ -134,7 +145,7 @@ impl AuditRequest {
             let (options, traces) = (&options, self.keep().evidence);
             Build { options, listing, traces, ..Build::of(&run, &self.reader.options, &reader.secrets) }.report()
         });
-        report.ok_or_else(|| "this session is not being captured".into())
+        report.ok_or_else(|| say!(self.language, "this session is not being captured", "本会话未被记录"))
     }
 
     /// `baseline` is the report of the session that `compare_to` names.
@@ -142,14 +153,16 @@ impl AuditRequest {
         let text = match (self.format, baseline) {
             (None, _) => html(report, self.language),
             (Some(format), Some(baseline)) => comparison(baseline, report, format, self.language, false),
-            (Some(format), None) => audit(report, format, self.language, false),
+            (Some(format), None) => folded(report, self.session_id.is_some(), format, self.language),
         };
         text.trim_end().to_owned()
     }
 
     pub fn list(&self, locator: &Locator) -> String {
         // The list itself marks what is damaged.
-        let listed = load::list(&self.reader, &locator.store, load::LISTED_SESSIONS, &mut drop);
+        let mut listed = load::list(&self.reader, &locator.store, load::LISTED_SESSIONS, &mut drop);
+        // Inside dsh a turn with no end may well be running, which its log cannot tell.
+        listed.iter_mut().filter(|session| session.is_in_turn()).for_each(|session| session.verdict = None);
         sessions(&listed, jiff::Timestamp::now().as_millisecond(), self.format.unwrap_or_default(), self.language)
             .trim_end()
             .to_owned()

@@ -10,9 +10,7 @@ use crate::render::document::Format;
 
 /// Show what a run did: its verdict, checks, signals and figures
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  dsh-inquest audit dsh-output/report.json --format markdown >> \"$GITHUB_STEP_SUMMARY\""
-)]
+#[command(after_help = "Example:\n  dsh-inquest audit dsh-output/report.json --explain")]
 pub struct Audit {
     #[arg(help = OPTIONAL_INPUT_HELP)]
     input: Option<PathBuf>,

@@ -4,13 +4,15 @@ use clap::{Args, ValueEnum};
 
 use super::CliError;
 use super::invocation::{Invocation, OPTIONAL_INPUT_HELP, warn_of_damage};
-use crate::flight::{Command, View};
+use crate::flight::{Command, SLASH_NAME, View};
 use crate::fold::Keep;
 use crate::load::{LoadError, Loaded};
 use crate::options::Events;
 use crate::redact::Redactor;
 use crate::render::json;
 use crate::report::{RequestRecord, flight_records};
+
+const NAME: &str = "dsh-inquest flight";
 
 /// Show a run's model requests, without their content
 #[derive(Args)]
@@ -36,10 +38,10 @@ enum Format {
 impl Flight {
     pub fn run(&self, invocation: &Invocation) -> Result<u8, CliError> {
         let (reader, language) = (&invocation.reader, invocation.language());
-        let wrong = |message: String| CliError::Usage(message.replace("/flight", "dsh-inquest flight"));
         let command = Command::parse(&self.words.join(" "), language).map_err(|message| match self.words.first() {
             Some(word) if Path::new(word).exists() => CliError::Usage(format!("name the input with --session {word}")),
-            _ => wrong(message),
+            // This is the usage, which has none of the user's words.
+            _ => CliError::Usage(message.replace(SLASH_NAME, NAME)),
         })?;
         let input = invocation.input(self.session.as_deref())?;
         let loaded = reader.load(&input, Keep::FIGURES, None)?;
@@ -71,15 +73,16 @@ impl Flight {
             health: None,
             limits: &reader.options.flight,
             language,
+            name: NAME,
         };
         let text = command.run(&view).map_err(|message| {
             if requests.is_empty() {
                 LoadError::NotFound(format!("{}: {message}", input.name)).into()
             } else {
-                wrong(message)
+                CliError::Usage(message)
             }
         })?;
-        invocation.print(&(text.replace("/flight", "dsh-inquest flight") + "\n"))?;
+        invocation.print(&(text + "\n"))?;
         Ok(0)
     }
 }

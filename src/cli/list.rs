@@ -6,7 +6,7 @@ use crate::load::{self, LoadError};
 use crate::render::document::Format;
 use crate::render::sessions::sessions;
 
-/// List stored sessions, newest first
+/// List stored sessions with their verdicts, newest first
 #[derive(Args)]
 #[command(after_help = "Example:\n  dsh-inquest list --limit 5")]
 pub struct List {

@@ -9,6 +9,7 @@ use crate::redact::one_line;
 
 pub const HINT: &str =
     "[latest|list [failed|slow|truncated] [limit]|show <id>|diff [<from> <to>]|explain <id>|stats|health]";
+pub const SLASH_NAME: &str = "/flight";
 /// In UTF-16 code units, as the host counts.
 const MAX_OUTPUT: usize = 4096;
 const DEFAULT_ROWS: usize = 10;
@@ -44,6 +45,8 @@ pub struct View<'a> {
     pub health: Option<&'a Health>,
     pub limits: &'a Flight,
     pub language: Language,
+    /// What the user types to run the command, for advice that names it.
+    pub name: &'a str,
 }
 
 fn quoted(word: &str) -> String {
@@ -96,7 +99,7 @@ impl Command {
         let (records, language) = (view.records, view.language);
         let lines = match self {
             Self::Show(id) => text::record(view.find(id.as_deref(), "show <id>")?, language),
-            Self::Explain(id) => explain::explain(view.find(id.as_deref(), "explain <id>")?, view.limits, language),
+            Self::Explain(id) => explain::explain(view.find(id.as_deref(), "explain <id>")?, view),
             Self::Diff(Some((from, to))) => text::diff(
                 view.find(Some(from), "diff <from> <to>")?,
                 view.find(Some(to), "diff <from> <to>")?,
@@ -139,17 +142,18 @@ impl View<'_> {
         let Some(prefix) = prefix else { return self.records.last().ok_or_else(|| self.no_records()) };
         let (matching, shown): (Vec<_>, _) =
             (self.records.iter().filter(|record| record.id.starts_with(prefix)).collect(), quoted(prefix));
+        let name = self.name;
         match (matching.as_slice(), matching.len()) {
             ([only], _) => Ok(only),
             ([], _) => Err(say!(
                 self.language,
-                "request {shown} was not found in this session; /flight list shows the ids",
-                "本会话中找不到请求 {shown}；/flight list 会列出 id"
+                "request {shown} was not found in this session; {name} list shows the ids",
+                "本会话中找不到请求 {shown}；{name} list 会列出 id"
             )),
             (_, count) => Err(say!(
                 self.language,
-                "{shown} is ambiguous: {count} requests start so; usage: /flight {usage}",
-                "{shown} 不唯一：有 {count} 个请求以此开头；用法：/flight {usage}"
+                "{shown} is ambiguous: {count} requests start so; usage: {name} {usage}",
+                "{shown} 不唯一：有 {count} 个请求以此开头；用法：{name} {usage}"
             )),
         }
     }

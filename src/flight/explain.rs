@@ -1,15 +1,16 @@
 //! `/flight explain`: what is notable about one request, and what to try. It states facts and claims no root cause.
 
-use super::MissCause;
 use super::record::{Ending, Record, RecordedMiss};
 use super::text::status;
+use super::{MissCause, SLASH_NAME, View};
 use crate::model::{FailureCode, Language, Millis, Phrase, duration, phrase, say};
 use crate::options::Flight;
 
 /// What was seen, and what to try.
 type Note = (Phrase, Option<Phrase>);
 
-pub fn explain(record: &Record, limits: &Flight, language: Language) -> Vec<String> {
+pub fn explain(record: &Record, view: &View) -> Vec<String> {
+    let (limits, language) = (view.limits, view.language);
     let mut notes: Vec<Note> = Vec::from_iter(ending(record));
     notes.extend(record.cache_miss.as_ref().map(cache_miss));
     let [first_token, total] = slowness(record, limits);
@@ -65,7 +66,8 @@ pub fn explain(record: &Record, limits: &Flight, language: Language) -> Vec<Stri
         notes
             .iter()
             .filter_map(|(_, advice)| advice.as_ref())
-            .map(|advice| format!("{}{}", language.pick("try: ", "建议："), advice.get(language))),
+            .map(|advice| advice.get(language).replace(SLASH_NAME, view.name))
+            .map(|advice| say!(language, "try: {advice}", "建议：{advice}")),
     );
     lines.extend(record.derived.then(|| say!(language, "derived from the session's log", "derived（由会话日志重建）")));
     lines

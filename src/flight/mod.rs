@@ -4,6 +4,7 @@ mod cache;
 mod command;
 mod diff;
 mod explain;
+mod history;
 mod projection;
 mod record;
 mod recorder;
@@ -13,7 +14,8 @@ mod tests;
 mod text;
 
 pub use cache::{CacheMiss, MissCause};
-pub use command::{Command, HINT, View};
+pub use command::{Command, HINT, SLASH_NAME, View};
+pub use history::history;
 pub use projection::Observation;
 pub use record::{Ending, Outcome, OutcomeKind, Record, RecordedMiss, Settled, TokenUsage};
 pub use recorder::{MissReason, Query, Recorder};

@@ -55,8 +55,6 @@ pub struct Recorder {
     health: Health,
     revision: u64,
     caching_providers: HashSet<Arc<str>>,
-    /// When this recorder's first request began. Earlier ones are known only from logs.
-    since: Option<Time>,
 }
 
 impl Recorder {
@@ -69,7 +67,7 @@ impl Recorder {
         ];
         let health =
             Health { correlation_misses_by_reason: reasons.map(|reason| (reason, 0)).into(), ..Health::default() };
-        Self { capacity, ring: VecDeque::new(), health, revision: 0, caching_providers: HashSet::new(), since: None }
+        Self { capacity, ring: VecDeque::new(), health, revision: 0, caching_providers: HashSet::new() }
     }
 
     /// Returns the ticket to settle the request with, once.
@@ -78,7 +76,6 @@ impl Recorder {
         if self.ring.iter().rev().take(64).any(|earlier| earlier.id == record.id) {
             record.id = Record::at(&record.id, Default::default(), self.health.captured as u32, "", "").id;
         }
-        self.since.get_or_insert(record.started_at);
         self.health.truncated_records += u64::from(record.omissions.any());
         if self.ring.len() == self.capacity {
             self.ring.pop_front();
@@ -203,8 +200,8 @@ impl Recorder {
         }
     }
 
-    /// A session's live records, oldest first, and when the earliest live record of any session began.
-    pub fn of_session(&self, session_id: &str) -> (Vec<Record>, Option<Time>) {
-        (self.ring.iter().filter(|record| record.session_id == session_id).cloned().collect(), self.since)
+    /// A session's live records, oldest first.
+    pub fn of_session(&self, session_id: &str) -> Vec<Record> {
+        self.ring.iter().filter(|record| record.session_id == session_id).cloned().collect()
     }
 }

@@ -22,7 +22,8 @@ fn billed(input: u64, cached: u64) -> Value {
 
 fn ask(recorder: &Recorder, input: &str, language: Language) -> String {
     let view = View {
-        records: &recorder.of_session("s").0,
+        name: super::SLASH_NAME,
+        records: &recorder.of_session("s"),
         health: Some(&recorder.health()),
         limits: &Flight::default(),
         language,
@@ -42,7 +43,7 @@ fn every_subcommand_in_both_languages() {
         json!({"end": "finish", "name": "error", "code": "AUTH", "status": 401, "totalMs": 2000}),
     );
     fly(&mut recorder, json!({"tools": []}), billed(4100, 0));
-    let failed = format!("explain {}", recorder.of_session("s").0[1].short_id());
+    let failed = format!("explain {}", recorder.of_session("s")[1].short_id());
     let inputs = [
         "",
         "list",

@@ -9,19 +9,46 @@ pub fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
+/// `word` is as a record has it. A provider's own codes stay as they are.
+pub fn term(word: &str, language: Language) -> &str {
+    let chinese = match word {
+        "stop" => "正常结束",
+        "tool-calls" => "调用工具",
+        "max-tokens" => "达到输出上限",
+        "consumer-returned" => "已取消",
+        "stream-ended-without-finish" => "流提前中断",
+        "error" => "错误",
+        "model" => "模型",
+        "tools" => "工具",
+        "system" => "系统提示词",
+        "history" => "历史",
+        "none" => "无变化",
+        "missing signal" => "缺少信号",
+        "missing pending" => "缺少待处理请求",
+        "agent mismatch" => "Agent 不符",
+        "session mismatch" => "会话不符",
+        _ => word,
+    };
+    language.pick(word, chinese)
+}
+
 /// `finished:stop`, `threw:error AUTH 401`
 pub fn status(record: &Record, language: Language) -> String {
     match record.outcome.settled().map(|settled| &settled.ending) {
         None => say!(language, "running", "进行中"),
         // A stored report does not say how.
         Some(Ending::Finished { finish }) if finish.kind == "unknown" => language.pick("finished", "已完成").into(),
-        Some(Ending::Finished { finish }) => format!("{}:{}", language.pick("finished", "已完成"), finish.kind),
-        Some(Ending::Incomplete { reason }) => format!("{}:{reason}", language.pick("incomplete", "未完成")),
+        Some(Ending::Finished { finish }) => {
+            format!("{}:{}", language.pick("finished", "已完成"), term(&finish.kind, language))
+        }
+        Some(Ending::Incomplete { reason }) => {
+            format!("{}:{}", language.pick("incomplete", "未完成"), term(reason, language))
+        }
         Some(Ending::Threw { error, failure }) => {
             let code = failure.iter().flat_map(|failure| {
                 [failure.code.as_deref().map(str::to_owned), failure.status.map(|status| status.to_string())]
             });
-            [format!("{}:{}", language.pick("threw", "失败"), error.kind)]
+            [format!("{}:{}", language.pick("threw", "失败"), term(error.kind, language))]
                 .into_iter()
                 .chain(code.flatten())
                 .collect::<Vec<_>>()
@@ -45,7 +72,7 @@ fn total(record: &Record, language: Language) -> Option<String> {
 }
 
 fn marks(record: &Record, language: Language) -> [Option<String>; 2] {
-    let miss = record.cache_miss.as_ref().map(|miss| wire_name(&miss.cause));
+    let miss = record.cache_miss.as_ref().map(|miss| term(&wire_name(&miss.cause), language).to_owned());
     [
         miss.map(|cause| say!(language, "cache miss ({cause})", "缓存未命中（{cause}）")),
         record.derived.then(|| say!(language, "derived", "derived（由日志重建）")),
@@ -198,7 +225,7 @@ pub fn health(health: &Health, language: Language) -> Vec<String> {
     let reasons = health
         .correlation_misses_by_reason
         .iter()
-        .map(|(reason, count)| Some(format!("{} {count}", wire_name(reason).replace('-', " "))));
+        .map(|(reason, count)| Some(format!("{} {count}", term(&wire_name(reason).replace('-', " "), language))));
     vec![
         say!(
             language,

@@ -103,17 +103,18 @@ impl FlightRecorder {
         preference: Option<String>,
     ) -> Result<Object<'env>> {
         let (language, limits) = (manager.language_for(preference), manager.0.options().flight.clone());
-        let (command, health, (live, since)) = (
+        let (command, health, live) = (
             Command::parse(&input, language).map_err(refusal)?,
             self.recorder.health(),
             self.recorder.of_session(&session_id),
         );
         manager.ask(env, move |sessions| {
             command.run(&View {
-                records: &sessions.flight_records(handle, live, since),
+                records: &sessions.flight_records(handle, live),
                 health: Some(&health),
                 limits: &limits,
                 language,
+                name: flight::SLASH_NAME,
             })
         })
     }

@@ -6,14 +6,17 @@ use indexmap::IndexSet;
 
 use super::document::{Document, Format};
 use super::json;
+use super::terms::term;
 use crate::analysis::At;
 use crate::ledger::{Check, CheckState};
-use crate::model::{Language, counted, duration, ellipsized, grouped, iso_time, say, wire_name};
+use crate::model::{Language, Millis, counted, duration, ellipsized, grouped, iso_time, say, wire_name};
 use crate::report::{Audit, Report};
 use crate::rules::{Level, Severity, VerdictStatus, words};
 
 /// dsh's web UI shows no more of a command's output until it is expanded. Markdown adds `## `.
 const HEADLINE_CHARS: usize = 76;
+/// `session-` and eight digits, which `/session-audit` takes as a prefix.
+const SHORT_ID_CHARS: usize = 16;
 const TOP_TOOLS: usize = 8;
 const MAX_LINES: usize = 30;
 const MAX_OUTPUTS: usize = 3;
@@ -23,6 +26,22 @@ pub fn audit(report: &Report, format: Format, language: Language, colour: bool) 
         Format::Text => document(report, language).text(colour),
         Format::Markdown => document(report, language).markdown(),
         Format::Json => json::text(&Audit::of(report), true),
+    }
+}
+
+/// The audit for dsh's web UI, where only the first line shows at first. A session that was asked for by id is named there.
+pub fn folded(report: &Report, names_session: bool, format: Format, language: Language) -> String {
+    let mut document = document(report, language);
+    if names_session {
+        let id: String = report.session.id.chars().take(SHORT_ID_CHARS).collect();
+        let status = status_word(report.verdict.status, language);
+        document.headline = format!("{status} · {id}: {}", reason(report, language));
+    }
+    document.headline = ellipsized(&document.headline, HEADLINE_CHARS);
+    match format {
+        Format::Text => document.text(false),
+        Format::Markdown => document.markdown(),
+        Format::Json => audit(report, format, language, false),
     }
 }
 
@@ -87,14 +106,12 @@ pub fn verdict_with_output(report: &Report, language: Language) -> Document {
 
 fn verdict(report: &Report, language: Language) -> Document {
     let status = report.verdict.status;
-    let mut document = Document::new(ellipsized(
-        &format!("{}: {}", status_word(status, language), reason(report, language)),
-        HEADLINE_CHARS,
-    ));
+    let mut document = Document::new(format!("{}: {}", status_word(status, language), reason(report, language)));
     document.tone = Some(status);
     let findings = report.verdict.findings.iter().map(|finding| {
         let mark = level_mark(finding.level);
         let (level, gate) = (wire_name(&finding.level), wire_name(&finding.gate));
+        let level = term(&level, language);
         format!("{mark} {level} {gate}: {}{}", finding.message.get(language), places(&finding.at, report))
     });
     document.section(language.pick("Findings", "发现"), findings);
@@ -142,7 +159,7 @@ fn document(report: &Report, language: Language) -> Document {
         format!("{} {}", if signal.severity == Severity::Warning { "⚠" } else { "ℹ" }, signal.title.get(language))
     });
     document.section(language.pick("Execution signals", "执行信号"), bounded(signals.collect(), language));
-    document.section(language.pick("Session", "会话"), session_lines(&audit, language));
+    document.section(language.pick("Session", "会话"), session_lines(&audit, report.working_time(), language));
     document.section(language.pick("Execution", "执行"), execution_lines(&audit, language));
     document.section(language.pick("Tools", "工具"), tool_lines(&audit, language));
     document.section(language.pick("Tokens", "Token"), [token_line(&audit, language)]);
@@ -173,7 +190,7 @@ fn check_line(check: &Check, language: Language) -> String {
     };
     let counts = check.detail.counts.map(|counts| format!(": {}", words::counts(counts, check.check_type, language)));
     let counts = counts.unwrap_or_default();
-    format!("{mark} `{}` [{}] {state}{counts}{tries}", check.name(), check.check_type.name())
+    format!("{mark} `{}` [{}] {state}{counts}{tries}", check.name(), term(check.check_type.name(), language))
 }
 
 fn change_lines(report: &Report, language: Language) -> Vec<String> {
@@ -197,8 +214,8 @@ fn change_lines(report: &Report, language: Language) -> Vec<String> {
     failure.into_iter().chain(files).collect()
 }
 
-fn session_lines(Audit { session, .. }: &Audit, language: Language) -> Vec<String> {
-    let (id, lasted) = (session.id, duration(session.duration_ms));
+fn session_lines(Audit { session, .. }: &Audit, working_time: Millis, language: Language) -> Vec<String> {
+    let (id, lasted) = (session.id, duration(working_time));
     let provider = session.provider.map(|provider| format!(" ({provider})")).unwrap_or_default();
     let lines = [
         Some(format!("ID: {id}")),
@@ -216,7 +233,7 @@ fn execution_lines(Audit { execution, .. }: &Audit, language: Language) -> Vec<S
     let endings = execution
         .turn_end_reasons
         .iter()
-        .map(|(reason, count)| format!("{reason}×{count}"))
+        .map(|(reason, count)| format!("{}×{count}", term(reason, language)))
         .collect::<Vec<_>>()
         .join(", ");
     let mut lines = vec![say!(
@@ -306,7 +323,7 @@ fn subagent_lines(report: &Report, language: Language) -> Vec<String> {
         let (name, stats) = (subagent.label.as_ref().unwrap_or(&subagent.id), &subagent.stats);
         format!(
             "`{name}`: {} · {}",
-            subagent.outcome.reason,
+            term(&subagent.outcome.reason, language),
             figures(stats.steps, stats.tool_calls, stats.tokens.total())
         )
     });

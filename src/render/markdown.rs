@@ -39,10 +39,12 @@ pub fn inline(text: &str) -> String {
             continue;
         }
         let mut copied = 0;
-        for word in LINKED_WORD.find_iter(part) {
-            push_escaped(&mut out, &part[copied..word.start()]);
-            push_code(&mut out, word.as_str());
-            copied = word.end();
+        for found in LINKED_WORD.find_iter(part) {
+            let from_word = found.as_str().trim_start_matches(['(', '[']);
+            let (start, word) = (found.end() - from_word.len(), from_word.trim_end_matches([')', ']', ',', ';', '.']));
+            push_escaped(&mut out, &part[copied..start]);
+            push_code(&mut out, word);
+            copied = start + word.len();
         }
         push_escaped(&mut out, &part[copied..]);
     }
@@ -79,10 +81,10 @@ mod tests {
 
     #[test]
     fn what_a_forge_would_link_is_code() {
-        for word in ["@all", "a@b.io", "#12", "a/b#1", "GH-1", "!7", "![i](http://x)", "WWW.x.io", "4b825dc", ":tada:"]
-        {
+        for word in ["@all", "a@b.io", "#12", "a/b#1", "GH-1", "!7", "http://x", "WWW.x.io", "4b825dc", ":tada:"] {
             assert_eq!(inline(&format!("see {word} 和{word}。")), format!("see `{word}` 和`{word}`。"));
         }
+        assert_eq!(inline("(@a), ![i](http://x)."), "(`@a`), `![i](http://x`).");
         assert_eq!(inline("Done: 3 of 4 (75%), at 10:30:15."), "Done: 3 of 4 (75%), at 10:30:15.");
     }
 

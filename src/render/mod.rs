@@ -12,3 +12,4 @@ pub mod otlp;
 pub mod scan;
 pub mod sessions;
 pub mod summary;
+mod terms;

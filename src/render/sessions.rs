@@ -3,11 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::audit::status_word;
 use super::document::{Document, Format};
 use super::json;
+use super::terms::term;
 use crate::analysis::Status;
 use crate::model::{Language, Millis, Time, counted, duration, say, wire_name};
 use crate::redact::Redacted;
+use crate::rules::VerdictStatus;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Listed {
@@ -22,6 +25,23 @@ pub struct Listed {
     /// The last turn's reason, or why the log cannot be read.
     pub reason: Redacted,
     pub damaged: bool,
+    /// Null if the log cannot be read, and inside dsh for a session whose turn has not ended.
+    pub verdict: Option<VerdictStatus>,
+}
+
+impl Listed {
+    pub fn is_in_turn(&self) -> bool {
+        *self.reason == *"incomplete"
+    }
+
+    /// How it ended, unless it just completed. "success" beside a failing verdict would only mislead.
+    fn ending(&self) -> Option<String> {
+        match self.outcome {
+            Some(Status::Success) => None,
+            Some(status) if !self.is_in_turn() => Some(wire_name(&status)),
+            _ => Some(self.reason.to_string()),
+        }
+    }
 }
 
 pub fn sessions(listed: &[Listed], now: Time, format: Format, language: Language) -> String {
@@ -35,11 +55,11 @@ pub fn sessions(listed: &[Listed], now: Time, format: Format, language: Language
             Millis(age @ 172_800_000.0..) => format!("{:.0}d", age / 86_400_000.0),
             age => duration(age),
         });
-        let outcome = session.outcome.map(|status| wire_name(&status));
         let parts = [
             Some(session.id.to_string()),
+            session.verdict.map(|verdict| status_word(verdict, language).to_owned()),
             age.map(|age| say!(language, "{age} ago", "{age} 前")),
-            outcome.filter(|_| *session.reason != *"incomplete").or(Some(session.reason.to_string())),
+            session.ending().map(|ending| term(&ending, language).to_owned()),
             session.damaged.then(|| say!(language, "damaged", "已损坏")),
             session.cwd_name.as_ref().map(Redacted::to_string),
             session.title.as_ref().map(Redacted::to_string),

@@ -7,8 +7,9 @@ use regex::Regex;
 
 use super::audit::{check_state, level_mark, reason, status_word};
 use super::markdown::{code, inline};
+use crate::analysis::Status;
 use crate::ledger::{ChangedFile, Changes, Check, CheckState};
-use crate::model::{ChangeKind, Language, counted, duration, ellipsized, grouped, say};
+use crate::model::{ChangeKind, Language, counted, duration, ellipsized, grouped, offset_after, say};
 use crate::report::Report;
 use crate::rules::{Level, VerdictStatus, words};
 
@@ -26,9 +27,10 @@ const OPEN_FAILING_TESTS: usize = 3;
 const OPEN_QUOTED_LINES: usize = 4;
 const OPEN_QUOTED_CHARS: usize = 400;
 
-/// The marks of headings and of bold text. Agents write Markdown, and these would only clutter a quotation.
-static EMPHASIS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^#{1,6} |\*\*([\w`][^*]*)\*\*").expect("a built-in pattern"));
+/// Headings, bold text and links. Agents write Markdown, whose marks would only clutter a quotation.
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^#{1,6} |\*\*([\w`][^*]*)\*\*|\B\[([^\[\]]+)\]\([^() ]+\)").expect("a built-in pattern")
+});
 
 pub fn summary(report: &Report, language: Language) -> String {
     let mut summary = Summary { report, language, folded_rows: MAX_FOLDED_ROWS };
@@ -50,18 +52,14 @@ struct Summary<'a> {
 
 impl Summary<'_> {
     fn text(&self) -> String {
-        let (overview, language) = (&self.report.overview, self.language);
-        let task = overview.task.as_ref().or(overview.title.as_ref());
         let parts = [
             Some(self.verdict()),
             self.advice(),
-            task.and_then(|task| self.quotation(language.pick("Task", "任务"), task)),
+            self.task(),
             self.report.changes.as_ref().map(|changes| self.changes(changes)),
             Some(self.checks()),
             self.sent_back(),
-            overview.answer.as_ref().and_then(|answer| {
-                self.quotation(language.pick("The agent's closing words", "Agent 的结束语"), answer)
-            }),
+            self.closing_words(),
             Some(self.figures()),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n") + "\n"
@@ -91,9 +89,29 @@ impl Summary<'_> {
         (!rows.is_empty()).then(|| self.folded(self.language.pick("What to do", "接下来"), &rows))
     }
 
+    fn task(&self) -> Option<String> {
+        let (overview, turns) = (&self.report.overview, self.report.turns.len());
+        // The closing words may answer a later prompt.
+        let title = match turns {
+            ..=1 => say!(self.language, "Task", "任务"),
+            _ => say!(self.language, "Task, in the first of {turns} turns", "任务（{turns} 轮中的第一轮）"),
+        };
+        self.quotation(&title, overview.task.as_ref().or(overview.title.as_ref())?)
+    }
+
+    fn closing_words(&self) -> Option<String> {
+        let title = match self.report.outcome.status {
+            Status::Success => self.language.pick("The agent's closing words", "Agent 的结束语"),
+            _ => self.language.pick("The agent's last words before the run stopped", "运行停止前 Agent 最后的话"),
+        };
+        self.quotation(title, self.report.overview.answer.as_ref()?)
+    }
+
     fn changes(&self, changes: &Changes) -> String {
         let language = self.language;
-        let mut files: Vec<_> = changes.files.iter().filter(|file| !file.by_product).collect();
+        // A command that did not name its files is listed as a change to the whole workspace.
+        let (unnamed, mut files): (Vec<_>, Vec<_>) =
+            changes.files.iter().filter(|file| !file.by_product).partition(|file| *file.path == *".");
         files.sort_by_key(|file| (!file.protected, !is_altered_test(file), !file.code));
         let count = files.len() as u64 + changes.dropped;
         let noun = counted(count, "file");
@@ -101,8 +119,9 @@ impl Summary<'_> {
             0 => say!(language, "none were seen", "未发现"),
             _ => say!(language, "{noun}", "{count} 个文件"),
         };
-        let is_partial = changes.may_miss_files || changes.watch_failure.is_some();
-        let caveat = language.pick("; a command may have changed others", "；命令可能还修改了其他文件");
+        let is_partial = changes.may_miss_files || changes.watch_failure.is_some() || !unnamed.is_empty();
+        let caveat =
+            language.pick("; a command may have changed files that are not listed", "；命令可能还修改了未列出的文件");
         let title = say!(language, "**Changes**: {total}", "**修改**：{total}") + if is_partial { caveat } else { "" };
         let rows: Vec<_> = files.into_iter().map(|file| self.file_row(file)).collect();
         format!("{title}\n\n{}", self.list(&rows, OPEN_FILES)).trim_end().to_owned()
@@ -165,13 +184,13 @@ impl Summary<'_> {
     fn quotation(&self, title: &str, text: &str) -> Option<String> {
         let is_text = |line: &&str| !line.is_empty() && !line.starts_with("```");
         let lines: Vec<_> =
-            text.lines().map(str::trim).filter(is_text).map(|line| EMPHASIS.replace_all(line, "$1")).collect();
+            text.lines().map(str::trim).filter(is_text).map(|line| MARKUP.replace_all(line, "$1$2")).collect();
         if lines.is_empty() {
             return None;
         }
         // Two spaces at the end of a line keep it from running into the next.
         let quoted = |line: &str| format!("> {}  ", inline(line));
-        let start = ellipsized(&lines[..lines.len().min(OPEN_QUOTED_LINES)].join("\n"), OPEN_QUOTED_CHARS);
+        let start = opening(&lines.join("\n"));
         let open = format!("**{title}**\n\n{}", start.lines().map(quoted).collect::<Vec<_>>().join("\n").trim_end());
         if start == lines.join("\n") {
             return Some(open);
@@ -216,6 +235,19 @@ impl Summary<'_> {
             body += &say!(self.language, "\n\n… and {more} more in the report", "\n\n……另有 {more} 项，见报告");
         }
         format!("<details><summary>{title}</summary>\n\n{}\n\n</details>", body.trim())
+    }
+}
+
+/// As much of a text as is open to view, with a mark if there is more.
+fn opening(text: &str) -> String {
+    let after_lines = text.match_indices('\n').nth(OPEN_QUOTED_LINES - 1).map(|(at, _)| at);
+    let after_words = offset_after(text, OPEN_QUOTED_CHARS).map(|at| match text[..at].rfind([' ', '\n']) {
+        Some(space) if space > at / 2 => space,
+        _ => at,
+    });
+    match after_lines.into_iter().chain(after_words).min() {
+        Some(end) => format!("{} …", &text[..end]),
+        None => text.to_owned(),
     }
 }
 
