@@ -13,8 +13,8 @@ jobs:
   test:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - run: .ci/run
@@ -37,8 +37,8 @@ jobs:
         shell: bash
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - run: rustup target add ${{ matrix.target }}
@@ -54,7 +54,7 @@ jobs:
         run: node --test __test__/addon/*.test.js
       - if: endsWith(matrix.target, 'musl')
         run: docker run --rm -v "$PWD:/checkout" -w /checkout node:20-alpine node --test __test__/addon/*.test.js
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: js/native
@@ -68,18 +68,27 @@ jobs:
       contents: read
       id-token: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 24
       - name: The tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node -p "require('./package.json').version")"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: target/built
       - run: mkdir js/native && cp target/built/x86_64-unknown-linux-gnu/binding.* target/built/*/*.node js/native
       # Provenance needs each package to name its repository.
       - run: npm pkg set "repository=github:$GITHUB_REPOSITORY"
       - run: node scripts/pack-release.js > tarballs.txt
-      # Each package lists this workflow as its trusted publisher on npm, so no token is stored.
+      # npm cannot create a package through OIDC, so a package's first release needs the secret NPM_TOKEN.
+      # Then list this workflow as each package's trusted publisher on npm, and delete the secret.
+      - name: Use the token, if there is one
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          if [ -n "$NPM_TOKEN" ]; then
+            registry="$(npm config get registry)"
+            npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          fi
       - run: xargs -n 1 npm publish --provenance --access public < tarballs.txt

@@ -40,7 +40,10 @@ test('the slash commands keep what the ring and a restart lose', async (t) => {
 
   web = await startWeb(profile, { cwd, model })
   await turn('later')
-  assert.match(await answer('/flight explain'), /^flight \w+: cache miss of 4100 tokens: nothing changed on our side/)
+  // The system prompt names the server's port, which is new.
+  const systemOf = (name) => model.requests.findLast(({ play }) => play === name).body.messages[0].content
+  assert.ok(systemOf('later').includes(web.url) && !systemOf('long').includes(web.url))
+  assert.match(await answer('/flight explain'), /^flight \w+: cache miss of 4100 tokens: the system prompt changed/)
   const other = await web.createSession(cwd)
   assert.match(await answer('/audit-list', other), new RegExp(`\n${id} · FAIL · `))
   assert.match(await answer('/audit-list markdown', other), /^## \d sessions?, newest first/)
@@ -56,5 +59,5 @@ test('the slash commands keep what the ring and a restart lose', async (t) => {
   web = await startWeb(profile, { cwd, model, rows: configured({ locale: 'zh' }) })
   assert.match(await answer('/audit-list'), /FAIL 未通过/)
   assert.match(await answer('/session-audit session-'), /^“session-”不唯一/)
-  assert.match(await answer('/flight'), /已完成:正常结束.*缓存未命中（无变化）/)
+  assert.match(await answer('/flight'), /已完成:正常结束.*缓存未命中（系统提示词）/)
 })

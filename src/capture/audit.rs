@@ -14,7 +14,7 @@ use crate::load::{self, Locator, Reader};
 use crate::model::{Language, Session, ellipsized, say};
 use crate::options::{Options, Patch};
 use crate::redact::one_line;
-use crate::render::audit::folded;
+use crate::render::audit::{audit, folded};
 use crate::render::comparison::comparison;
 use crate::render::document::Format;
 use crate::render::html::html;
@@ -30,6 +30,8 @@ pub struct AuditRequest {
     pub compare_to: Option<String>,
     /// `None` for the HTML page.
     format: Option<Format>,
+    /// The web UI folds a command's answer to its first line.
+    is_command: bool,
     language: Language,
     /// The operator's, with the thresholds of this request.
     reader: Reader,
@@ -59,6 +61,7 @@ impl AuditRequest {
             compare_to,
             lists_sessions: list_sessions,
             format: Some(format),
+            is_command: false,
             language,
             reader: Reader { options, ..reader.clone() },
         })
@@ -82,6 +85,7 @@ impl AuditRequest {
             compare_to: None,
             lists_sessions,
             format,
+            is_command: true,
             language,
             reader: reader.clone(),
         })
@@ -93,6 +97,7 @@ impl AuditRequest {
             compare_to: None,
             lists_sessions: false,
             format: None,
+            is_command: false,
             language,
             reader: reader.clone(),
         }
@@ -153,7 +158,8 @@ impl AuditRequest {
         let text = match (self.format, baseline) {
             (None, _) => html(report, self.language),
             (Some(format), Some(baseline)) => comparison(baseline, report, format, self.language, false),
-            (Some(format), None) => folded(report, self.session_id.is_some(), format, self.language),
+            (Some(format), None) if self.is_command => folded(report, self.session_id.is_some(), format, self.language),
+            (Some(format), None) => audit(report, format, self.language, false),
         };
         text.trim_end().to_owned()
     }

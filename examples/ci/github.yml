@@ -1,0 +1,90 @@
+# .github/workflows/agent.yml. It needs ci/inquest.yml, ci/dsh-inquest.tgz and the secret DEEPSEEK_API_KEY.
+name: Agent
+
+on:
+  workflow_dispatch:
+  pull_request:
+    types: [labeled, synchronize]
+
+permissions:
+  contents: read
+
+concurrency:
+  group: agent-${{ github.ref }}
+
+jobs:
+  agent:
+    if: github.event_name == 'workflow_dispatch' || contains(github.event.pull_request.labels.*.name, 'agent')
+    runs-on: ubuntu-latest
+    env:
+      TASK: Make the tests pass.
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 24
+      - name: Choose a folder for the tools
+        run: |
+          echo "TOOLS=$RUNNER_TEMP/tools" >> "$GITHUB_ENV"
+          echo "DSH_HOME=$RUNNER_TEMP/dsh-home" >> "$GITHUB_ENV"
+          echo "$RUNNER_TEMP/tools/bin" >> "$GITHUB_PATH"
+      - name: Install dsh, dsh-inquest and the project
+        run: |
+          python3 -m venv "$TOOLS"
+          "$TOOLS/bin/pip" install --quiet deepseek-harness-runtime-bin==0.2.1rc2
+          npm install --global --prefix "$TOOLS" pnpm@10 ./ci/dsh-inquest.tgz
+          dsh plugin --profile headless add "$PWD/ci/dsh-inquest.tgz"
+          # The agent works in the checkout, so the gate is read from a copy outside it.
+          git show HEAD:ci/inquest.yml > "$TOOLS/inquest.yml"
+          npm ci
+      - name: Run the agent
+        timeout-minutes: 30
+        env:
+          DEEPSEEK_API_KEY: ${{ secrets.DEEPSEEK_API_KEY }}
+          # No sandbox, since this runner is thrown away. Remove the line on a runner of your own.
+          DSH_PERMISSION_MODE: danger-full-access
+        run: |
+          dsh --profile headless --patch "$TOOLS/inquest.yml" "$TASK"
+      - name: Write the summary
+        if: ${{ !cancelled() }}
+        run: |
+          dsh-inquest summary dsh-output/report.json --out dsh-output/summary.md
+          dsh-inquest summary dsh-output/report.json >> "$GITHUB_STEP_SUMMARY"
+      - name: Check the run
+        if: ${{ !cancelled() }}
+        run: |
+          dsh-inquest check dsh-output/report.json --config "$TOOLS/inquest.yml"
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: inquest
+          path: dsh-output
+
+  # A job of its own, so that the agent never shares a runner with a token that can write.
+  comment:
+    needs: agent
+    if: ${{ !cancelled() && github.event_name == 'pull_request' && needs.agent.result != 'skipped' }}
+    runs-on: ubuntu-latest
+    permissions:
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@v8
+        # A run with no report must still replace the last run's comment.
+        continue-on-error: true
+        with:
+          name: inquest
+      - uses: actions/github-script@v9
+        with:
+          script: |
+            const fs = require('node:fs')
+            const mark = '<!-- dsh-inquest -->'
+            const summary = fs.existsSync('summary.md') ? fs.readFileSync('summary.md', 'utf8') : '## ❌ No report\n'
+            const run = `${context.serverUrl}/${context.repo.owner}/${context.repo.repo}/actions/runs/${context.runId}`
+            const body = `${mark}\n${summary}\n[The job and its reports](${run})`
+            const issue = { ...context.repo, issue_number: context.issue.number }
+            const comments = await github.paginate(github.rest.issues.listComments, issue)
+            const own = comments.find((each) => each.user?.login === 'github-actions[bot]' && each.body.startsWith(mark))
+            if (own) await github.rest.issues.updateComment({ ...context.repo, comment_id: own.id, body })
+            else await github.rest.issues.createComment({ ...issue, body })
