@@ -81,7 +81,7 @@ for (const host of HOSTS) {
         [...new Set(run.report.events.filter((event) => event.kind === 'tool_call').map((call) => call.args_summary))],
         ['[hidden]'],
       )
-      assert.equal(run.report.verdict.findings[0].message, '`npm test` failed')
+      assert.match(run.report.verdict.findings[0].message, /^`npm test` failed: 1 failed/)
       assert.equal(run.stream.length, run.report.events.length + 1)
     })
 
@@ -104,8 +104,8 @@ for (const host of HOSTS) {
         ['1.0', 'unknown', 0, 0],
       )
       const expected = [
-        /^FAIL: `npm test` failed, by its own summary/,
-        new RegExp(`${id} · .* ago · success`),
+        /^FAIL: `npm test` failed: 1 failed, 0 passed \(`sum\.test\.js::adds`\)\n/,
+        new RegExp(`${id} · FAIL · .* ago · `),
         /format must be one of text, markdown, json/,
         /toolCallsInfo must be a whole number, 1 or more/,
         /was not found/,
