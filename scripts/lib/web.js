@@ -62,8 +62,26 @@ export async function startWeb(profile, launch) {
     (await session('list', {}, '_request')).items.some(
       (/** @type {any} */ item) => item.sessionId === sessionId && !item.running,
     )
+  const [channel, method] = isOld ? ['/inquest', 'page'] : ['/api', 'inquest/page']
+  /**
+   * Asks as the Inquest tab does.
+   * @param {object} payload
+   * @param {Record<string, string>} [headers]
+   */
+  const askTab = (payload, headers) =>
+    fetch(`${url}${channel}/${method}`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', cookie, ...headers },
+      body: JSON.stringify({ type: 'client-request', rpcId: 'tab', method, payload }),
+    })
   return {
     url,
+    link,
+    askTab,
+    /** @param {string} sessionId */
+    branch: async (sessionId) => (await session('fork', { sessionId })).sessionId,
+    /** @param {string} sessionId */
+    cancel: (sessionId) => session('cancel', { sessionId }),
     call,
     output,
     pid: child.pid,

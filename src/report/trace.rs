@@ -3,26 +3,34 @@
 use std::collections::HashMap;
 
 use super::{EventDetail, Report, ResultStatus};
+use crate::analysis::At;
 use crate::flight::CacheMiss;
-use crate::ledger::{CheckState, state_of};
-use crate::model::{CallResult, CheckType, FailureCode, Finish, Millis, Session, Stamp, StepId, Time, Usage};
+use crate::ledger::{Check, CheckState, Effect, state_of};
+use crate::model::{
+    Attempt, CallResult, CheckType, Counts, FailureCode, Finish, Millis, Session, Stamp, StepId, Time, Usage,
+};
 use crate::options::ArgsMode;
 use crate::redact::{HIDDEN, Redacted, Redactor};
 use crate::rules::Facts;
 
 const PREVIEW_CHARS: usize = 200;
+const TYPED_CHARS: usize = 500;
 
 /// The root's lane comes first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
     pub lanes: Vec<Lane>,
-    /// Made from a stored report's events, which may be trimmed and have nothing of subagents or file changes.
+    /// Made from a stored report's events, which may be trimmed and have nothing of subagents.
     pub partial: bool,
+    /// A person branched the root from another session.
+    pub is_branch: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lane {
     pub session: Redacted,
+    pub task: Option<Redacted>,
+    pub answer: Option<Redacted>,
     pub steps: Vec<(StepId, Stamp)>,
     pub requests: Vec<TracedRequest>,
     pub calls: Vec<TracedCall>,
@@ -55,8 +63,54 @@ pub struct TracedCall {
     pub failure: Option<String>,
     pub preview: Redacted,
     pub excerpt: Option<Redacted>,
-    pub checks: Vec<(CheckType, CheckState)>,
+    pub checks: Vec<TracedCheck>,
     pub changed_code: Vec<Redacted>,
+}
+
+/// One attempt at a check, of the several that a command line can hold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TracedCheck {
+    pub typed: Redacted,
+    pub check_type: CheckType,
+    pub state: CheckState,
+    pub counts: Option<Counts>,
+}
+
+impl TracedCheck {
+    fn of(attempt: &Attempt, redactor: &Redactor) -> Self {
+        let is_hidden = redactor.args_mode() == ArgsMode::Hide;
+        Self {
+            typed: if is_hidden { HIDDEN.into() } else { redactor.preview(&attempt.typed, TYPED_CHARS) },
+            check_type: attempt.check_type,
+            state: state_of(attempt.outcome),
+            counts: attempt.results.counts,
+        }
+    }
+
+    /// The root's attempts that a stored report holds, by the seq of their call.
+    fn stored(report: &Report) -> HashMap<u64, Vec<Self>> {
+        let mut by_call: HashMap<_, Vec<_>> = HashMap::new();
+        for check in &report.checks {
+            let typed = check.detail.typed.as_ref().unwrap_or(&check.command);
+            for (at, state, counts) in own_attempts(check) {
+                if at.session == report.session.id {
+                    let attempt = Self { typed: typed.clone(), check_type: check.check_type, state, counts };
+                    by_call.entry(at.seq).or_default().push(attempt);
+                }
+            }
+        }
+        by_call
+    }
+}
+
+/// A report of release 0.1.0 has only a check's final state, which is that of its last call.
+fn own_attempts(check: &Check) -> Vec<(&At, CheckState, Option<Counts>)> {
+    if check.detail.history.is_empty() {
+        return Vec::from_iter(check.at.last().map(|at| (at, check.state, None)));
+    }
+    let own =
+        check.detail.history.iter().filter(|entry| matches!(entry.effect, Effect::Decided | Effect::NothingChanged));
+    own.map(|entry| (&entry.at, entry.state, entry.counts)).collect()
 }
 
 fn failure(is_error: bool, denied: bool, killed: bool, exit_code: Option<i32>) -> Option<String> {
@@ -125,23 +179,33 @@ impl Trace {
                     .shell
                     .iter()
                     .flat_map(|shell| &shell.checks)
-                    .map(|check| (check.check_type, state_of(check.outcome)))
+                    .map(|attempt| TracedCheck::of(attempt, redactor))
                     .collect(),
                 changed_code: changed.get(&std::ptr::from_ref(call)).cloned().unwrap_or_default(),
             });
             Lane {
                 session: redactor.name(&session.header.id),
+                task: session.task.as_ref().map(|task| redactor.text(task)),
+                answer: session.answer.as_ref().map(|answer| redactor.text(answer)),
                 steps: session.steps.iter().map(|step| (step.id, step.start)).collect(),
                 compactions: session.compactions.iter().map(|compaction| (compaction.at, compaction.usage)).collect(),
                 calls: calls.collect(),
                 requests,
             }
         };
-        Self { lanes: facts.run.sessions().map(lane).collect(), partial: false }
+        let header = &facts.run.root.header;
+        let is_branch = header.parent.is_some() && !header.is_subagent;
+        Self { lanes: facts.run.sessions().map(lane).collect(), partial: false, is_branch }
     }
 
     pub fn of_events(report: &Report) -> Self {
         let mut lane = Lane { session: report.session.id.clone(), ..Lane::default() };
+        let mut attempts = TracedCheck::stored(report);
+        let misses: HashMap<_, _> = report
+            .requests
+            .iter()
+            .filter_map(|request| Some(((Some(request.turn), Some(request.step)), request.cache_miss?)))
+            .collect();
         for event in &report.events {
             let at = Stamp { seq: event.seq, time: event.time };
             let step_of = |turn: &Option<u32>, step: &Option<u32>| StepId {
@@ -161,22 +225,18 @@ impl Trace {
                         provider: provider.clone().unwrap_or_default(),
                         model: model.clone().unwrap_or_default(),
                         usage: *usage,
+                        cache_miss: misses.get(&(*turn, *step)).copied(),
                         ..TracedRequest::default()
                     })
                 }
                 EventDetail::ToolCall { turn, step, call_id, tool, args_summary, .. } => {
-                    // A report has only a check's final state, which is that of its last call.
-                    let ends_here = report.checks.iter().filter(|check| {
-                        check.at.last().is_some_and(|last| last.seq == at.seq && last.session == lane.session)
-                    });
-                    let checks = ends_here.map(|check| (check.check_type, check.state)).collect();
                     lane.calls.push(TracedCall {
                         at,
                         step: step_of(turn, step),
                         id: call_id.clone(),
                         tool: tool.clone(),
                         preview: args_summary.clone(),
-                        checks,
+                        checks: attempts.remove(&at.seq).unwrap_or_default(),
                         ..TracedCall::default()
                     });
                 }
@@ -197,6 +257,7 @@ impl Trace {
                 _ => {}
             }
         }
-        Self { lanes: vec![lane], partial: true }
+        let is_branch = report.session.parent_session.is_some() && report.session.delegation_depth.unwrap_or(0) == 0;
+        Self { lanes: vec![lane], partial: true, is_branch }
     }
 }

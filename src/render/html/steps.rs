@@ -1,103 +1,142 @@
-//! The list of steps, and the places in it that findings link to.
+//! Which steps the page has room for, and the places in them that links lead to.
 
 use std::collections::HashMap;
 
-use maud::{Markup, html};
-
-use super::{MAX_ROWS, Page};
+use super::MAX_ROWS;
+use super::context::Sent;
+use super::links::Links;
+use super::marks::Marks;
+use super::story::listed_files;
+use super::words::{is_failure, step_name};
 use crate::analysis::At;
-use crate::ledger::CheckState;
-use crate::model::{Millis, StepId, duration, ellipsized, grouped, say, wire_name};
-use crate::redact::printable;
-use crate::report::{EventDetail, Report, Trace, TracedCall, TracedRequest};
+use crate::model::StepId;
+use crate::report::{Report, Trace, TracedCall, TracedRequest};
 
 /// In rows, one for a step and one for each call. This keeps the page small and quick.
 const MAX_SHOWN_ROWS: usize = 1600;
-const MAX_TEXT_CHARS: usize = 600;
+/// Of each kind of step that a long run has many of, so that no kind crowds out the others.
+const MAX_OF_A_KIND: usize = 150;
 
-struct Step<'a> {
-    lane: usize,
-    id: StepId,
-    seq: u64,
-    requests: Vec<&'a TracedRequest>,
-    calls: Vec<&'a TracedCall>,
-    /// A finding links to it, so it starts open.
-    decides: bool,
-    shown: bool,
+pub struct Step<'a> {
+    pub lane: usize,
+    pub id: StepId,
+    pub seq: u64,
+    pub requests: Vec<&'a TracedRequest>,
+    pub calls: Vec<&'a TracedCall>,
+    /// It is a finding's first evidence, so it starts open.
+    pub decides: bool,
+    pub shown: bool,
 }
 
 impl Step<'_> {
-    fn failed(&self) -> bool {
+    pub fn failed(&self) -> bool {
         self.calls.iter().any(|call| has_failed(call)) || self.requests.iter().any(|request| request.failure.is_some())
+    }
+
+    pub fn edits(&self) -> bool {
+        self.calls.iter().any(|call| !call.changed_code.is_empty())
     }
 }
 
 /// A pipe can hide a check's failure from its call.
-fn has_failed(call: &TracedCall) -> bool {
-    call.failure.is_some()
-        || call.checks.iter().any(|(_, state)| matches!(state, CheckState::Failed | CheckState::Killed))
+pub fn has_failed(call: &TracedCall) -> bool {
+    call.failure.is_some() || call.checks.iter().any(|check| is_failure(check.state))
 }
 
-/// By lane, and then by seq.
+pub fn anchor(lane: usize, seq: u64) -> String {
+    format!("e{lane}-{seq}")
+}
+
 pub struct Steps<'a> {
+    report: &'a Report,
     trace: &'a Trace,
-    all: Vec<Step<'a>>,
+    /// By lane, and then by seq.
+    pub all: Vec<Step<'a>>,
+    /// The root's, by turn and step.
+    by_number: HashMap<(u32, u32), usize>,
 }
 
 impl<'a> Steps<'a> {
-    /// Evidence first, then the latest failures, then both ends of the run.
-    pub fn choose(report: &Report, trace: &'a Trace) -> Self {
-        let mut steps = Self { trace, all: Vec::new() };
+    fn of(report: &'a Report, trace: &'a Trace) -> Self {
+        let mut all = Vec::new();
         for (lane, traced) in trace.lanes.iter().enumerate() {
-            let first = steps.all.len();
-            steps.all.extend(traced.steps.iter().map(|(id, at)| Step {
-                lane,
-                id: *id,
-                seq: at.seq,
-                requests: Vec::new(),
-                calls: Vec::new(),
-                decides: false,
-                shown: false,
-            }));
-            let own = &mut steps.all[first..];
+            let empty =
+                |id, seq| Step { lane, id, seq, requests: Vec::new(), calls: Vec::new(), decides: false, shown: false };
+            let mut own: Vec<_> = traced.steps.iter().map(|(id, at)| empty(*id, at.seq)).collect();
             own.sort_by_key(|step| step.seq);
             let place = |own: &[Step], seq, id| {
                 own.partition_point(|step| step.seq <= seq).checked_sub(1).filter(|at| own[*at].id == id)
             };
-            traced.requests.iter().for_each(|request| {
-                place(own, request.at.seq, request.step).into_iter().for_each(|at| own[at].requests.push(request))
-            });
-            traced.calls.iter().for_each(|call| {
-                place(own, call.at.seq, call.step).into_iter().for_each(|at| own[at].calls.push(call))
-            });
+            for request in &traced.requests {
+                if let Some(at) = place(&own, request.at.seq, request.step) {
+                    own[at].requests.push(request);
+                }
+            }
+            for call in &traced.calls {
+                if let Some(at) = place(&own, call.at.seq, call.step) {
+                    own[at].calls.push(call);
+                }
+            }
+            all.append(&mut own);
         }
-        let linked = |at: &[At]| at.iter().rev().take(4).filter_map(|at| steps.holding(at)).collect::<Vec<_>>();
-        let deciding: Vec<_> =
-            report.verdict.findings.iter().take(MAX_ROWS).flat_map(|finding| linked(&finding.at)).collect();
-        let largest = report.context.iter().flat_map(|context| &context.largest_results).map(|result| &result.at);
-        let others = report
-            .checks
-            .iter()
-            .take(MAX_ROWS)
-            .map(|check| &check.at)
-            .chain(report.signals.iter().take(MAX_ROWS).map(|signal| &signal.at))
-            .chain(largest);
-        let (count, others) = (steps.all.len(), others.flat_map(|at| linked(at)).collect::<Vec<_>>());
-        let failures: Vec<_> = (0..count).rev().filter(|at| steps.all[*at].failed()).take(MAX_SHOWN_ROWS / 4).collect();
+        let of_root = all.iter().take_while(|step| step.lane == 0).enumerate();
+        let by_number = of_root.map(|(place, step)| ((step.id.turn, step.id.step), place)).collect();
+        Self { report, trace, all, by_number }
+    }
+
+    pub fn choose(report: &'a Report, trace: &'a Trace, marks: &Marks) -> Self {
+        let mut steps = Self::of(report, trace);
         let mut room = MAX_SHOWN_ROWS;
-        for at in
-            deciding.iter().copied().chain(others).chain(failures).chain((0..count).flat_map(|at| [count - 1 - at, at]))
-        {
-            let step = &mut steps.all[at];
-            if let Some(left) = room.checked_sub(1 + step.calls.len()).filter(|_| !step.shown) {
+        for at in steps.by_importance(marks) {
+            let Some(step) = steps.all.get_mut(at).filter(|step| !step.shown) else { continue };
+            if let Some(left) = room.checked_sub(1 + step.calls.len()) {
                 (step.shown, room) = (true, left);
             }
         }
-        deciding.into_iter().for_each(|at| steps.all[at].decides = true);
+        for finding in report.verdict.findings.iter().take(MAX_ROWS) {
+            if let Some(at) = Links::of_finding(finding, report).all().next().and_then(|at| steps.holding(at)) {
+                steps.all[at].decides = true;
+            }
+        }
         steps
     }
 
-    fn holding(&self, at: &At) -> Option<usize> {
+    /// What the page links to, then its neighbours, prompts and answers, failures, edits, and both ends of the run.
+    fn by_importance(&self, marks: &Marks) -> Vec<usize> {
+        let (report, count) = (self.report, self.all.len());
+        let findings =
+            report.verdict.findings.iter().take(MAX_ROWS).flat_map(|one| Links::of_finding(one, report).all());
+        let evidence = findings.chain(&report.overview.sent_back_at).chain(marks.calls());
+        let evidence: Vec<_> = evidence.filter_map(|at| self.holding(at)).collect();
+        let signals = report.signals.iter().take(MAX_ROWS).flat_map(|signal| Links::of_signal(signal, report).all());
+        let files = listed_files(report).into_iter().take(MAX_ROWS).filter_map(|file| file.at.as_ref());
+        let context = report
+            .context
+            .iter()
+            .flat_map(|context| context.at.iter().chain(context.largest_results.iter().flat_map(|result| &result.at)));
+        let requests = Sent::all(report, self.trace);
+        let misses = Sent::misses(&requests).into_iter().take(MAX_ROWS).filter_map(|sent| self.numbered(sent.step));
+        let latest = |is_wanted: &dyn Fn(usize) -> bool| {
+            Vec::from_iter((0..count).rev().filter(|at| is_wanted(*at)).take(MAX_OF_A_KIND))
+        };
+        let starts_turn = |at: usize| self.all.get(at).is_none_or(|step| step.id.step <= 1);
+
+        let mut order = evidence.clone();
+        order.extend(context.chain(signals).chain(files).filter_map(|at| self.holding(at)).chain(misses));
+        order.extend([0, count.saturating_sub(1)]);
+        order.extend(evidence.iter().take(MAX_OF_A_KIND).flat_map(|at| [at.saturating_sub(1), at + 1]));
+        order.extend(latest(&|at| starts_turn(at) || starts_turn(at + 1)));
+        order.extend(latest(&|at| self.all[at].failed()));
+        order.extend(latest(&|at| self.all[at].edits()));
+        order.extend((0..count).flat_map(|at| [count - 1 - at, at]));
+        order
+    }
+
+    fn numbered(&self, id: StepId) -> Option<usize> {
+        self.by_number.get(&(id.turn, id.step)).copied()
+    }
+
+    pub fn holding(&self, at: &At) -> Option<usize> {
         let lane = self.trace.lanes.iter().position(|lane| lane.session == at.session)?;
         let index = self
             .all
@@ -106,99 +145,23 @@ impl<'a> Steps<'a> {
             .filter(|index| self.all[*index].lane == lane)?;
         // In a trimmed list, the step before a gap does not hold what lies in the gap.
         let is_listed = !self.trace.partial
-            || index + 1 == self.all.len()
-            || self.all[index].calls.iter().any(|call| call.at.seq == at.seq);
+            || self.report.events_truncated.is_none()
+            || self.report.events.binary_search_by_key(&at.seq, |event| event.seq).is_ok();
         is_listed.then_some(index)
     }
 
-    /// The id of the call or step that shows an event, and a label for the link.
+    /// The id of the message, call or step that shows an event, and a label for the link.
     pub fn find(&self, at: &At) -> Option<(String, String)> {
         let step = Some(&self.all[self.holding(at)?]).filter(|step| step.shown)?;
-        let seq = if step.calls.iter().any(|call| call.at.seq == at.seq) { at.seq } else { step.seq };
-        Some((
-            anchor(step.lane, seq),
-            format!("{}§{}.{}", if step.lane > 0 { "↳" } else { "" }, step.id.turn, step.id.step),
-        ))
-    }
-}
-
-fn anchor(lane: usize, seq: u64) -> String {
-    format!("e{lane}-{seq}")
-}
-
-impl Page<'_> {
-    pub(super) fn step_list(&self) -> Markup {
-        let mut said: HashMap<(u32, u32), Vec<(&str, &str)>> = HashMap::new();
-        for event in &self.report.events {
-            let (turn, step, who, text): (_, _, _, &str) = match &event.detail {
-                EventDetail::UserMessage { turn, step, text, .. } => (*turn, *step, self.say("Input", "输入"), text),
-                EventDetail::AssistantMessage { turn, step, text, .. } => {
-                    (*turn, *step, self.say("Agent", "Agent"), text)
-                }
-                _ => continue,
-            };
-            let texts = said.entry((turn.unwrap_or_default(), step.unwrap_or(1))).or_default();
-            // The first input is the prompt; the host's own context follows it.
-            if !text.is_empty() && texts.iter().all(|(earlier, _)| *earlier != who) {
-                texts.push((who, text));
-            }
-        }
-        let shown: Vec<_> = self.steps.all.iter().filter(|step| step.shown).collect();
-        let (count, total) = (grouped(shown.len() as u64), grouped(self.report.totals.steps));
-        html! {
-            section #steps {
-                h2 { (self.say("Steps", "步骤")) }
-                @if shown.is_empty() { p.soft { (self.say("There are no steps to show.", "没有可显示的步骤。")) } } @else {
-                    @if count != total {
-                        p.soft { (say!(self.language, "{count} of {total} steps are shown: the evidence, the latest failures, and both ends of the run. The others are left out.", "显示了 {total} 步中的 {count} 步：证据、最近的失败以及运行的首尾，其余已省略。")) }
-                    }
-                    input #failures type="checkbox"; " " label for="failures" { (self.say("Only steps with a failure", "只看有失败的步骤")) }
-                }
-                @for of_lane in shown.chunk_by(|a, b| a.lane == b.lane) {
-                    @if self.trace.lanes.len() > 1 { h3 { (self.lane_name(of_lane[0].lane)) } }
-                    @for step in of_lane { (self.step(step, said.get(&(step.id.turn, step.id.step)).filter(|_| step.lane == 0).map_or(&[], Vec::as_slice))) }
-                }
-            }
-        }
+        let has_own_place =
+            step.calls.iter().any(|call| call.at.seq == at.seq) || self.report.overview.sent_back_at.contains(at);
+        let label = format!("{}{}", if step.lane > 0 { "↳" } else { "" }, step_name(step.id));
+        Some((anchor(step.lane, if has_own_place { at.seq } else { step.seq }), label))
     }
 
-    fn step(&self, step: &Step, said: &[(&str, &str)]) -> Markup {
-        let first_call = step.calls.first().map(|call| format!("{} {}", call.tool, call.preview));
-        let gist = first_call.or(said.last().map(|(_, text)| (*text).to_owned())).unwrap_or_default();
-        html! {
-            details.fail[step.failed()] #(anchor(step.lane, step.seq)) open[step.decides] {
-                summary {
-                    b { "§" (step.id.turn) "." (step.id.step) } " "
-                    @if step.failed() { span.badge { "✗ " (self.say("failure", "有失败")) } " " }
-                    (ellipsized(&printable(&gist), 100))
-                    @if step.calls.len() > 1 { " " small { "+" (step.calls.len() - 1) } }
-                }
-                @for (who, text) in said { div.said { small { (who) } " " (ellipsized(&printable(text), MAX_TEXT_CHARS)) } }
-                @for request in step.requests.iter().take(20) {
-                    div.soft {
-                        (printable(&request.model)) " · " (duration(Millis::between(request.at.time, request.end)))
-                        @if let Some(usage) = request.usage { " · " (grouped(usage.sent())) " → " (grouped(usage.output)) " tokens" }
-                        @if let Some(failure) = &request.failure {
-                            " " span.badge.fail { "✗ " (printable(failure.code.as_deref().unwrap_or("error"))) @if let Some(status) = failure.status { " " (status) } }
-                        }
-                    }
-                }
-                @for call in &step.calls { (self.call(step.lane, call)) }
-            }
-        }
-    }
-
-    fn call(&self, lane: usize, call: &TracedCall) -> Markup {
-        html! {
-            div #(anchor(lane, call.at.seq)) {
-                b { @if call.nested { "↳ " } (printable(&call.tool)) } " " code { (ellipsized(&printable(&call.preview), MAX_TEXT_CHARS)) } " "
-                @if let Some(failure) = &call.failure { span.badge.fail { "✗ " (failure) } " " }
-                @for (check_type, state) in &call.checks {
-                    span.badge.pass[*state == CheckState::Passed].unknown[*state == CheckState::Unknown].fail[matches!(state, CheckState::Failed | CheckState::Killed)] { (check_type.name()) " " (wire_name(state)) } " "
-                }
-                small { (call.end.map_or(self.say("no result", "没有结果").into(), |end| duration(Millis::between(call.at.time, end)))) " · seq " (call.at.seq) }
-                @if let Some(excerpt) = call.excerpt.as_ref().filter(|excerpt| !excerpt.trim().is_empty()) { pre { (ellipsized(printable(excerpt).trim(), 4000)) } }
-            }
-        }
+    /// The link to a step of the root, if it is shown.
+    pub fn href_of(&self, id: StepId) -> Option<String> {
+        let step = &self.all[self.numbered(id)?];
+        step.shown.then(|| format!("#{}", anchor(0, step.seq)))
     }
 }

@@ -1,19 +1,12 @@
-//! Checks, file changes, and model and tool time, all on one axis.
-
-use std::collections::BTreeMap;
+//! Model and tool time, on one axis.
 
 use maud::{Markup, html};
 
 use super::{MAX_ROWS, Page};
-use crate::analysis::At;
-use crate::ledger::{Check, CheckState};
-use crate::model::{Millis, Time, duration, say};
+use crate::model::{Millis, Time, duration};
 use crate::redact::printable;
-use crate::render::audit::check_state;
-use crate::report::{Lane, Trace, TracedCall};
+use crate::report::{Lane, Trace};
 
-/// Marks closer than this share of the width would cover each other, so the last one stands.
-const MARK_SLOTS: f64 = 120.0;
 /// A person's pause between turns would otherwise squeeze the work into a sliver.
 const LONGEST_PAUSE_MS: Time = 30_000;
 
@@ -64,82 +57,18 @@ impl Axis {
     }
 }
 
-/// Its class and its glyph, so that colour is never alone.
-fn look(state: CheckState) -> (&'static str, &'static str) {
-    match state {
-        CheckState::Passed => ("pass", "✓"),
-        CheckState::Failed | CheckState::Killed => ("fail", "✗"),
-        CheckState::Unknown => ("unknown", "?"),
-    }
-}
-
 impl Page<'_> {
     fn axis_labels(&self, axis: &Axis) -> Markup {
         html! {
             div.lane { span {} div.axis {
                 span { "0" }
-                @if axis.cuts.len() > 1 { span { (self.say("long pauses are shortened", "较长的停顿已缩短")) } }
-                span { (duration(Millis::between(axis.start, axis.end))) }
-            } }
-        }
-    }
-
-    fn marks<'a>(
-        &self,
-        axis: &Axis,
-        marks: impl Iterator<Item = (&'a Lane, &'a TracedCall, (&'static str, &'static str), String)>,
-    ) -> Markup {
-        let by_slot: BTreeMap<_, _> =
-            marks.map(|mark| ((axis.percent(mark.1.at.time) * MARK_SLOTS / 100.0) as u32, mark)).collect();
-        html! {
-            @for (lane, call, (class, glyph), name) in by_slot.into_values() {
-                @let target = self.steps.find(&At { session: lane.session.clone(), seq: call.at.seq }).map(|(target, _)| format!("#{target}"));
-                a class={ "mark " (class) } style=(format!("left:{:.2}%", axis.percent(call.at.time))) href=[target] title=(printable(&name)) aria-label=(printable(&name)) { (glyph) }
-            }
-        }
-    }
-
-    fn check_lane(&self, axis: &Axis, check: &Check) -> Markup {
-        let attempts = check.at.iter().filter_map(|at| {
-            let lane = self.trace.lanes.iter().find(|lane| lane.session == at.session)?;
-            let call = lane.calls.iter().find(|call| call.at.seq == at.seq)?;
-            let state = call.checks.iter().find(|(check_type, _)| *check_type == check.check_type)?.1;
-            Some((lane, call, look(state), format!("{}: {}", check.name(), crate::model::wire_name(&state))))
-        });
-        let stale_from = attempts
-            .clone()
-            .rfind(|(.., (class, _), _)| check.stale && *class == "pass")
-            .map(|(_, call, ..)| axis.percent(call.at.time));
-        let (class, state) =
-            (if check.stale { "warn" } else { look(check.state).0 }, check_state(check, self.language).1);
-        let (shown, all) = (attempts.clone().count() as u64, check.attempts);
-        html! {
-            div.lane {
-                span { code { (printable(&check.name())) } " " small class={ "tone " (class) } { (state) }
-                    @if shown < all { br; small.soft { (say!(self.language, "{shown} of {all} attempts shown", "共 {all} 次，显示 {shown} 次")) } }
+                @if axis.cuts.len() > 1 {
+                    span { (self.say("long pauses are shortened", "较长的停顿已缩短")) }
+                    span { (self.say("end", "结束")) }
+                } @else {
+                    span { (duration(Millis::between(axis.start, axis.end))) }
                 }
-                div.track { div { @if let Some(from) = stale_from { span.stale style=(format!("left:{from:.2}%")) {} } (self.marks(axis, attempts)) } }
-            }
-        }
-    }
-
-    pub(super) fn checks(&self) -> Markup {
-        let Some(axis) = Axis::of(self.trace) else { return html! {} };
-        let mut checks: Vec<_> = self.report.checks.iter().collect();
-        checks.sort_by_key(|check| check.last_ok && !check.stale);
-        let calls = self.trace.lanes.iter().flat_map(|lane| lane.calls.iter().map(move |call| (lane, call)));
-        let changes =
-            calls.filter_map(|(lane, call)| Some((lane, call, ("model", "✎"), call.changed_code.first()?.to_string())));
-        html! {
-            section {
-                h2 { (self.say("Checks and changes", "检查与修改")) }
-                @if !self.trace.partial { div.lane { span { (self.say("Code changed", "代码修改")) } div.track { div { (self.marks(&axis, changes)) } } } }
-                @for check in checks.iter().take(MAX_ROWS) { (self.check_lane(&axis, check)) }
-                (self.axis_labels(&axis))
-                (self.more(checks.len()))
-                @if checks.is_empty() { p.soft { (self.say("No test, lint, typecheck or build was observed.", "未观察到测试、lint、类型检查或构建。")) } }
-                @else { p.key { (self.say("✓ passed · ✗ failed · ? unknown · ✎ edit · hatched: code changed after this pass", "✓ 通过 · ✗ 失败 · ? 未知 · ✎ 修改 · 斜线：此次通过后代码又被修改")) } }
-            }
+            } }
         }
     }
 

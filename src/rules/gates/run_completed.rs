@@ -2,10 +2,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use crate::analysis::{Outcome, Status, shown_reason};
-use crate::model::{Phrase, phrase};
+use crate::model::{Language, Phrase, phrase};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
+use crate::rules::signals::terms;
 use crate::rules::{Cause, Fired, Level};
 
 pub const RULE: Gate = Gate {
@@ -24,6 +25,7 @@ pub enum Unfinished {
     OutOfTokens,
     Blocked,
     Empty,
+    OnlyInherited,
     Aborted,
     Crashed,
     PromptedTurn { turn: u32, reason: Redacted },
@@ -59,13 +61,24 @@ impl Cause for Unfinished {
             Self::OutOfTokens => phrase!("the model ran out of output tokens", "模型用尽了输出 token"),
             Self::Blocked => phrase!("the last turn was blocked before it began", "最后一个轮次在开始前被阻止"),
             Self::Empty => phrase!("the session is empty", "会话为空"),
+            Self::OnlyInherited => phrase!(
+                "this branch has no work of its own yet, and the history that it inherited is not judged",
+                "此分支还没有自己的工作，继承的历史不参与判定"
+            ),
             Self::Aborted => phrase!("the run was aborted", "运行被中止"),
             Self::Crashed => phrase!("the run was interrupted by a crash", "运行因崩溃而中断"),
-            Self::PromptedTurn { turn, reason } => phrase!(
-                "turn {turn}, the last one prompted, did not complete ({reason})",
-                "最后一个由用户发起的轮次 {turn} 未完成（{reason}）"
-            ),
+            Self::PromptedTurn { turn, reason } => {
+                let in_chinese = terms::ending(reason, Language::Zh);
+                phrase!(
+                    "turn {turn}, the last one prompted, did not complete ({reason})",
+                    "最后一个由用户发起的轮次 {turn} 未完成（{in_chinese}）"
+                )
+            }
         }
+    }
+
+    fn level(&self) -> Option<Level> {
+        matches!(self, Self::OnlyInherited).then_some(Level::Unknown)
     }
 }
 
@@ -73,6 +86,9 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let root = facts.run.root;
     if facts.run.is_running() {
         return Vec::new();
+    }
+    if facts.outcome.status == Status::Empty && root.header.inherited_events > 0 {
+        return vec![Unfinished::OnlyInherited.at(Vec::new())];
     }
     if let Some(unfinished) = Unfinished::of(&facts.outcome) {
         let end = root.turns.last().and_then(|turn| turn.end.as_ref()).map(|(at, _)| *at);
@@ -110,5 +126,9 @@ fn cases() {
         "turn 1, the last one prompted, did not complete (max-tokens)",
     );
     RULE.fires(Log::with_header(json!({})), "the session is empty");
+    RULE.fires(
+        Log::with_header(json!({"version": 0, "parentSession": "other", "seedLength": 5})).turn().ended("error"),
+        "this branch has no work of its own yet, and the history that it inherited is not judged",
+    );
     RULE.is_quiet(Log::started().ended("error").turn().done());
 }

@@ -1,6 +1,6 @@
-use super::{Found, Severity, SignalRule};
+use super::{Found, Severity, SignalRule, terms};
 use crate::flight::CacheMiss;
-use crate::model::{grouped, phrase, wire_name};
+use crate::model::{Language, grouped, phrase};
 use crate::rules::Facts;
 
 pub const RULE: SignalRule = SignalRule {
@@ -14,37 +14,32 @@ const LEAST_PERCENT: u64 = 20;
 
 fn find(facts: &Facts) -> Vec<Found> {
     let requests = &facts.run.root.requests;
-    let misses: Vec<_> = requests
+    let mut misses: Vec<_> = requests
         .iter()
         .zip(CacheMiss::of_each(requests))
-        .filter_map(|(request, miss)| Some((request, miss?, request.stream.usage?)))
+        .filter_map(|(request, miss)| Some((terms::billed_again(miss?, request.stream.usage?), miss?.cause, request)))
         .collect();
-    // After a compaction most of the shortfall is simply gone, and not billed again.
-    let billed_again: u64 =
-        misses.iter().map(|(_, miss, usage)| miss.tokens.min(usage.sent() - usage.cache_read)).sum();
+    // Those who show only some of a signal's events show the last.
+    misses.sort_by_key(|(tokens, ..)| *tokens);
+    let billed_again: u64 = misses.iter().map(|(tokens, ..)| tokens).sum();
     let sent: u64 = requests.iter().filter_map(|request| request.stream.usage).map(|usage| usage.sent()).sum();
     let percent = (billed_again * 100).checked_div(sent).unwrap_or_default();
-    let largest = misses
-        .iter()
-        .map(|(_, miss, _)| miss)
-        .max_by_key(|miss| miss.tokens)
-        .filter(|_| billed_again >= LEAST_TOKENS && percent >= LEAST_PERCENT);
-    Vec::from_iter(largest.map(|largest| {
-        let (tokens, cause) = (grouped(billed_again), wire_name(&largest.cause));
-        Found {
-            subject: None,
-            severity: Severity::Warning,
-            title: phrase!(
-                "cache misses billed {percent}% of the input again",
-                "缓存未命中使 {percent}% 的输入被重复计费"
-            ),
-            detail: phrase!(
-                "That is {tokens} tokens. The cause of the largest miss: {cause}.",
-                "共 {tokens} 个 token。最大一次未命中的原因：{cause}。"
-            ),
-            at: facts.at(facts.run.root, misses.iter().map(|(request, ..)| request.start)),
-        }
-    }))
+    let Some((largest, cause, _)) = misses.last() else { return Vec::new() };
+    if billed_again < LEAST_TOKENS || percent < LEAST_PERCENT {
+        return Vec::new();
+    }
+    let (tokens, largest) = (grouped(billed_again), grouped(*largest));
+    let [cause_en, cause_zh] = [Language::En, Language::Zh].map(|language| terms::miss_cause(*cause, language));
+    vec![Found {
+        subject: None,
+        severity: Severity::Warning,
+        title: phrase!("cache misses billed {percent}% of the input again", "缓存未命中使 {percent}% 的输入被重复计费"),
+        detail: phrase!(
+            "That is {tokens} tokens. The largest miss billed {largest}: {cause_en}.",
+            "共 {tokens} 个 token。最大的一次为 {largest} 个：{cause_zh}。"
+        ),
+        at: facts.at(facts.run.root, misses.iter().map(|(.., request)| request.start)),
+    }]
 }
 
 #[cfg(test)]

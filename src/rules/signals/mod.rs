@@ -10,6 +10,7 @@ mod no_verification_detected;
 mod open_turn;
 mod repeated_file_read;
 mod retried_requests;
+pub mod terms;
 mod tool_failure_rate;
 mod turn_ending;
 mod verification_failed;

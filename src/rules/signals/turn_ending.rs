@@ -1,8 +1,8 @@
-use super::{Found, Severity, SignalRule};
+use super::{Found, Severity, SignalRule, terms};
 use std::collections::BTreeMap;
 
 use crate::analysis::shown_reason;
-use crate::model::{Stamp, counted, phrase};
+use crate::model::{Language, Stamp, counted, phrase};
 use crate::redact::Redacted;
 use crate::rules::Facts;
 
@@ -18,10 +18,11 @@ fn find(facts: &Facts) -> Vec<Found> {
     }
     let found = |(reason, ends): (Redacted, Vec<Stamp>)| {
         let (count, turns) = (ends.len(), counted(ends.len(), "turn"));
+        let in_chinese = terms::ending(&reason, Language::Zh);
         Found {
             subject: Some(reason.to_string()),
             severity: Severity::Info,
-            title: phrase!("{turns} ended with `{reason}`", "{count} 个轮次以 `{reason}` 结束"),
+            title: phrase!("{turns} ended with `{reason}`", "{count} 个轮次的结束方式为：{in_chinese}"),
             detail: phrase!("The work of such a turn may be unfinished.", "这些轮次的工作可能没有完成。"),
             at: facts.at(facts.run.root, ends),
         }

@@ -1,0 +1,79 @@
+//! Which events of a finding or a signal get a link, and the links themselves.
+
+use maud::{Markup, html};
+
+use super::Page;
+use super::words::look;
+use crate::analysis::At;
+use crate::ledger::{Check, CheckState};
+use crate::options::GateId;
+use crate::report::Report;
+use crate::rules::{Finding, Signal};
+
+const MAX_LINKS: usize = 4;
+
+pub struct Links<'a> {
+    /// The attempt that a check's state comes from. Later attempts may have told nothing.
+    pub deciding: Option<(&'a At, CheckState)>,
+    /// The last first.
+    others: Vec<&'a At>,
+}
+
+impl<'a> Links<'a> {
+    pub fn to(at: &'a [At]) -> Self {
+        Self { deciding: None, others: at.iter().rev().take(MAX_LINKS).collect() }
+    }
+
+    pub fn of_finding(finding: &'a Finding, report: &'a Report) -> Self {
+        match finding.gate {
+            GateId::ChecksPassed | GateId::ChecksKnown => Self::to_attempts(&finding.at, report),
+            _ => Self::to(&finding.at),
+        }
+    }
+
+    pub fn of_signal(signal: &'a Signal, report: &'a Report) -> Self {
+        if signal.id.starts_with("verification-") {
+            Self::to_attempts(&signal.at, report)
+        } else {
+            Self::to(&signal.at)
+        }
+    }
+
+    fn to_attempts(at: &'a [At], report: &'a Report) -> Self {
+        let has_these = |check: &&Check| !check.last_ok && !at.is_empty() && check.at.starts_with(at);
+        let ends_here = |check: &Check| check.detail.decided_at.as_ref() == at.last();
+        let check = report.checks.iter().filter(has_these).max_by_key(|check| (ends_here(check), check.went_wrong()));
+        let Some((decided_at, state)) = check.and_then(|check| Some((check.detail.decided_at.as_ref()?, check.state)))
+        else {
+            return Self::to(at);
+        };
+        let others = at.iter().rev().filter(|other| *other != decided_at).take(MAX_LINKS - 1).collect();
+        Self { deciding: Some((decided_at, state)), others }
+    }
+
+    pub fn all(self) -> impl Iterator<Item = &'a At> {
+        self.deciding.map(|(at, _)| at).into_iter().chain(self.others)
+    }
+}
+
+impl Page<'_> {
+    pub(super) fn link(&self, at: &At) -> Markup {
+        match self.steps.find(at) {
+            Some((target, label)) => html! { a href={ "#" (target) } { (label) } },
+            None => html! { small { (self.say("event ", "事件 ")) (at.seq) } },
+        }
+    }
+
+    pub(super) fn links(&self, links: &Links) -> Markup {
+        html! {
+            @if let Some((at, state)) = links.deciding {
+                " "
+                @let (class, glyph) = look(state);
+                @if let Some((target, label)) = self.steps.find(at) {
+                    a class={ "deciding " (class) } href={ "#" (target) } { (glyph) " " (label) (self.say(" decides", " 起决定作用")) }
+                } @else { (self.link(at)) }
+            }
+            @for at in &links.others { " " (self.link(at)) }
+        }
+    }
+}
