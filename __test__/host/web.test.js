@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as delay } from 'node:timers/promises'
 import { scratch } from '../../scripts/lib/dsh.js'
-import { OLD_HOST } from '../../scripts/lib/hosts.js'
+import { HOSTS, OLD_HOST } from '../../scripts/lib/hosts.js'
 import { bash, startModel } from '../../scripts/lib/model.js'
 import { startWeb, until } from '../../scripts/lib/web.js'
 import { PROJECT, configured, installed } from '../support/runs.js'
@@ -88,3 +88,46 @@ test('the slash commands in the web profile, before and after a restart', async 
   assert.match(await answer('/session-audit'), /^FAIL 未通过: 运行因错误而结束/)
   assert.match(await answer('/flight stats'), /^飞行记录统计 · 5 个请求/)
 })
+
+for (const host of HOSTS) {
+  test(`the tab's data and the slash commands on dsh ${host.version}`, async (t) => {
+    const model = await startModel({ main: [{ calls: [bash('npm test')] }, { text: 'All done.' }] })
+    t.after(model.close)
+    const [profile, cwd] = [await installed(host, 'web'), scratch(PROJECT)]
+    let web = await startWeb(profile, { cwd, model })
+    t.after(() => web.stop())
+    const sessionId = await web.createSession(cwd)
+    await web.prompt(sessionId, '[play:main]')
+    await until('the last request', () => model.requests.filter((request) => request.play === 'main').length === 2)
+    await web.idle(sessionId)
+
+    const ask = async (question) => {
+      const { type, rpcId, result } = await (await web.askTab(question)).json()
+      assert.deepEqual([type, rpcId], ['server-response', 'tab'])
+      return result
+    }
+    const words = async (question) => (await ask(question)).value.html.replace(/<style>.*<\/style>|<[^>]*>/gs, '')
+    const { version } = (await ask({ sessionId })).value
+    assert.deepEqual(await ask({ sessionId, version }), { ok: true, value: { version } })
+    assert.match(await words({ sessionId }), /FAIL npm test failed.*All done\./s)
+    assert.match(await words({ sessionId, language: 'zh' }), /FAIL 未通过.*结果已完成/s)
+    assert.match((await ask({ sessionId: 'session-absent', language: 'zh' })).error.message, /^找不到会话/)
+    assert.equal((await web.askTab({ sessionId }, { origin: 'http://other.example' })).status, 403)
+
+    const answer = async (line) => (await web.command(sessionId, line)).text
+    assert.match(await answer('/session-audit'), /^FAIL: `npm test` failed/)
+    assert.match(await answer('/flight stats'), /^flight stats · 2 requests/)
+    await until('the session to be listed', async () => (await answer('/audit-list')).includes(sessionId))
+
+    const branch = await words({ sessionId: await web.branch(sessionId) })
+    assert.match(branch, /UNKNOWN this branch has no work of its own yet/)
+    assert.ok(branch.includes(`This is a branch of ${sessionId}. The history that it inherited is not judged here.`))
+
+    const timeOf = (page) => page.match(/Time(.+?)Steps/)[1]
+    const worked = timeOf(await words({ sessionId }))
+    assert.doesNotMatch((await web.stop()).stderr, /dsh-inquest/)
+    web = await startWeb(profile, { cwd, model })
+    await answer('/session-audit')
+    assert.equal(timeOf(await words({ sessionId })), worked)
+  })
+}

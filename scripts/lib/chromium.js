@@ -8,6 +8,9 @@ const onPath = (...names) =>
     .flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)))
     .find((path) => existsSync(path))
 
+/** The path of an installed Firefox, if there is one. */
+export const findFirefox = () => onPath('firefox-esr', 'firefox')
+
 /** The browser's path; empty for the one that Playwright keeps itself. */
 export function ensureChromium() {
   const find = () => onPath('chromium', 'chromium-browser', 'google-chrome')

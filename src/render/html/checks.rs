@@ -17,6 +17,8 @@ use crate::rules::words::{counts, doubt, listed};
 
 const OPEN_ROWS: usize = 8;
 const OPEN_FAILING: usize = 5;
+/// A longer command gets a line of its own, above its lane.
+const BESIDE_LANE_CHARS: usize = 46;
 const NAMED_FILES: usize = 3;
 
 impl Page<'_> {
@@ -123,11 +125,14 @@ impl Page<'_> {
             .iter()
             .map(|test| html! { span.tone.fail { "✗ " } code { (printable(&test.name())) } })
             .collect();
+        let command = printable(&check.typed_name());
+        let is_long = command.chars().count() > BESIDE_LANE_CHARS;
         html! {
             div.check #(id) {
+                @if is_long { div.command { code { (command) } } }
                 div.lane {
                     span {
-                        code { (printable(&check.typed_name())) } br;
+                        @if !is_long { code { (command) } br; }
                         small class={ "tone " (class) } { (glyph) " " (words::check_type(check.check_type, self.language)) " " (state) }
                         " " small { (self.prose.markup(&self.check_facts(row, check))) }
                     }

@@ -65,6 +65,9 @@ impl Page<'_> {
     }
 
     pub(super) fn links(&self, links: &Links) -> Markup {
+        // Links to several calls of one step would look alike.
+        let mut others = links.others.clone();
+        others.dedup_by_key(|at| self.steps.holding(at).ok_or(at.seq));
         html! {
             @if let Some((at, state)) = links.deciding {
                 " "
@@ -73,7 +76,7 @@ impl Page<'_> {
                     a class={ "deciding " (class) } href={ "#" (target) } { (glyph) " " (label) (self.say(" decides", " 起决定作用")) }
                 } @else { (self.link(at)) }
             }
-            @for at in &links.others { " " (self.link(at)) }
+            @for at in others { " " (self.link(at)) }
         }
     }
 }

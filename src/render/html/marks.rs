@@ -170,7 +170,9 @@ fn thinned(columns: Vec<Column>) -> Vec<Column> {
 impl<'a> Marks<'a> {
     pub fn of(report: &'a Report, trace: &'a Trace) -> Self {
         let mut checks: Vec<_> = report.checks.iter().rev().collect();
-        checks.sort_by_key(|check| (check.detail.outside, !check.went_wrong(), check.last_ok, !check.stale));
+        checks.sort_by_key(|check| {
+            (check.detail.outside, !check.went_wrong(), check.last_ok, !check.stale, check.detail.counts.is_none())
+        });
         checks.truncate(MAX_ROWS);
         let mut events = edits(report, trace);
         events.extend(checks.iter().enumerate().flat_map(|(row, check)| attempts(row, check)).map(Event::Attempt));

@@ -45,7 +45,7 @@ impl Page<'_> {
                             td.number { (grouped(sums.steps)) }
                             td.number { (grouped(sums.tool_calls)) }
                             (failures(sums.tool_failures))
-                            td.number { (grouped(sums.tokens.total())) br; small { (format!("{:.0}%", sums.tokens.total() as f64 * 100.0 / all_tokens)) } }
+                            td.number { (grouped(sums.tokens.total())) " " small { (format!("{:.0}%", sums.tokens.total() as f64 * 100.0 / all_tokens)) } }
                         }
                     }
                 }

@@ -19,6 +19,7 @@ const OPEN_FINDINGS: usize = 4;
 const OPEN_ADVICE: usize = 2;
 const OPEN_FILES: usize = 8;
 const OPEN_SIGNALS: usize = 6;
+const LARGE_HEADLINE_CHARS: usize = 110;
 const MAX_FILES: usize = 300;
 
 /// The files that a reviewer needs most come first.
@@ -64,7 +65,7 @@ impl Page<'_> {
         let advice: Vec<_> = advice.into_iter().map(|advice| self.prose.markup(advice)).collect();
         html! {
             header #verdict class=(wire_name(&verdict.status)) {
-                h1 { span.tone { (glyph(verdict.status)) " " (status_word(verdict.status, self.language)) } " " (self.prose.markup(&reason)) }
+                h1.long[reason.chars().count() > LARGE_HEADLINE_CHARS] { span.tone { (glyph(verdict.status)) " " (status_word(verdict.status, self.language)) } " " (self.prose.markup(&reason)) }
                 div #findings { (self.folded("more-findings", &findings, OPEN_FINDINGS)) (self.more(verdict.findings.len())) }
                 @if !advice.is_empty() {
                     div.note #advice { b { (self.say("What to do", "接下来")) } (self.folded("more-advice", &advice, OPEN_ADVICE)) }
@@ -140,7 +141,10 @@ impl Page<'_> {
         html! {
             section.story #story {
                 div {
-                    h2 { (self.say("Task", "任务")) }
+                    h2 {
+                        (self.say("Task", "任务"))
+                        @if let turns @ 2.. = self.report.turns.len() { " " small { (say!(self.language, "the first of {turns} turns", "共 {turns} 轮中的第一轮")) } }
+                    }
                     (quoted(overview.task.as_deref()))
                     h2 { @if outcome.complete { (self.say("The agent's closing words", "Agent 的结语")) } @else { (self.say("The agent's latest words", "Agent 最近的话")) } }
                     (quoted(overview.answer.as_deref()))
@@ -173,7 +177,8 @@ impl Page<'_> {
 
     fn changed_file(&self, file: &ChangedFile) -> Markup {
         html! {
-            small { (change_kind(file.kind, self.language)) } " " code { (printable(&file.path)) }
+            small { (change_kind(file.kind, self.language)) } " "
+            @if *file.path == *"." { (self.say("files that a command did not name", "命令未指明的文件")) } @else { code { (printable(&file.path)) } }
             @if file.protected { " " span.badge.fail { (self.say("protected", "受保护")) } }
             @if file.test { " " span.badge.warn { (self.say("test", "测试")) } }
             @if let Some((target, label)) = file.at.as_ref().and_then(|at| self.steps.find(at)) { " " a href={ "#" (target) } { (label) } }

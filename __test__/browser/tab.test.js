@@ -1,0 +1,102 @@
+import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, before, test } from 'node:test'
+import { scratch } from '../../scripts/lib/dsh.js'
+import { OLD_HOST } from '../../scripts/lib/hosts.js'
+import { bash, startModel } from '../../scripts/lib/model.js'
+import { startWeb, until } from '../../scripts/lib/web.js'
+import { launchChromium } from '../support/pages.js'
+import { PROJECT, installed } from '../support/runs.js'
+
+let browser
+before(async () => (browser = await launchChromium()))
+after(() => browser.close())
+
+/** Real dsh, with a session that plays `moves`. */
+async function startSession(t, moves) {
+  const model = await startModel({ main: moves })
+  t.after(model.close)
+  const [profile, cwd] = [await installed(OLD_HOST, 'web'), scratch(PROJECT)]
+  const web = await startWeb(profile, { cwd, model })
+  t.after(() => web.stop())
+  const { workspace } = await web.call('workspace.create', { path: cwd })
+  const { sessionId } = await web.call('session.create', { workspaceId: workspace.workspaceId })
+  await web.prompt(sessionId, '[play:main]')
+  return { web, profile, sessionId }
+}
+
+async function openTab(t, web, title, locale = 'en-US') {
+  const page = await browser.newPage({ locale })
+  t.after(() => page.close())
+  await page.addLocatorHandler(page.getByRole('button', { name: /^(Continue|继续)$/ }), (button) => button.click())
+  await page.goto(web.link)
+  await page.getByText(title).first().click()
+  await page.getByText('Inquest', { exact: true }).click()
+  return { page, tab: page.frameLocator('iframe[title=Inquest]') }
+}
+
+test('the tab follows a run, and the step that is being read stays as it is', async (t) => {
+  let resume
+  const paused = new Promise((resolve) => (resume = resolve))
+  const echoes = Array.from({ length: 25 }, (_, index) => ({ calls: [bash(`echo ${index}`)] }))
+  const { web, profile, sessionId } = await startSession(t, [
+    ...echoes,
+    { calls: [bash('echo // >> sum.js; npm test')], before: () => paused },
+  ])
+  const { page, tab } = await openTab(t, web, 'Scripted session')
+  await tab.getByRole('heading', { name: 'UNKNOWN the turn is still running' }).waitFor()
+  await tab.getByText('bash echo 24').first().waitFor()
+
+  const step = tab.locator('.step').nth(10)
+  await step.locator('summary').click()
+  await step.locator('code').evaluate((code) => getSelection().selectAllChildren(code))
+  const reading = () =>
+    step.evaluate((element) => ({
+      top: Math.round(element.getBoundingClientRect().top),
+      selected: String(getSelection()),
+      isOpen: element.querySelector('details').open,
+      hasFocus: element.contains(document.activeElement),
+    }))
+  const first = await reading()
+  assert.deepEqual(first, { top: first.top, selected: 'echo 10', isOpen: true, hasFocus: true })
+  resume()
+  await tab.getByRole('heading', { name: 'FAIL npm test failed' }).waitFor()
+  await web.idle(sessionId)
+  await tab.locator('#figures').getByText('completed').waitFor()
+  const last = await reading()
+  assert.ok(Math.abs(last.top - first.top) <= 1, `the step moved from ${first.top} to ${last.top}`)
+  assert.deepEqual({ ...last, top: first.top }, first)
+  // The pointer has not moved, so this click lands on the same step.
+  await page.mouse.down()
+  await page.mouse.up()
+  assert.equal((await reading()).isOpen, false)
+
+  const { html } = (await (await web.askTab({ sessionId })).json()).result.value
+  const isCurrent = (body, fresh) =>
+    body.textContent === new DOMParser().parseFromString(fresh, 'text/html').body.textContent
+  await until('the tab to equal a fresh page', () => tab.locator('body').evaluate(isCurrent, html), 10_000)
+  await tab.locator('#findings a').first().click()
+  assert.match(await tab.locator(':target').innerText(), /exit 1/)
+  await until("the browser's language to be stored", () =>
+    /preference: en/.test(readFileSync(join(profile.home, 'settings.yaml'), 'utf8')),
+  )
+})
+
+test("in Chinese, a branch tells of its parent's failure, and the tab of a lost connection", async (t) => {
+  const { web, sessionId } = await startSession(t, [{ calls: [bash('npm test')] }, { text: 'All done.' }])
+  await until('the answer', async () => (await (await web.askTab({ sessionId })).text()).includes('All done.'))
+  await web.idle(sessionId)
+  const branch = await web.branch(sessionId)
+  await web.call('session.rename', { sessionId: branch, title: 'The branch' })
+  const { page, tab } = await openTab(t, web, 'The branch', 'zh-CN')
+  await tab.getByRole('heading', { name: 'UNKNOWN 无法判定 此分支还没有自己的工作' }).waitFor()
+  const note = /继承的历史不在此判定。\s+该会话目前的结论：✗ FAIL 未通过 npm test/
+  assert.match(await tab.locator('#branch').innerText(), note)
+
+  await web.prompt(branch, 'Thanks')
+  await tab.getByRole('heading', { name: 'PASS 通过' }).waitFor()
+  assert.match(await tab.locator('#branch').innerText(), note)
+  await page.route('**/inquest/page', (route) => route.abort())
+  await page.getByRole('alert').getByText('dsh 没有响应').waitFor()
+})
