@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { statSync } from 'node:fs'
 import { after, before, test } from 'node:test'
 import { pathToFileURL } from 'node:url'
-import { firefox } from 'playwright-core'
 import { findFirefox } from '../../scripts/lib/chromium.js'
+import { startFirefox } from '../support/firefox.js'
 import { Log, launchChromium, openPage, rendered } from '../support/pages.js'
 
 const PYTEST_FAILED = 'FAILED tests/test_sum.py::test_adds - assert 1 == 5\n1 failed, 2 passed in 0.10s'
@@ -111,9 +111,9 @@ test('3,000 steps stay under 5 MB, keep the edit before the failure, and mark ev
   const page = await openPage(browser, t, path)
   assert.match(await follow(page, page.locator('#findings a').first()), /pytest/)
   assert.match(await follow(page, page.locator('#edits a')), /edit sum\.py/)
-  const steps = await page.innerText('#steps')
-  assert.match(steps, /left out, §2\.\d+–§2\.798[^§]*§2\.799 .*§2\.800 ✎ edit.*§2\.801 .*§2\.802 .*§2\.803 [^⋯]*⋯/s)
-  assert.match(steps, /§1\.701 .*Turn 2\s+The words here are past events\.max_events/s)
+  const steps = (await page.innerText('#steps')).replaceAll(/^§(?!2\.(799|803) ).*<long>.*\n/gm, '')
+  assert.match(steps, /left out, §2\.2–§2\.79\d[^§]*§2\.799 .*§2\.800 ✎ edit.*§2\.801 .*§2\.802 .*§2\.803 [^⋯]*⋯/s)
+  assert.match(steps, /§1\.701 words not kept\s+Turn 2\s+The words here are past events\.max_events/s)
   const gaps = [...steps.matchAll(/⋯ ([\d,]+) steps? left out/g)].map(([, count]) => Number(count.replace(',', '')))
   assert.equal(gaps.reduce((sum, count) => sum + count) + (await page.locator('.step').count()), 3000)
   assert.deepEqual(await deadLinks(page), [])
@@ -201,22 +201,17 @@ test('in Chinese, none of our own words is English', async (t) => {
   )
 })
 
-test(
-  'a link into a closed step works in Firefox',
-  { skip: !findFirefox() && 'Firefox is not installed' },
-  async (t) => {
-    const other = await firefox.launch({ channel: 'moz-firefox', executablePath: findFirefox() })
-    t.after(() => other.close())
-    // Firefox has no command to emulate these.
-    const page = await other.newPage({ colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null })
-    const log = passing(failing(new Log().turn().times(60, (each) => each.bash('ls'))).edit('sum.py'))
-    await page.goto(pathToFileURL(rendered(log.end())).href)
-    assert.equal(await page.locator('.step details[open]').count(), 0)
-    assert.match(await follow(page, page.locator('.check .mark.fail')), /test_adds/)
-    const isInView = await page.$eval(':target', (call) => {
-      const { top, height } = call.getBoundingClientRect()
-      return height > 0 && top >= 0 && top < innerHeight
-    })
-    assert.ok(isInView)
-  },
-)
+const withFirefox = { skip: !findFirefox() && 'Firefox is not installed' }
+
+test('a link into a closed step works in Firefox', withFirefox, async (t) => {
+  const log = passing(failing(new Log().turn().times(60, (each) => each.bash('ls'))).edit('sum.py'))
+  const send = await startFirefox(t, findFirefox())
+  const evaluate = (expression) => send('ExecuteScript', { script: `return ${expression}`, args: [] })
+  await send('Navigate', { url: pathToFileURL(rendered(log.end())).href })
+  assert.doesNotMatch(await evaluate("document.querySelector('#steps').innerText"), /test_adds/)
+  const mark = await send('FindElement', { using: 'css selector', value: '.check .mark.fail' })
+  await send('ElementClick', { id: Object.values(mark)[0] })
+  assert.match(await evaluate("document.querySelector('#steps').innerText"), /test_adds/)
+  const { top, height } = await evaluate("document.querySelector(':target').getBoundingClientRect().toJSON()")
+  assert.ok(height > 0 && top >= 0 && top < (await evaluate('innerHeight')), `its top is at ${top}`)
+})

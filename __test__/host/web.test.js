@@ -107,9 +107,9 @@ for (const host of HOSTS) {
       return result
     }
     const words = async (question) => (await ask(question)).value.html.replace(/<style>.*<\/style>|<[^>]*>/gs, '')
+    assert.match(await words({ sessionId }), /FAIL npm test failed.*All done\./s)
     const { version } = (await ask({ sessionId })).value
     assert.deepEqual(await ask({ sessionId, version }), { ok: true, value: { version } })
-    assert.match(await words({ sessionId }), /FAIL npm test failed.*All done\./s)
     assert.match(await words({ sessionId, language: 'zh' }), /FAIL 未通过.*结果已完成/s)
     assert.match((await ask({ sessionId: 'session-absent', language: 'zh' })).error.message, /^找不到会话/)
     assert.equal((await web.askTab({ sessionId }, { origin: 'http://other.example' })).status, 403)

@@ -184,6 +184,7 @@ impl Page<'_> {
                         @if step.failed() { span.badge { "✗ " (self.say("failure", "有失败")) } " " }
                         @if step.edits() { span.tone.model { "✎ " } }
                         (ellipsized(&printable(&gist), MAX_GIST_CHARS))
+                        @if gist.is_empty() && has_lost_words { small { (self.say("words not kept", "文字未保留")) } }
                         @if step.calls.len() > 1 { " " small { "+" (step.calls.len() - 1) } }
                     }
                 }
