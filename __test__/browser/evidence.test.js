@@ -26,7 +26,7 @@ async function follow(page, link) {
 }
 
 const deadLinks = (page) =>
-  page.$$eval('a', (links) =>
+  page.$$eval('a[href], a.mark', (links) =>
     links.filter((link) => !document.getElementById(link.getAttribute('href')?.slice(1))).map((link) => link.outerHTML),
   )
 
