@@ -10,21 +10,24 @@ const FRAME = { params: { [constants.ZSTD_c_checksumFlag]: 1 } }
 const CHECKS = ['npm test', 'npm run lint 2>&1 | tail -20', 'cd api && pytest -q', 'cargo test']
 
 let state = 1
-const below = (limit) => (state = (state * 48_271) % 0x7fff_ffff) % limit
-const pick = (list) => list[below(list.length)]
+export const below = (limit) => (state = (state * 48_271) % 0x7fff_ffff) % limit
+export const pick = (list) => list[below(list.length)]
 const VOCABULARY = Array.from({ length: 400 }, () =>
   Array.from({ length: 2 + below(7) }, () => pick('etaoinshrdlucmfp')).join(''),
 )
-const word = () => pick(VOCABULARY)
+export const word = () => pick(VOCABULARY)
 const line = () =>
   pick([
     `  const ${word()} = ${word()}("${word()}", ${below(999)})`,
     `src/${word()}/${word()}.ts:${below(500)}: ${word()} ${word()}`,
     `\t// ${word()} ${word()} ${word()} 说明`,
   ])
-const [CODE, PROSE] = [Array.from({ length: 40_000 }, line).join('\n'), Array.from({ length: 200_000 }, word).join(' ')]
+export const [CODE, PROSE] = [
+  Array.from({ length: 40_000 }, line).join('\n'),
+  Array.from({ length: 200_000 }, word).join(' '),
+]
 
-function excerpt(text, typical) {
+export function excerpt(text, typical) {
   const start = below(text.length - typical * 4)
   return text.slice(start, start + Math.ceil(typical * pick([0.1, 0.2, 0.5, 1, 3.2])))
 }
@@ -131,14 +134,14 @@ function writeSession(home, number, steps, totals) {
   }
 }
 
-/** A dsh home under `.bench`, made once. `totals.json` in it has the true sums. */
-export function generatedHome(sessions, steps) {
-  const home = join(import.meta.dirname, '../../.bench', `${sessions}x${steps}`)
-  ensure(home, writeSession.toString(), () => {
+/** A home under `.bench`, made once; by default dsh's. `totals.json` in it has the true sums. */
+export function generatedHome(sessions, steps, write = writeSession, prefix = '') {
+  const home = join(import.meta.dirname, '../../.bench', `${prefix}${sessions}x${steps}`)
+  ensure(home, write.toString(), () => {
     console.error(`generating ${sessions} × ${steps} steps…`)
     const totals = { steps: 0, inputTokens: 0, decodedBytes: 0 }
     state = 7
-    for (let number = 0; number < sessions; number++) writeSession(home, number, steps, totals)
+    for (let number = 0; number < sessions; number++) write(home, number, steps, totals)
     writeFileSync(join(home, 'totals.json'), JSON.stringify(totals))
   })
   return home

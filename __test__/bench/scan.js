@@ -1,21 +1,27 @@
 // agentsview (PyPI) and ccusage (npm) take part if they are on PATH.
 
 import assert from 'node:assert/strict'
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { scratch } from '../../scripts/lib/dsh.js'
-import { BIN, inquest, readJson } from '../support/cli.js'
+import { BIN, inquest, logsUnder, readJson } from '../support/cli.js'
 import { generatedHome } from './generate.js'
 import { compare, node } from './measure.js'
+import { writeTranscript } from './transcripts.js'
 
-const results = {}
-for (const sessions of [50, 500]) {
-  const home = generatedHome(sessions, 20)
+function assertSums(home, sessions) {
   const [truth, { runs, totals }] = [
     readJson(home, 'totals.json'),
     JSON.parse(inquest(['scan', home, '--format', 'json']).stdout),
   ]
   assert.deepEqual([runs, totals.steps, totals.tokens.input], [sessions, truth.steps, truth.inputTokens])
   console.log(`\n${sessions} sessions, ${Math.round(truth.decodedBytes / 1e6)} MB decoded`)
+}
+
+const results = {}
+for (const sessions of [50, 500]) {
+  const home = generatedHome(sessions, 20)
+  assertSums(home, sessions)
   results[sessions] = compare(
     { floor: node(join(import.meta.dirname, 'floor.js'), home), scan: node(BIN, 'scan', home) },
     7,
@@ -35,42 +41,33 @@ compare({ scan: node(BIN, 'scan', dshHome), agentsview: ['agentsview', 'sync'] }
   DSH_HOME: dshHome,
 })
 
-function transcript(session) {
-  const rows = Array.from({ length: 200 }, (_, step) => {
-    const [id, common] = [
-      `${session}-${step}`,
-      { sessionId: `s${session}`, cwd: '/srv/bench', timestamp: new Date(1.8e12 + step * 1000).toISOString() },
-    ]
-    const content = [{ type: 'tool_use', id, name: 'Bash', input: { command: `cat file${step}` } }]
-    return [
-      {
-        ...common,
-        type: 'assistant',
-        requestId: id,
-        message: {
-          id,
-          model: 'claude-sonnet-4-20250514',
-          content,
-          usage: { input_tokens: 5, output_tokens: 50, cache_read_input_tokens: 9000 },
-        },
-      },
-      {
-        ...common,
-        type: 'user',
-        message: { content: [{ type: 'tool_result', tool_use_id: id, content: 'a line of output\n'.repeat(200) }] },
-      },
-    ]
-  })
-  return [
-    `projects/bench/s${session}.jsonl`,
-    rows
-      .flat()
-      .map((row) => `${JSON.stringify(row)}\n`)
-      .join(''),
-  ]
-}
-console.log('\n100 Claude Code sessions')
-const claudeHome = scratch(Object.fromEntries(Array.from({ length: 100 }, (_, session) => transcript(session))))
-compare({ scan: node(BIN, 'scan', claudeHome), ccusage: ['ccusage', 'daily', '--offline', '--json'] }, 3, {
+const claudeHome = generatedHome(300, 50, writeTranscript, 'claude-')
+assertSums(claudeHome, 300)
+compare({ ccusage: ['ccusage', 'daily', '--offline', '--json'], scan: node(BIN, 'scan', claudeHome) }, 5, {
   CLAUDE_CONFIG_DIR: claudeHome,
 })
+
+// Ten reports, each under many ids, with one folder for each as a CI job uploads them.
+const reports = logsUnder(dshHome)
+  .slice(0, 10)
+  .map((log) => inquest(['render', log, '--set', 'labels.prompt=v1']).stdout)
+const [artifacts, stored] = [scratch(), {}]
+let written = 0
+for (const count of [2000, 20_000]) {
+  for (; written < count; written++) {
+    mkdirSync(join(artifacts, `job-${written}`))
+    const report = reports[written % reports.length].replaceAll('session-bench-', `session-${written}-`)
+    writeFileSync(join(artifacts, `job-${written}/report.json`), report)
+  }
+  assert.equal(JSON.parse(inquest(['scan', artifacts, '--format', 'json']).stdout).runs, count)
+  console.log(`\n${count} stored reports of ${Math.round(reports[0].length / 1000)} kB`)
+  const scan = (...flags) => node(BIN, 'scan', artifacts, ...flags)
+  stored[count] = compare(
+    { text: scan('--by', 'week'), html: scan('--format', 'html'), ndjson: scan('--format', 'ndjson') },
+    3,
+  )
+}
+rmSync(artifacts, { recursive: true })
+console.log(
+  `scan: ten times the reports take ${(stored[20_000].text.ms / stored[2000].text.ms).toFixed(1)} times as long`,
+)

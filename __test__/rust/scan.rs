@@ -1,3 +1,6 @@
+mod cost;
+mod reports;
+
 use serde_json::{Value, json};
 
 use crate::log::Log;

@@ -1,6 +1,7 @@
 //! Facts about a run, with no opinion on them.
 
 mod context;
+mod cost;
 mod outcome;
 mod stats;
 
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use context::{Context, LargeResult};
+pub use cost::{Cost, amount};
 pub use outcome::{ErrorDetail, Outcome, Status, shown_reason};
 pub use stats::{Stats, ToolStats, Totals};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Run;
+use super::{Cost, Run};
 use crate::model::{Millis, Session, Timing, ToolCall, Usage};
 use crate::redact::{Redacted, Redactor};
 
@@ -38,6 +38,8 @@ pub struct Stats {
     pub chunk_count: u64,
     /// Everything that the session was billed, failed requests and compaction included.
     pub tokens: Usage,
+    /// The part of `tokens` whose model is known. Compaction is put to the model of the request that follows it.
+    pub tokens_by_model: BTreeMap<Redacted, Usage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens_compaction: Option<Usage>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,6 +86,7 @@ impl Stats {
             tokens: session.requests.iter().filter_map(|request| request.stream.usage).sum::<Usage>()
                 + session.other_usage.values().copied().sum()
                 + tokens_compaction,
+            tokens_by_model: Self::tokens_by_model(session, redactor),
             tokens_compaction: Some(tokens_compaction),
             timing: Some(session.timing),
             events_by_type,
@@ -95,6 +98,28 @@ impl Stats {
                 tool.latency_ms_max = Millis(tool.latency_ms_max.0.max(latency.0));
             }),
         }
+    }
+
+    pub fn tokens_by_model(session: &Session, redactor: &Redactor) -> BTreeMap<Redacted, Usage> {
+        let model_at = |seq: u64| {
+            let next = session.requests.iter().find(|request| request.start.seq >= seq);
+            next.or(session.requests.last()).map_or("", |request| &request.prefix.route.model)
+        };
+        let requests = session.requests.iter().map(|request| (&*request.prefix.route.model, request.stream.usage));
+        let compactions = session.compactions.iter().map(|compaction| (model_at(compaction.at.seq), compaction.usage));
+        let others = session.other_usage.iter().map(|(model, usage)| (&**model, Some(*usage)));
+        let (mut shown_names, mut sums) = (BTreeMap::new(), BTreeMap::new());
+        for (model, usage) in requests.chain(compactions).chain(others).filter(|(model, _)| !model.is_empty()) {
+            let Some(usage) = usage else { continue };
+            let name = shown_names.entry(model).or_insert_with(|| redactor.name(model));
+            sums.entry(name.clone()).and_modify(|sum| *sum = *sum + usage).or_insert(usage);
+        }
+        sums
+    }
+
+    /// In a report of release 0.1.0, that is all of them.
+    pub fn tokens_of_no_model(&self) -> Usage {
+        self.tokens.beyond(self.tokens_by_model.values().copied().sum())
     }
 
     /// Adds up something of each top-level call, under its tool's name.
@@ -125,6 +150,9 @@ pub struct Totals {
     pub tool_calls: u64,
     pub tool_failures: u64,
     pub tokens: Usage,
+    /// Only if `prices` or `gate.max_cost` is set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
 }
 
 impl Totals {
@@ -134,6 +162,7 @@ impl Totals {
             tool_calls: sum.tool_calls + stats.tool_calls,
             tool_failures: sum.tool_failures + stats.tool_failures.unwrap_or(stats.tool_errors),
             tokens: sum.tokens + stats.tokens,
+            cost: None,
         })
     }
 }

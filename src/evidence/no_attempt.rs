@@ -38,7 +38,8 @@ pub fn could_not_start(command: &Command, shown: &Shown, output: &str) -> bool {
         let is_about_it = |name: Option<&str>| name.map_or(!needs_name, |name| is_own_word(command, name));
         printed.find(&runner.output.no_start).iter().any(|found| is_about_it(found.text("name")))
     };
-    let (own, whole) = (Printed::new(&shown.text), Printed::new(output));
+    let own = shown.printed();
+    let whole = if shown.text == output { shown.printed() } else { Printed::new(output) };
     // What a script's own runner refuses is a fault of the script, unless the command passed it arguments.
     let passes_arguments = shown.check.scope.selection != Default::default();
     let runners = if passes_arguments {
@@ -78,7 +79,7 @@ pub fn had_nothing_to_check(command: &Command, shown: &Shown, has_failed: bool) 
     if has_parts && (has_failed || !shown.view.is_whole()) {
         return false;
     }
-    let printed = Printed::new(&shown.text);
+    let printed = shown.printed();
     let says_so = |runner: &Runner| {
         // A build that is up to date has passed.
         let applies = runner.launches.is_none() || check.check_type != CheckType::Build;

@@ -8,7 +8,7 @@ use super::view::{View, route};
 use crate::model::source_files::is_project_file;
 use crate::model::{Basis, CheckType, Part, Results, lists};
 use crate::runners::banner::{self, Banner, is_launchers_line};
-use crate::runners::{Invoked, Printed, Reading, Runner, Summary, Verdict, catalog};
+use crate::runners::{Invoked, Printed, Reading, Runner, Sieve, Summary, Verdict, catalog};
 use crate::shell::programs::{printed_files, prints_nothing, written_files};
 use crate::shell::{Command, program_name};
 
@@ -22,6 +22,7 @@ pub struct Shown<'a> {
     pub check: &'a Invoked,
     /// The part of the output that its own can be in, without the prefixes that launchers add.
     pub text: Cow<'a, str>,
+    sieve: Sieve,
     pub view: View,
     pub banner: Banner,
     /// What the runners say that is surely this check's.
@@ -148,6 +149,7 @@ impl<'a> Shown<'a> {
             readings: Vec::new(),
             launchers: Vec::new(),
             shares_failure: false,
+            sieve: Sieve::default(),
             is_alone,
             lacks_end: line.lacks_end(),
         };
@@ -169,7 +171,7 @@ impl<'a> Shown<'a> {
                     && !(line.is_saved(command) && line.script.commands[command].hides_errors)
         };
         let beside: Vec<_> = (0..checks.len()).filter(is_beside).collect();
-        let printed = Printed::new(&self.text);
+        let printed = Printed::sifted(&self.text, &self.sieve);
         for family in catalog().families() {
             let is_launcher = family.launches.is_some();
             if !is_launcher && claim(check, family) == 0 {
@@ -233,6 +235,10 @@ impl<'a> Shown<'a> {
         }
     }
 
+    pub fn printed(&self) -> Printed<'_> {
+        Printed::sifted(&self.text, &self.sieve)
+    }
+
     fn summaries(&self) -> impl Iterator<Item = (&Reading, &Summary)> {
         self.readings.iter().flat_map(|reading| reading.summaries.iter().map(move |summary| (reading, summary)))
     }
@@ -251,7 +257,7 @@ impl<'a> Shown<'a> {
         }
         let ends_with_it =
             self.is_alone && self.view.keeps_the_end() && self.view.searches.is_empty() && !self.has_spoken();
-        (ends_with_it && Printed::new(&self.text).has(&catalog().common().output.other_failure))
+        (ends_with_it && Printed::sifted(&self.text, &self.sieve).has(&catalog().common().output.other_failure))
             .then_some(Basis::FailureLines)
     }
 

@@ -15,6 +15,7 @@ pub struct LoadedRun {
     pub subagents: Vec<Session>,
     entries: Option<Window<Entry>>,
     has_evidence: bool,
+    source: &'static str,
 }
 
 impl LoadedRun {
@@ -32,7 +33,8 @@ impl LoadedRun {
         let stored_with_it: HashSet<_> = subagents.iter().map(|subagent| subagent.header.id.clone()).collect();
         let others = family.descendants(reader, &root.header.id, Keep { events: false, ..keep });
         subagents.extend(others.into_iter().filter(|subagent| !stored_with_it.contains(&subagent.header.id)));
-        Ok(Some(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence }))
+        let source = input.source().map_or("", |source| source.name());
+        Ok(Some(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence, source }))
     }
 
     pub fn run(&self) -> Run<'_> {
@@ -41,8 +43,13 @@ impl LoadedRun {
 
     pub fn report(&self, reader: &Reader) -> Report {
         let listing = self.entries.as_ref().map(|entries| Listing { entries, looks_up_artifacts: false });
-        Build { listing, traces: self.has_evidence, ..Build::of(&self.run(), &reader.options, &reader.secrets) }
-            .report()
+        Build {
+            listing,
+            traces: self.has_evidence,
+            source: self.source,
+            ..Build::of(&self.run(), &reader.options, &reader.secrets)
+        }
+        .report()
     }
 }
 

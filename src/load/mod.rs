@@ -92,6 +92,17 @@ impl Reader {
     pub fn report(&self, input: &Input, keep: Keep) -> Result<Report, LoadError> {
         Ok(self.load(input, keep, None)?.into_report(self))
     }
+
+    /// Of a file that is taken to be a `report.json`. Its `events`, `requests` and `artifacts` may be left empty.
+    pub fn stored_figures(&self, input: &Input) -> Result<Report, LoadError> {
+        stored::figures(self, input)
+    }
+
+    pub fn without_labels(&self) -> Self {
+        let mut reader = Self { patch: self.patch.without("labels"), ..self.clone() };
+        Arc::make_mut(&mut reader.options).labels.clear();
+        reader
+    }
 }
 
 impl Loaded {

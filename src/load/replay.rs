@@ -50,6 +50,7 @@ impl Replay {
         let stats = &mut report.stats;
         (stats.nested_tool_calls, stats.retries, stats.tokens_compaction, stats.timing) = (None, None, None, None);
         (report.session.event_count, report.overview.knows_checks, report.signals) = (self.replayed, false, Vec::new());
+        report.source = None;
         report
     }
 }

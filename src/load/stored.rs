@@ -5,6 +5,8 @@ use std::io::BufReader;
 use std::ops::ControlFlow;
 
 use serde::Deserialize;
+use serde::de::value::MapDeserializer;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::replay::Replay;
@@ -25,6 +27,28 @@ use crate::source::rows::Item;
 const MAX_REPORT_BYTES: u64 = 512 << 20;
 
 pub fn report(reader: &Reader, input: &Input) -> Result<Report, LoadError> {
+    parse(reader, input, read_text(input)?)
+}
+
+/// A report whose long lists may be left empty, which is several times faster to read.
+pub fn figures(reader: &Reader, input: &Input) -> Result<Report, LoadError> {
+    let text = read_text(input)?;
+    let Some(mut report) = without_lists(&text) else { return parse(reader, input, text) };
+    apply_settings(&mut report, reader)?;
+    Ok(report)
+}
+
+/// `None` for anything but a healthy report of ours.
+fn without_lists(text: &str) -> Option<Report> {
+    let mut fields: HashMap<&str, &RawValue> = serde_json::from_str(text).ok()?;
+    for list in ["events", "requests", "artifacts"] {
+        fields.insert(list, serde_json::from_str("[]").ok()?);
+    }
+    let report = Report::deserialize(MapDeserializer::<_, serde_json::Error>::new(fields.into_iter())).ok()?;
+    (report.schema_version == SCHEMA_VERSION).then_some(report)
+}
+
+fn read_text(input: &Input) -> Result<String, LoadError> {
     let unreadable = |cause: String| LoadError::Unreadable { name: input.name.clone(), cause };
     let text = input
         .file
@@ -37,6 +61,11 @@ pub fn report(reader: &Reader, input: &Input) -> Result<Report, LoadError> {
             MAX_REPORT_BYTES >> 20
         )));
     }
+    Ok(text)
+}
+
+fn parse(reader: &Reader, input: &Input, text: String) -> Result<Report, LoadError> {
+    let unreadable = |cause: String| LoadError::Unreadable { name: input.name.clone(), cause };
     let fields: Value = serde_json::from_str(&without_lone_surrogates(&text))
         .map_err(|error| unreadable(format!("not valid JSON: {error}")))?;
     drop(text);
@@ -177,7 +206,7 @@ fn apply_settings(report: &mut Report, reader: &Reader) -> Result<(), LoadError>
     for outcome in outcomes.filter(|outcome| reader.patch.sets("exit", &crate::model::wire_name(&outcome.status))) {
         outcome.exit_code = outcome.status.exit_code(&reader.options.exit);
     }
-    let mut stored = Options { gate: report.gate.clone(), ..Options::default() };
+    let mut stored = Options { gate: report.gate.clone(), prices: report.prices.clone(), ..Options::default() };
     stored.audit.ignore_changes = report.audit.ignore_changes.clone();
     report.judge_again(&stored.patched(&reader.patch)?, &Redactor::new(&reader.options.redact, None, &reader.secrets));
     Ok(())

@@ -158,6 +158,9 @@ pub struct GateSettings {
     /// The most seconds that the run may spend in turns, its subagents' included.
     #[schemars(range(min = 0))]
     pub max_seconds: Option<f64>,
+    /// The most that the run and its subagents may cost at your `prices`. Tokens with no price make it unknown.
+    #[schemars(range(min = 0))]
+    pub max_cost: Option<f64>,
 }
 
 impl GateSettings {

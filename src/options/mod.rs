@@ -3,8 +3,11 @@
 mod audit;
 mod loosening;
 mod pattern;
+mod prices;
 mod sections;
 mod validate;
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +16,7 @@ use serde_json::{Map, Value, json};
 pub use audit::*;
 pub use loosening::refuse_loosening;
 pub use pattern::Pattern;
+pub use prices::{Price, Prices};
 pub use sections::*;
 pub use validate::{UnknownKey, accepted, check_arguments, schema};
 
@@ -29,6 +33,10 @@ pub struct Options {
     pub flight: Flight,
     pub audit: Audit,
     pub gate: GateSettings,
+    /// Your prices for a million tokens, by model, such as `{"deepseek-*": {input: 0.3, output: 1.2, cache_read: 0.03}}`.
+    pub prices: Prices,
+    /// Names and values of your own, such as `{prompt: "v7"}`. The report keeps them, and `scan` groups by them.
+    pub labels: BTreeMap<String, String>,
     pub workspace: Workspace,
     pub tools: Tools,
     /// The language of text for people. `auto` follows dsh's preference, then the system's.
@@ -65,7 +73,7 @@ impl Patch {
     /// For `--set key=value`.
     pub fn assignment(key: &str, text: &str) -> Result<Self, OptionError> {
         let value = validate::read_typed(key, text);
-        Self::strict(key.rsplit('.').fold(value, |inner, name| json!({ name: inner })))
+        Self::strict(validate::names_in(key).into_iter().rfold(value, |inner, name| json!({ name: inner })))
     }
 
     pub fn sets(&self, section: &str, key: &str) -> bool {
@@ -74,6 +82,12 @@ impl Patch {
 
     pub fn sections(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
+    }
+
+    pub fn without(&self, section: &str) -> Self {
+        let mut rest = self.clone();
+        rest.0.shift_remove(section);
+        rest
     }
 
     pub fn extend(&mut self, later: &Patch) {
@@ -161,6 +175,12 @@ mod tests {
     fn an_assignment_takes_the_type_of_its_key() {
         let set = |key, text| Options::default().patched(&Patch::assignment(key, text).unwrap()).unwrap();
         assert_eq!(set("output.dir", "2026").output.dir, "2026");
+        assert_eq!(set("labels.ci.job", "7").labels["ci.job"], "7");
+        assert_eq!(set("prices.gpt-5.1.input", "2").prices.of("gpt-5.1").unwrap().input, Some(2.0));
+        assert_eq!(set("prices.gpt-5.1", r#"{"output": 9}"#).prices.of("gpt-5.1").unwrap().output, Some(9.0));
+        assert!(
+            Patch::assignment("prices.m.inptu", "2").is_err() && Patch::assignment("prices.m.input", "-1").is_err()
+        );
         assert_eq!(set("events.max_events", "5").events.max_events, 5);
         assert!(Patch::assignment("gate.require", "").is_err());
         assert_eq!(set("gate.require", "test, lint").gate.require.len(), 2);

@@ -171,9 +171,21 @@ fn accepted_type(schema: &Value) -> String {
     }
 }
 
+/// The names on a key's path. One that the user chooses, such as a model's, may have dots of its own.
+pub fn names_in(key: &str) -> Vec<&str> {
+    let Some((section, rest)) = key.split_once('.') else { return vec![key] };
+    let Some(entry) = schema()["properties"][section].get("additionalProperties") else {
+        return key.split('.').collect();
+    };
+    match rest.rsplit_once('.') {
+        Some((name, field)) if names(entry).contains(&field) => vec![section, name, field],
+        _ => vec![section, rest],
+    }
+}
+
 /// Reads a command line's text as the type that `key` has. A list of words may be typed with commas.
 pub fn read_typed(key: &str, text: &str) -> Value {
-    let schema = key.split('.').try_fold(schema(), property).unwrap_or(&Value::Null);
+    let schema = names_in(key).into_iter().try_fold(schema(), property).unwrap_or(&Value::Null);
     let parsed = serde_json::from_str::<Value>(text).ok();
     let is_list = alternatives(schema).into_iter().any(|choice| has_type(choice, "array"));
     match parsed {

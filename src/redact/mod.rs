@@ -51,6 +51,12 @@ impl From<&'static str> for Redacted {
     }
 }
 
+impl Redacted {
+    pub fn followed_by(&self, literal: &'static str) -> Self {
+        Self(format!("{self}{literal}"))
+    }
+}
+
 impl Deref for Redacted {
     type Target = str;
     fn deref(&self) -> &str {
@@ -121,6 +127,13 @@ impl Redactor {
     pub fn name(&self, name: &str) -> Redacted {
         let spans = if self.options.secrets { self.spans(name, false) } else { Vec::new() };
         Redacted(ellipsized(&masked(name, &spans), 256))
+    }
+
+    /// The same for the value of a field, which is masked whole if the field's name makes it a secret.
+    pub fn name_under(&self, field: &str, name: &str) -> Redacted {
+        let hides_something = |text: &str| self.name(text).contains(MASK);
+        let is_secret = !hides_something(name) && hides_something(&format!("{field}={name}"));
+        if is_secret { MASK.into() } else { self.name(name) }
     }
 
     /// A resolved path.

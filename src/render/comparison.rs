@@ -3,6 +3,7 @@
 use super::audit::{check_state, status_word};
 use super::document::{Document, Format};
 use super::json;
+use crate::analysis::Cost;
 use crate::ledger::Check;
 use crate::model::{Language, Millis, duration, ellipsized, grouped, say, wire_name};
 use crate::report::{Changed, Comparison, Report};
@@ -35,6 +36,22 @@ fn figure(label: &str, a: u64, b: u64, show: fn(u64) -> String) -> String {
         change if change.is_finite() => format!("{label}: {} → {} ({change:+.0}%)", show(a), show(b)),
         _ => format!("{label}: {} → {}", show(a), show(b)),
     }
+}
+
+fn cost(comparison: &Comparison, language: Language) -> Option<String> {
+    let (a, b) = (comparison.a.totals.cost.as_ref(), comparison.b.totals.cost.as_ref());
+    a.or(b)?;
+    let words = |cost: Option<&Cost>| match cost {
+        Some(cost) => cost.phrase().get(language).to_owned(),
+        None => say!(language, "unpriced", "未定价"),
+    };
+    let (label, from, to) = (language.pick("Cost", "费用"), words(a), words(b));
+    let totals = a.and_then(|cost| cost.total).zip(b.and_then(|cost| cost.total));
+    Some(match totals.map(|(a, b)| (b / a - 1.0) * 100.0) {
+        _ if a == b => format!("{label}: {from}"),
+        Some(change) if change.is_finite() => format!("{label}: {from} → {to} ({change:+.0}%)"),
+        _ => format!("{label}: {from} → {to}"),
+    })
 }
 
 fn document(comparison: &Comparison, language: Language) -> Document {
@@ -79,7 +96,7 @@ fn document(comparison: &Comparison, language: Language) -> Document {
         figure(language.pick("Tool calls", "工具调用"), a.totals.tool_calls, b.totals.tool_calls, grouped),
         figure(language.pick("Failed calls", "失败的调用"), a.totals.tool_failures, b.totals.tool_failures, grouped),
     ];
-    document.section(language.pick("Figures", "数据"), figures);
+    document.section(language.pick("Figures", "数据"), figures.into_iter().chain(cost(comparison, language)));
     let tools = comparison.tools.iter().map(|tool| {
         [
             figure(tool.name, tool.calls.a, tool.calls.b, grouped),

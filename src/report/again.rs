@@ -9,7 +9,7 @@ use crate::rules::gates::{EVIDENCE_COMPLETE, Gap, Summary};
 use crate::rules::{Cause, Verdict};
 
 impl Report {
-    /// `given` has the settings, and the audit's options that the user has set now.
+    /// `given` has the settings and the prices, and the labels and the audit's options that the user has set now.
     pub fn judge_again(&mut self, given: &Options, redactor: &Redactor) {
         let shown = |text: &str| redactor.name(text).to_string();
         let mut settings = given.gate.masked(shown);
@@ -27,6 +27,15 @@ impl Report {
         if (&settings.known_failures, &settings.protect) != (&self.gate.known_failures, &self.gate.protect) {
             marks::apply(&mut self.checks, self.changes.as_mut(), &settings);
         }
+        self.labels.extend(super::shown_labels(given, redactor));
+        if given.prices != self.prices {
+            self.prices = given.prices.clone();
+            // What was found under the old prices no longer stands, so the limit counts as a new one.
+            if self.gate.max_cost == settings.max_cost {
+                self.gate.max_cost = None;
+            }
+        }
+        self.totals.cost = super::cost_if_wanted(&self.stats, &self.subagents, given);
         let summary = Summary {
             checks: &self.checks,
             changes: self.changes.as_ref(),
@@ -54,8 +63,8 @@ impl Report {
             of_type().any(|check| check.is_good() && !check.stale) && !of_type().any(covers_workspace)
         };
         // The run did not look for a command that it did not know, so its absence proves nothing.
-        let reader = LineReader::with_checks(&self.audit.checks, &old.commands);
         let was_not_looked_for = |line: &String| {
+            let reader = LineReader::with_checks(&self.audit.checks, &old.commands);
             let ran = |own: &CustomCheck| {
                 self.checks.iter().any(|check| check.command.contains(own.command.trim_start_matches("./")))
             };

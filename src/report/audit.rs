@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Report;
-use crate::analysis::{At, Context, LargeResult, Status};
+use crate::analysis::{At, Context, Cost, LargeResult, Status};
 use crate::ledger::{AttemptRecord, Changes, CheckState, FailingTest};
 use crate::model::{CheckType, Counts, Doubt, Evidence, Millis, Usage, iso_time};
 use crate::redact::Redacted;
@@ -176,6 +176,9 @@ pub struct AuditTotals {
     pub tool_failures: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<Tokens>,
+    /// Only if `prices` or `gate.max_cost` is set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
 }
 
 impl From<&crate::analysis::Totals> for AuditTotals {
@@ -185,6 +188,7 @@ impl From<&crate::analysis::Totals> for AuditTotals {
             tool_calls: totals.tool_calls,
             tool_failures: totals.tool_failures,
             tokens: Tokens::of(totals.tokens, None),
+            cost: totals.cost.clone(),
         }
     }
 }
@@ -222,7 +226,10 @@ impl<'a> Audit<'a> {
             parent: subagent.parent.as_ref(),
             label: subagent.label.as_ref(),
             outcome: subagent.outcome.status,
-            figures: (&crate::analysis::Totals::of([&subagent.stats])).into(),
+            figures: AuditTotals {
+                cost: report.totals.cost.is_some().then(|| Cost::of([&subagent.stats], &report.prices)),
+                ..(&crate::analysis::Totals::of([&subagent.stats])).into()
+            },
         });
         Self {
             schema_version: "1.0",

@@ -14,6 +14,8 @@ use crate::options::Options;
 use crate::redact::{KnownSecrets, Redactor};
 use crate::rules::gates::Summary;
 use crate::rules::{Facts, Verdict, signals};
+use crate::source::Source;
+use crate::source::dsh::Dsh;
 
 const TITLE_CHARS: usize = 200;
 
@@ -27,6 +29,8 @@ pub struct Build<'a> {
     /// `None` leaves `events`, `artifacts` and `requests` empty, for outputs that show none of them.
     pub listing: Option<Listing<'a>>,
     pub traces: bool,
+    /// The agent that ran.
+    pub source: &'static str,
 }
 
 pub struct Listing<'a> {
@@ -37,7 +41,7 @@ pub struct Listing<'a> {
 impl<'a> Build<'a> {
     /// The figures and the verdict alone, all under the operator's options.
     pub fn of(run: &'a Run<'a>, operator: &'a Options, secrets: &'a KnownSecrets) -> Self {
-        Self { run, options: operator, operator, secrets, listing: None, traces: false }
+        Self { run, options: operator, operator, secrets, listing: None, traces: false, source: Dsh.name() }
     }
 
     pub fn report(&self) -> Report {
@@ -45,9 +49,18 @@ impl<'a> Build<'a> {
         let redactor_for = |options: &Options| Redactor::new(&options.redact, root.header.cwd.as_deref(), self.secrets);
         let (redactor, operator_redactor) = (&redactor_for(self.options), redactor_for(self.operator));
         let facts = Facts::of(run, self.operator, &operator_redactor);
-        let stats = Stats::of(root, redactor);
-        let subagents: Vec<_> = run.subagents().iter().map(|session| self.subagent(session, redactor)).collect();
-        let totals = Totals::of([&stats].into_iter().chain(subagents.iter().map(|subagent| &subagent.stats)));
+        // Prices go by a model's name, which the agent must not be able to mask.
+        let stats_of = |session| Stats {
+            tokens_by_model: Stats::tokens_by_model(session, &operator_redactor),
+            ..Stats::of(session, redactor)
+        };
+        let stats = stats_of(root);
+        let subagents: Vec<_> =
+            run.subagents().iter().map(|session| self.subagent(session, stats_of(session), redactor)).collect();
+        let totals = Totals {
+            cost: super::cost_if_wanted(&stats, &subagents, self.operator),
+            ..Totals::of([&stats].into_iter().chain(subagents.iter().map(|subagent| &subagent.stats)))
+        };
         let shown = |text: &str| operator_redactor.name(text).to_string();
         let summary = Summary {
             checks: &facts.ledger.checks,
@@ -64,6 +77,8 @@ impl<'a> Build<'a> {
             schema_version: SCHEMA_VERSION,
             plugin: Plugin { name: PLUGIN_NAME.into(), version: PLUGIN_VERSION.into() },
             generated_at: root.last_event.map(|last| last.time).or(root.header.created_at).unwrap_or_default(),
+            source: Some(self.source.into()),
+            labels: super::shown_labels(self.operator, &operator_redactor),
             session: session_info(root, redactor),
             outcome: Outcome::of_run(run, &self.options.exit, redactor),
             events: listing
@@ -84,6 +99,7 @@ impl<'a> Build<'a> {
             verdict: Verdict::of(&facts, &summary, &self.operator.gate),
             gate: self.operator.gate.masked(shown),
             audit: super::AuditSettings::of(&self.operator.audit, &operator_redactor),
+            prices: self.operator.prices.clone(),
             trace: self.traces.then(|| Trace::of_run(&facts, redactor)),
             checks: facts.ledger.checks,
             uncounted_attempts: facts.ledger.uncounted,
@@ -98,13 +114,13 @@ impl<'a> Build<'a> {
         report
     }
 
-    fn subagent(&self, session: &Session, redactor: &Redactor) -> Subagent {
+    fn subagent(&self, session: &Session, stats: Stats, redactor: &Redactor) -> Subagent {
         Subagent {
             id: redactor.name(&session.header.id),
             parent: session.header.parent.as_deref().map(|parent| redactor.name(parent)),
             label: session.label.as_ref().map(|label| redactor.line(label, TITLE_CHARS)),
             outcome: Outcome::of_session(session, &self.options.exit, redactor),
-            stats: Stats::of(session, redactor),
+            stats,
             turns: turns(session, redactor),
         }
     }

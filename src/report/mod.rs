@@ -21,13 +21,13 @@ pub use build::{Build, Listing};
 pub use comparison::{Changed, Comparison};
 pub use events::{EventDetail, EventRecord, ResultStatus};
 pub use requests::{RequestRecord, flight_records};
-pub use scan::{ScanRow, ScanSummary, worst_first};
+pub use scan::{Digest, Failure, Group, Grouping, ScanRow, ScanSummary, Search, worst_first};
 pub use trace::{Lane, Trace, TracedCall, TracedRequest};
 
-use crate::analysis::{At, Context, ErrorDetail, Outcome, Stats, Totals};
+use crate::analysis::{At, Context, Cost, ErrorDetail, Outcome, Stats, Totals};
 use crate::ledger::{AttemptRecord, Changes, Check};
-use crate::model::{Millis, ProblemKind, Time};
-use crate::options::{CustomCheck, GateSettings, Globs};
+use crate::model::{Language, Millis, ProblemKind, Time};
+use crate::options::{CustomCheck, GateSettings, Globs, Prices};
 use crate::redact::{Redacted, Redactor};
 use crate::rules::{Signal, Verdict};
 
@@ -40,6 +40,12 @@ pub struct Report {
     pub plugin: Plugin,
     /// The time of the last event, never the clock's.
     pub generated_at: Time,
+    /// The agent that ran: `dsh`, `claude-code` or `codex`. Null in a report of release 0.1.0.
+    #[serde(default)]
+    pub source: Option<Redacted>,
+    /// The `labels` option.
+    #[serde(default)]
+    pub labels: BTreeMap<Redacted, Redacted>,
     pub session: SessionInfo,
     pub outcome: Outcome,
     pub stats: Stats,
@@ -73,6 +79,9 @@ pub struct Report {
     pub gate: GateSettings,
     #[serde(default)]
     pub audit: AuditSettings,
+    /// The prices that `totals.cost` was reached under.
+    #[serde(default)]
+    pub prices: Prices,
     /// Only in a report that was built from a log with its evidence.
     #[serde(skip)]
     pub trace: Option<Trace>,
@@ -88,6 +97,23 @@ impl Report {
     pub fn working_time(&self) -> Millis {
         self.overview.turn_time_ms.unwrap_or(self.overview.run_duration_ms)
     }
+
+    /// The run's cost for people, such as `1.25` or `at least 1.25 (unpriced: m2)`. `None` if no price is set.
+    pub fn cost_text(&self, language: Language) -> Option<String> {
+        Some(self.totals.cost.as_ref()?.phrase().get(language).to_owned())
+    }
+}
+
+/// A limit with no prices needs it too, to say what is unpriced.
+fn cost_if_wanted(root: &Stats, subagents: &[Subagent], options: &crate::options::Options) -> Option<Cost> {
+    let is_wanted = !options.prices.is_empty() || options.gate.max_cost.is_some();
+    let sessions = [root].into_iter().chain(subagents.iter().map(|subagent| &subagent.stats));
+    is_wanted.then(|| Cost::of(sessions, &options.prices))
+}
+
+fn shown_labels(options: &crate::options::Options, redactor: &Redactor) -> BTreeMap<Redacted, Redacted> {
+    let shown = |(name, value): (&String, &String)| (redactor.name(name), redactor.name_under(name, value));
+    options.labels.iter().map(shown).collect()
 }
 
 /// The audit's options that decided what a check and a change are.

@@ -11,7 +11,7 @@ mod runner;
 mod tasks;
 
 pub use catalog::{Catalog, catalog};
-pub use pattern::Printed;
+pub use pattern::{Printed, Sieve};
 pub use reading::{Reading, Summary, Verdict};
 pub use recognise::{Invoked, Recognised, recognise, unnamed_check};
 pub use runner::{Operands, Runner};

@@ -1,6 +1,8 @@
 //! The runners' patterns. There are hundreds, and an output can match few, so each is compiled only once an output has
 //! a word that its matches must have.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
 use std::sync::OnceLock;
 
 use regex::bytes::{Captures, Regex};
@@ -64,12 +66,22 @@ fn required_words(syntax: &Hir) -> Option<Vec<Vec<u8>>> {
 /// A command's output, with the patterns that can match it.
 pub struct Printed<'a> {
     pub text: &'a str,
-    may_match: Vec<bool>,
+    may_match: Rc<[bool]>,
 }
+
+/// Which patterns can match one text, kept so that the text is searched for their words only once.
+#[derive(Default)]
+pub struct Sieve(OnceCell<Rc<[bool]>>);
 
 impl<'a> Printed<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, may_match: if text.is_empty() { Vec::new() } else { catalog().possible_patterns(text) } }
+        Self::sifted(text, &Sieve::default())
+    }
+
+    /// `sieve` is used for no other text.
+    pub fn sifted(text: &'a str, sieve: &Sieve) -> Self {
+        let sift = || if text.is_empty() { Rc::default() } else { catalog().possible_patterns(text).into() };
+        Self { text, may_match: sieve.0.get_or_init(sift).clone() }
     }
 
     fn possible<'p>(&self, patterns: &'p Patterns) -> impl Iterator<Item = &'p Regex> {

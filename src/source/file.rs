@@ -11,6 +11,7 @@ use super::rows::{self, Parse, Sink, Storage};
 use super::{SOURCES, Sample, Source, array, dsh};
 
 const HEAD_BYTES: u64 = 64 << 10;
+const REPORT_HEAD_BYTES: u64 = 4 << 10;
 const FIRST_LINES_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -30,6 +31,8 @@ struct Kind {
 pub struct InputFile {
     file: File,
     storage: Storage,
+    /// It starts like JSON in UTF-8 with no byte order mark, so it can be read with no decoder between.
+    is_bare: bool,
     kind: OnceCell<Kind>,
 }
 
@@ -53,6 +56,7 @@ impl InputFile {
         Ok(Self {
             file,
             kind: OnceCell::new(),
+            is_bare: start.starts_with(b"{"),
             storage: if rows::starts_with_frame(&start) { Storage::Zstd } else { Storage::Plain },
         })
     }
@@ -62,6 +66,7 @@ impl InputFile {
         (&self.file).rewind()?;
         Ok(match self.storage {
             Storage::Zstd => Box::new(zstd::Decoder::new(&self.file)?),
+            Storage::Plain if self.is_bare => Box::new(&self.file),
             Storage::Plain => {
                 Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&self.file))
             }
@@ -73,21 +78,35 @@ impl InputFile {
             return array::read(self.text()?, parse, sink);
         }
         (&self.file).rewind()?;
-        match self.storage {
-            Storage::Zstd => rows::read(&self.file, Storage::Zstd, threads, parse, sink),
-            Storage::Plain => rows::read(self.text()?, Storage::Plain, threads, parse, sink),
+        if self.storage == Storage::Zstd || self.is_bare {
+            rows::read(&self.file, self.storage, threads, parse, sink)
+        } else {
+            rows::read(self.text()?, Storage::Plain, threads, parse, sink)
         }
     }
 
     /// The lines of the first megabyte that are not blank, decoding no more than is taken.
     pub fn first_lines(&self) -> impl Iterator<Item = String> {
-        let lines = self.text().map(|text| BufReader::with_capacity(512, text.take(FIRST_LINES_BYTES)).lines());
+        let block = if self.storage == Storage::Zstd { 512 } else { 8 << 10 };
+        let lines = self.text().map(|text| BufReader::with_capacity(block, text.take(FIRST_LINES_BYTES)).lines());
         lines.into_iter().flatten().map_while(Result::ok).filter(|line| !line.trim().is_empty())
     }
 
     /// What cannot be told is read as a dsh log, whose reader names what is wrong with it.
     pub fn content(&self) -> io::Result<Content> {
         Ok(self.kind()?.content)
+    }
+
+    /// Stricter than [`Self::content`], for a folder that also holds other JSON, such as an audit's or a scan's.
+    pub fn starts_like_report(&self) -> io::Result<bool> {
+        let mut head = Vec::new();
+        self.text()?.take(REPORT_HEAD_BYTES).read_to_end(&mut head)?;
+        let head = String::from_utf8_lossy(&head);
+        let sample = Sample::of(&head);
+        // With sorted keys, the list of artifacts comes first.
+        let has_sorted_keys =
+            sample.has("artifacts") && (head.contains("\"references\"") || sample.has("events") || sample.has("audit"));
+        Ok(has_sorted_keys || (sample.has("schema_version") && sample.has("plugin")))
     }
 
     pub fn is_array(&self) -> io::Result<bool> {

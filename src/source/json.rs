@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::hash::Hasher;
 use std::sync::LazyLock;
 
-use memchr::{memchr2, memchr2_iter, memmem};
+use memchr::{memchr_iter, memmem};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -37,7 +37,7 @@ pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
 
 /// serde checks depth only in the parts that it keeps, and the limit holds for the whole row.
 pub fn nests_too_deep(json: &[u8]) -> bool {
-    if json.len() <= MAX_DEPTH || memchr2_iter(b'[', b'{', json).nth(MAX_DEPTH).is_none() {
+    if json.len() <= MAX_DEPTH || memchr_iter(b'[', json).count() + memchr_iter(b'{', json).count() <= MAX_DEPTH {
         return false;
     }
     let (mut depth, mut at) = (0usize, 0);
@@ -47,18 +47,20 @@ pub fn nests_too_deep(json: &[u8]) -> bool {
             b'[' | b'{' if depth == MAX_DEPTH => return true,
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
-            b'"' => loop {
-                let Some(found) = json.get(at..).and_then(|rest| memchr2(b'"', b'\\', rest)) else { return false };
-                at += found + 1;
-                if json[at - 1] == b'"' {
-                    break;
-                }
-                at += 1;
+            b'"' => match closing_quote(&json[at..]) {
+                Some(end) => at += end + 1,
+                None => return false,
             },
             _ => {}
         }
     }
     false
+}
+
+/// Of a string whose opening quote has been passed. Most escapes are line ends, so only quotes are stopped at.
+fn closing_quote(rest: &[u8]) -> Option<usize> {
+    let is_escaped = |quote: usize| rest[..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
+    memchr_iter(b'"', rest).find(|quote| !is_escaped(*quote))
 }
 
 /// Reads a field whose shape differs between event types. Another shape gives `None`.
@@ -75,7 +77,8 @@ pub fn word<'a>(raw: Raw<'a>) -> &'a str {
 }
 
 pub fn string(raw: Raw) -> String {
-    read(raw).unwrap_or_default()
+    let text = word(raw);
+    if memchr::memchr(b'\\', text.as_bytes()).is_none() { text.to_owned() } else { read(raw).unwrap_or_default() }
 }
 
 pub fn is_true(raw: Raw) -> bool {
@@ -137,6 +140,7 @@ mod tests {
         let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
         assert!(!nests_too_deep(nested(128).as_bytes()));
         assert!(nests_too_deep(nested(129).as_bytes()));
+        assert!(nests_too_deep(format!(r#"["\\",{}]"#, nested(128)).as_bytes()));
         assert!(!nests_too_deep(format!(r#"["\"{}"]"#, nested(500)).as_bytes()));
     }
 }

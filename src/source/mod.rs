@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use crate::model::{Event, Header, Problem, Unrecorded};
 pub use file::{Content, InputFile};
 pub use sample::Sample;
-pub use walk::logs_under;
+pub use walk::runs_under;
 
 /// Every agent that we read.
 pub const SOURCES: [&dyn Source; 3] = [&dsh::Dsh, &claude::ClaudeCode, &codex::Codex];

@@ -1,18 +1,17 @@
-//! Finds the files that may be session logs.
+//! Finds the files that may be session logs or stored reports.
 
 use std::path::{Path, PathBuf};
 
 use super::SOURCES;
 
-/// Every session's log under a folder, in order.
-pub fn logs_under(start: &Path) -> Vec<PathBuf> {
-    if start.is_file() {
-        return vec![start.to_owned()];
-    }
-    let is_log = |file: &Path| {
-        SOURCES.iter().any(|source| source.may_be_log(file)) && !SOURCES.iter().any(|source| source.is_covered(file))
-    };
-    files_under(start, is_log)
+/// Every session's log under a folder, and every file that may be a stored report, in order.
+pub fn runs_under(folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let is_json = |file: &Path| file.extension().is_some_and(|ending| ending == "json");
+    files_under(folder, |file| is_json(file) || is_log(file)).into_iter().partition(|file| !is_json(file))
+}
+
+fn is_log(file: &Path) -> bool {
+    SOURCES.iter().any(|source| source.may_be_log(file)) && !SOURCES.iter().any(|source| source.is_covered(file))
 }
 
 /// In order. Links to folders are not followed.

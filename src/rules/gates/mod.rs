@@ -83,7 +83,10 @@ impl Setting {
             Self::Protect => a.protect != b.protect,
             Self::RequireChange => a.require_change != b.require_change,
             Self::KnownFailures => a.known_failures != b.known_failures,
-            Self::Budget => (a.max_tokens, a.max_steps, a.max_seconds) != (b.max_tokens, b.max_steps, b.max_seconds),
+            Self::Budget => {
+                let limits = |gate: &GateSettings| (gate.max_tokens, gate.max_steps, gate.max_seconds, gate.max_cost);
+                limits(a) != limits(b)
+            }
         }
     }
 }

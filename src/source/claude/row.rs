@@ -1,13 +1,14 @@
 //! One row, as far as it can be understood without the others.
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::results::{self, ToolResult};
 use super::tools::{self, Call};
 use super::wire;
-use crate::model::{AbortCause, Content, EndReason, Failure, SEND_BACK_MARK, Time, TurnEnding, Usage, lists};
+use crate::model::{AbortCause, Content, EndReason, Failure, SEND_BACK_MARK, Time, TurnEnding, Usage};
 use crate::source::json::{Raw, describe, is_true, read, string, timestamp, word};
 use crate::source::shape::Shape;
 
@@ -200,9 +201,14 @@ fn said(row: wire::Row, is_streamed: bool) -> Said {
         "custom-title" | "ai-title" | "summary" => {
             read(row.custom_title.or(row.ai_title).or(row.summary)).map_or(Said::Bookkeeping, Said::Title)
         }
-        other if lists(BOOKKEEPING, other) => Said::Bookkeeping,
+        other if is_bookkeeping(other) => Said::Bookkeeping,
         _ => Said::Unknown,
     }
+}
+
+fn is_bookkeeping(type_name: &str) -> bool {
+    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| BOOKKEEPING.split_ascii_whitespace().collect());
+    NAMES.contains(type_name)
 }
 
 fn system(row: &wire::Row) -> Said {

@@ -31,9 +31,7 @@ pub fn next(input: &mut Input<impl Read>, storage: Storage) -> io::Result<Option
             }
         }
     }
-    let group = window[..length].to_vec();
-    input.consume(length);
-    Ok((length > 0).then_some(group))
+    Ok((length > 0).then(|| input.take(length)))
 }
 
 type Rows<T> = Option<Vec<Line<T>>>;

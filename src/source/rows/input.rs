@@ -28,7 +28,9 @@ impl<R: Read> Input<R> {
                 self.buffer.drain(..self.start);
                 self.start = 0;
             }
-            (&mut self.reader).take((length - held).max(BLOCK) as u64).read_to_end(&mut self.buffer)?;
+            let wanted = (length - held).max(BLOCK);
+            self.buffer.reserve(wanted);
+            (&mut self.reader).take(wanted as u64).read_to_end(&mut self.buffer)?;
         }
         let rest = &self.buffer[self.start..];
         Ok(&rest[..length.min(rest.len())])
@@ -41,6 +43,19 @@ impl<R: Read> Input<R> {
     pub fn consume(&mut self, length: usize) {
         self.start += length;
         self.offset += length as u64;
+    }
+
+    /// Takes bytes that have been peeked at. Where they are most of the buffer, only the rest is copied.
+    pub fn take(&mut self, length: usize) -> Vec<u8> {
+        let is_most_of_buffer = self.start == 0 && length > self.buffer.len() / 2;
+        if is_most_of_buffer {
+            let rest = self.buffer.split_off(length);
+            self.offset += length as u64;
+            return std::mem::replace(&mut self.buffer, rest);
+        }
+        let taken = self.buffer[self.start..][..length].to_vec();
+        self.consume(length);
+        taken
     }
 
     /// Hands on the next block, up to its last line end if it has one.

@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, before, test } from 'node:test'
+import { pathToFileURL } from 'node:url'
+import { chromium } from 'playwright-core'
+import { scratch } from '../../scripts/lib/dsh.js'
+import { CHECKOUT } from '../../scripts/lib/run.js'
+import { BIN, inquest } from '../support/cli.js'
+
+const MARKUP = '"><img src=x onerror=alert(1)>'
+const LOG = join(CHECKOUT, 'examples/session.jsonl')
+const DAY = 86_400_000
+const folder = scratch()
+
+/** Twenty runs on ten days. Every fourth fails, and the newest of those has a page. */
+function writeArtifacts() {
+  const failed = JSON.parse(inquest(['render', LOG]).stdout)
+  for (let number = 0; number < 20; number++) {
+    const report = structuredClone(failed)
+    Object.assign(report.session, { id: `run-${number}`, cwd_name: number % 2 ? MARKUP : 'shop' })
+    report.session.ended_at += (number >> 1) * DAY
+    Object.assign(report.overview, { task: `Task ${number} ${MARKUP}`, model: number < 10 ? 'old' : 'new' })
+    report.overview.turn_time_ms = 1000 * number
+    if (number % 4) report.verdict = { status: 'pass', findings: [] }
+    const job = join(folder, `ci/it's #${number}`)
+    mkdirSync(job, { recursive: true })
+    writeFileSync(join(job, 'report.json'), JSON.stringify(report))
+    if (number === 16) writeFileSync(join(job, 'report.html'), '<title>The run</title>')
+  }
+}
+
+let browser
+before(async () => {
+  browser = await chromium.launch({ executablePath: process.env.INQUEST_CHROMIUM || undefined })
+  writeArtifacts()
+})
+after(() => browser.close())
+
+/** Opens a scan's page, and fails the test on any console error or dialog. */
+async function open(t, flags, viewport = { width: 1280, height: 800 }) {
+  inquest(['scan', 'ci', '--format', 'html', '--out', 'scan.html', ...flags], { cwd: folder })
+  const [page, trouble] = [await browser.newPage({ viewport }), []]
+  page.on('console', (message) => trouble.push(message.text()))
+  page.on('pageerror', (error) => trouble.push(error.message))
+  page.on('dialog', (dialog) => trouble.push(dialog.message()))
+  t.after(() => assert.deepEqual(trouble, []))
+  await page.goto(pathToFileURL(join(folder, 'scan.html')).href)
+  return page
+}
+
+const shown = async (page) =>
+  (await page.locator('#runs tr:visible .name').allInnerTexts()).map((name) => Number(name.split(' ')[1]))
+
+test('it opens with the trend and the worst runs, and says what made it', async (t) => {
+  const page = await open(t, ['--until', '2100-01-01'])
+  assert.equal(await page.locator('#trend .bar').count(), 10)
+  assert.ok((await page.locator('#runs tbody tr').first().boundingBox()).y < 600)
+  assert.deepEqual((await shown(page)).slice(0, 5), [16, 12, 8, 4, 0])
+  assert.equal(await page.locator('#runs .name').first().innerText(), `Task 16 ${MARKUP}`)
+  assert.match(await page.innerText('#made-by'), /--until 2100-01-01/)
+})
+
+test('the filters add up, pick out their part of the chart, and outlast a sort', async (t) => {
+  const page = await open(t, [])
+  await page.click('#more')
+  assert.equal((await shown(page)).length, 20)
+  await page.selectOption('[name=project]', MARKUP)
+  await page.selectOption('[name=model]', 'new')
+  await page.getByRole('button', { name: 'Time' }).click()
+  assert.deepEqual(await shown(page), [11, 13, 15, 17, 19])
+  assert.equal(await page.locator('#trend .bar i:not(.dim)').count(), 5)
+  await page.selectOption('[name=verdict]', 'fail')
+  assert.deepEqual(await shown(page), [])
+})
+
+test('a link leads to a run that has a page, on a phone', async (t) => {
+  const page = await open(t, ['--by', 'project', '--set', 'prices.m1.input=1'], { width: 375, height: 700 })
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375)
+  await page.click('#runs a')
+  assert.equal(await page.title(), 'The run')
+})
+
+test(
+  'any other run has a command that works from another folder',
+  { skip: process.platform === 'win32' },
+  async (t) => {
+    const command = await (await open(t, [])).locator('.command').first().innerText()
+    const line = command.replace('dsh-inquest', '"$0" "$1"')
+    const audit = execFileSync('sh', ['-c', `${line} --format json`, process.execPath, BIN], { cwd: scratch() })
+    assert.equal(JSON.parse(audit).session.id, 'run-12')
+  },
+)
