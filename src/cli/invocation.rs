@@ -147,6 +147,10 @@ impl Invocation {
         self.out.is_none() && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
     }
 
+    pub fn out(&self) -> Option<&Path> {
+        self.out.as_deref()
+    }
+
     pub fn output(&self) -> Result<Output, CliError> {
         Output::open(self.out.as_deref())
     }

@@ -13,7 +13,7 @@ use crate::model::{Language, Millis, PLUGIN_NAME, duration, grouped, iso_time, w
 use crate::redact::printable;
 use crate::report::{Report, Trace};
 use crate::rules::{Level, Severity, VerdictStatus};
-pub use scan::scan;
+pub use scan::{Way, scan};
 use steps::Steps;
 
 const MAX_ROWS: usize = 50;
