@@ -28,7 +28,7 @@ pub struct Cost {
 
 impl Cost {
     fn new(priced: f64, unpriced: BTreeSet<Redacted>, lacks_usage: bool) -> Self {
-        // Without this, 0.1 and 0.2 would pass a limit of 0.3.
+        // Without this, 0.1 and 0.2 would exceed a limit of 0.3.
         let priced = ((priced * 1e9).round() / 1e9).min(f64::MAX);
         let is_whole = unpriced.is_empty() && !lacks_usage;
         Self { total: is_whole.then_some(priced), priced, unpriced, lacks_usage }
@@ -56,8 +56,13 @@ impl Cost {
         Self::new(priced, unpriced, lacks_usage)
     }
 
-    /// `1.25`, `at least 1.25` or `unknown`
+    /// `1.25`, `at least 1.25`, `unpriced` or `unknown`
     pub fn figure(&self) -> Phrase {
+        let is_all_unpriced = self.priced == 0.0 && !self.unpriced.is_empty();
+        if is_all_unpriced { phrase!("unpriced", "未定价") } else { self.known_part() }
+    }
+
+    fn known_part(&self) -> Phrase {
         let priced = amount(self.priced);
         match self.total {
             Some(_) => phrase!("{priced}", "{priced}"),
@@ -68,7 +73,7 @@ impl Cost {
 
     /// The figure with what it lacks, such as `at least 1.25 (unpriced: m2)`.
     pub fn phrase(&self) -> Phrase {
-        let figure = self.figure();
+        let figure = self.known_part();
         let Some(gap) = self.gap() else { return figure };
         let zh = figure.zh.zip(gap.zh).map(|(figure, gap)| format!("{figure}（{gap}）"));
         Phrase { en: format!("{} ({})", figure.en, gap.en), zh }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::AhoCorasick;
 use serde_json::{Map, Value};
 
 use super::Runner;
@@ -67,10 +67,7 @@ impl Catalog {
             pattern.required_words().into_iter().for_each(|word| needs.entry(word).or_default().push(pattern_count));
             pattern_count += 1;
         }
-        let words = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(needs.keys())
-            .expect("a few hundred short words");
+        let words = AhoCorasick::new(needs.keys()).expect("a few hundred short words");
 
         let mut by_program: HashMap<String, Vec<(usize, usize)>> = HashMap::new();
         for (index, runner) in runners.iter().enumerate() {
