@@ -22,7 +22,7 @@ use crate::report::{Report, Trace};
 use crate::rules::VerdictStatus;
 use marks::Marks;
 use prose::Prose;
-pub use scan::scan;
+pub use scan::{Way, scan};
 use steps::Steps;
 
 const MAX_ROWS: usize = 50;
