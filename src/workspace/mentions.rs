@@ -13,9 +13,8 @@ const MAX_REMOVED: usize = 200;
 const MAX_SEARCHED: usize = 1000;
 
 pub fn mark_missed(root: &Path, watched: &mut Watched, gone: &[Box<str>]) {
-    let was_added = |file: &&Box<str>| watched.files.get(*file).is_some_and(|file| file.original.is_none());
-    let mut unnamed: Vec<_> =
-        gone.iter().filter(was_added).take(MAX_REMOVED).filter_map(|file| Some((file, mention_of(file)?))).collect();
+    let added = gone.iter().filter(|file| watched.files.get(*file).is_some_and(|file| file.original.is_none()));
+    let mut unnamed: Vec<_> = added.take(MAX_REMOVED).filter_map(|file| Some((file, mention_of(file)?))).collect();
     if unnamed.is_empty() {
         return;
     }

@@ -16,12 +16,12 @@ pub const RULE: Gate = Gate {
     default: Level::Warn,
     explanation: "The log cannot tell how a check ended, or a command line is too large to analyse. If the check had failed before, the verdict is `unknown`.",
     judge: Judge::Log(judge),
-    restore: Fired::again::<Unread>,
+    restore: Fired::again::<Uncertainty>,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
-enum Unread {
+enum Uncertainty {
     NoKnownResult(Detail),
     /// The check had failed, and the run after the fix cannot be read.
     UnreadRerun(Detail),
@@ -37,7 +37,7 @@ struct Detail {
     hidden_by: Option<Redacted>,
 }
 
-impl Cause for Unread {
+impl Cause for Uncertainty {
     fn message(&self) -> Phrase {
         let (Self::NoKnownResult(detail) | Self::UnreadRerun(detail)) = self else {
             return phrase!(
@@ -93,7 +93,7 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let unread = facts.calls.iter().filter(|(_, call)| call.shell.as_ref().is_some_and(|shell| shell.too_complex));
     let at = At::list(unread.map(|(session, call)| (*session, call.at)), facts.redactor);
     if !at.is_empty() {
-        fired.push(Unread::TooComplex.at(at));
+        fired.push(Uncertainty::TooComplex.at(at));
     }
     fired
 }
@@ -115,7 +115,7 @@ pub fn of(checks: &[Check]) -> Vec<Fired> {
             reason,
             hidden_by: alike[0].detail.hidden_by.clone(),
         };
-        let unread = if failed_earlier { Unread::UnreadRerun(detail) } else { Unread::NoKnownResult(detail) };
+        let unread = if failed_earlier { Uncertainty::UnreadRerun(detail) } else { Uncertainty::NoKnownResult(detail) };
         unread.at(alike[0].at.clone())
     };
     by_cause.into_iter().map(finding).collect()
