@@ -39,7 +39,7 @@ pub fn status(record: &Record, language: Language) -> String {
         // A stored report does not say how.
         Some(Ending::Finished { finish }) if finish.kind == "unknown" => language.pick("finished", "已完成").into(),
         Some(Ending::Finished { finish }) => {
-            format!("{}:{}", language.pick("finished", "已完成"), term(&finish.kind, language))
+            format!("{}:{}", language.pick("finished", "已完成"), term(finish.kind, language))
         }
         Some(Ending::Incomplete { reason }) => {
             format!("{}:{}", language.pick("incomplete", "未完成"), term(reason, language))
