@@ -49,6 +49,17 @@ fn a_long_run_keeps_its_failure_and_counts_what_it_left_out() {
 }
 
 #[test]
+fn a_failure_among_the_dropped_events_keeps_its_place_and_message() {
+    let mut report = report(&long_run_with_an_error(), json!({}));
+    let expected = ("session-root01.turn-1.step-126/tool:edit".to_owned(), "no such text: NO_MATCH".to_owned());
+    let (name, body) = marked(&junit(&report, JunitCases::All), "failure").remove(0);
+    assert!(name == expected.0 && body.starts_with(&expected.1), "{name} {body}");
+    // As in a report of an earlier release.
+    report.dropped_errors.clear();
+    assert_eq!(red(&junit(&report, JunitCases::All)), ["session-root01.left-out/tool:edit"]);
+}
+
+#[test]
 fn it_is_red_exactly_when_check_fails() {
     use VerdictStatus::{Fail, Pass, Unknown, Warn};
     let good = || Log::started().edit("a.py").passes("pytest");

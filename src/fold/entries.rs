@@ -7,6 +7,9 @@ use crate::redact::Redactor;
 
 /// Past this, every retained text is cut to half of what was allowed, so that no event loses all of its own.
 const TEXT_BUDGET_BYTES: usize = 24 << 20;
+/// Errors outlive the window, so that JUnit has every failure of a long run. Any more than these are only counted.
+const MAX_DROPPED_ERRORS: usize = 500;
+const DROPPED_ERROR_CHARS: usize = 500;
 
 /// An event with what the fold knew when it came.
 #[derive(Clone, Debug)]
@@ -67,7 +70,14 @@ impl Entries {
 
     pub fn push(&mut self, mut entry: Entry, redactor: &Redactor) {
         self.bytes += entry.cap(redactor, self.text_cap);
-        self.bytes -= self.window.push(entry).map_or(0, |mut dropped| dropped.bytes());
+        if let Some(mut dropped) = self.window.push(entry) {
+            self.bytes -= dropped.bytes();
+            let is_error = matches!(&dropped.event.body, Body::CallEnded(result) if result.is_error);
+            if is_error && self.window.set_aside.len() < MAX_DROPPED_ERRORS {
+                dropped.cap(redactor, DROPPED_ERROR_CHARS);
+                self.window.set_aside.push(dropped);
+            }
+        }
         while self.bytes > TEXT_BUDGET_BYTES {
             self.text_cap = self.text_cap.min(TEXT_BUDGET_BYTES) / 2;
             self.bytes = self.window.iter_mut().map(|entry| entry.cap(redactor, self.text_cap)).sum();

@@ -11,11 +11,14 @@ pub struct Window<T> {
     head_limit: usize,
     limit: usize,
     total: u64,
+    /// Dropped items that their owner still needs. They count as dropped.
+    pub set_aside: Vec<T>,
 }
 
 impl<T> Window<T> {
     pub fn new(options: &Events) -> Self {
-        let mut window = Self { head: Vec::new(), tail: VecDeque::new(), head_limit: 0, limit: 0, total: 0 };
+        let mut window =
+            Self { head: Vec::new(), tail: VecDeque::new(), head_limit: 0, limit: 0, total: 0, set_aside: Vec::new() };
         window.resize(options);
         window
     }
@@ -68,9 +71,10 @@ impl<T> Window<T> {
     }
 
     pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> Window<U> {
+        let set_aside = self.set_aside.into_iter().map(&mut change).collect();
         let (head, tail) =
             (self.head.into_iter().map(&mut change).collect(), self.tail.into_iter().map(change).collect());
-        Window { head, tail, head_limit: self.head_limit, limit: self.limit, total: self.total }
+        Window { head, tail, head_limit: self.head_limit, limit: self.limit, total: self.total, set_aside }
     }
 
     pub fn into_vec(mut self) -> Vec<T> {

@@ -72,6 +72,11 @@ impl<'a> Build<'a> {
                 .map(|entry| EventRecord::of(entry, root, redactor))
                 .collect(),
             events_truncated: listing.and_then(|listing| Truncation::of(listing.entries)),
+            dropped_errors: listing
+                .iter()
+                .flat_map(|listing| &listing.entries.set_aside)
+                .map(|entry| EventRecord::of(entry, root, redactor))
+                .collect(),
             artifacts: listing.map(|listing| self.artifacts(listing, redactor)).unwrap_or_default(),
             turns: turns(root, redactor),
             overview: overview(run, redactor),

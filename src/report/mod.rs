@@ -46,6 +46,9 @@ pub struct Report {
     pub stats: Stats,
     pub events: Vec<EventRecord>,
     pub events_truncated: Option<Truncation>,
+    /// The first 500 results with the status `error` among those that `events` leaves out, with the start of their text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dropped_errors: Vec<EventRecord>,
     #[serde(default)]
     pub artifacts: Vec<Artifact>,
     pub turns: Vec<TurnRecord>,

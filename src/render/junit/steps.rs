@@ -9,7 +9,10 @@ use crate::model::{counted, grouped};
 use crate::report::{EventDetail, EventRecord, Report, ResultStatus};
 
 pub(super) fn cases(report: &Report) -> Vec<Case> {
-    let events: Vec<_> = report.events.iter().collect();
+    let mut events: Vec<_> = report.events.iter().chain(&report.dropped_errors).collect();
+    events.sort_by_key(|event| event.seq);
+    // A stream that is read under a higher limit lists those errors too.
+    events.dedup_by(|later, earlier| later.seq == earlier.seq && report.dropped_errors.contains(later));
     let mut cases = listed_cases(report, &events);
     if let Some(truncation) = report.events_truncated {
         let with_case = |prefix: &str| cases.iter().filter(|case| case.name.starts_with(prefix)).count() as u64;
