@@ -35,7 +35,9 @@ pub fn is_named_as_test(file: &str) -> bool {
 /// `relative` is a path in the workspace.
 pub fn is_test(relative: &str) -> bool {
     let is_test_folder = |folder: &str| lists(TEST_FOLDERS, folder) || folder.ends_with(".Tests");
-    is_named_as_test(relative) || relative.split('/').any(is_test_folder)
+    // `docs/specs/login.md` is a specification.
+    let is_prose = extension(relative).is_some_and(|extension| lists("md mdx rst", extension));
+    is_named_as_test(relative) || (relative.split('/').any(is_test_folder) && !is_prose)
 }
 
 /// A file that says which tests a runner or a script runs.

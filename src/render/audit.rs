@@ -160,9 +160,17 @@ fn document(report: &Report, language: Language) -> Document {
     });
     document.section(language.pick("Execution signals", "执行信号"), bounded(signals.collect(), language));
     document.section(language.pick("Session", "会话"), session_lines(&audit, report.working_time(), language));
-    document.section(language.pick("Execution", "执行"), execution_lines(&audit, language));
+    let sent_back = Some(report.sent_back).filter(|count| *count > 0).map(|count| {
+        let times = counted(count, "time");
+        say!(language, "Sent back to its work: {times}", "被打回：{count} 次")
+    });
+    document
+        .section(language.pick("Execution", "执行"), execution_lines(&audit, language).into_iter().chain(sent_back));
+    let cost = report
+        .cost_text(language)
+        .map(|cost| say!(language, "Cost, with subagents: {cost}", "费用（含子 Agent）：{cost}"));
     document.section(language.pick("Tools", "工具"), tool_lines(&audit, language));
-    document.section(language.pick("Tokens", "Token"), [token_line(&audit, language)]);
+    document.section(language.pick("Tokens", "Token"), [token_line(&audit, language)].into_iter().chain(cost));
     document.section(language.pick("Context", "上下文"), context_lines(report, language));
     document.section(language.pick("Subagents", "子 Agent"), bounded(subagent_lines(report, language), language));
     document.section(language.pick("Data quality", "数据质量"), bounded(quality_lines(report, language), language));

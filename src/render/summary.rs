@@ -212,6 +212,10 @@ impl Summary<'_> {
                 0 => say!(language, "no tokens reported", "未上报 token"),
                 _ => say!(language, "{token_count} tokens", "{token_count} token"),
             }),
+            report.cost_text(language).map(|cost| {
+                let cost = name(&cost);
+                say!(language, "cost {cost}", "费用 {cost}")
+            }),
             report.overview.model.as_deref().map(name),
             Some(name(&report.session.id)),
         ];

@@ -89,7 +89,7 @@ impl Page<'_> {
 
     fn figures(&self) -> Vec<(&'static str, String)> {
         let Report { outcome, totals, .. } = self.report;
-        vec![
+        let mut figures = vec![
             (self.say("Outcome", "结果"), terms::ending(&outcome.reason, self.language).to_owned()),
             (self.say("Time", "时长"), duration(self.report.working_time())),
             (self.say("Steps", "步骤"), grouped(totals.steps)),
@@ -99,7 +99,9 @@ impl Page<'_> {
                 self.say("Tokens", "Token"),
                 if totals.tokens.total() > 0 { grouped(totals.tokens.total()) } else { "–".into() },
             ),
-        ]
+        ];
+        figures.extend(self.report.cost_text(self.language).map(|cost| (self.say("Cost", "费用"), cost)));
+        figures
     }
 
     /// The tab, which can ask for the parent's page, adds that page's headline.
