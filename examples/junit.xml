@@ -3,7 +3,7 @@
   <testsuite name="session-root01" tests="30" failures="2" errors="0" time="0.290" skipped="0" timestamp="2027-01-15T08:00:00.290Z">
     <properties>
       <property name="plugin" value="dsh-inquest"/>
-      <property name="plugin.version" value="0.1.0"/>
+      <property name="plugin.version" value="0.2.0"/>
       <property name="schema_version" value="1"/>
       <property name="session_id" value="session-root01"/>
       <property name="cwd" value="."/>
@@ -38,7 +38,11 @@
 </system-out>
     </testcase>
     <testcase name="npm test" classname="check" time="0.000">
-      <failure type="dsh:check" message="`npm test` failed: 1 failed, 3 passed; it was already failing before the first change">`npm test` failed: 1 failed, 3 passed; it was already failing before the first change</failure>
+      <failure type="dsh:check" message="`npm test` failed: 1 failed, 3 passed; it was already failing before the first change">`npm test` failed: 1 failed, 3 passed; it was already failing before the first change
+
+Output:
+3 passing (9ms)
+  1 failing</failure>
       <system-out>3 passing (9ms)
   1 failing</system-out>
     </testcase>
@@ -52,7 +56,9 @@
     <testcase name="files-protected" classname="gate" time="0.000"/>
     <testcase name="work-done" classname="gate" time="0.000"/>
     <testcase name="checks-passed" classname="gate" time="0.000">
-      <failure type="dsh:gate" message="`npm test` failed: 1 failed, 3 passed; it was already failing before the first change">`npm test` failed: 1 failed, 3 passed; it was already failing before the first change</failure>
+      <failure type="dsh:gate" message="`npm test` failed: 1 failed, 3 passed; it was already failing before the first change">`npm test` failed: 1 failed, 3 passed; it was already failing before the first change
+
+Fix it, then run `npm test` again, with no pipe.</failure>
     </testcase>
     <testcase name="tests-changed" classname="gate" time="0.000"/>
     <testcase name="checks-known" classname="gate" time="0.000"/>
