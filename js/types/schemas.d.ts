@@ -140,13 +140,37 @@ export namespace ReportTypes {
   export type CheckType = 'test' | 'lint' | 'typecheck' | 'build'
   export type CheckState = 'passed' | 'failed' | 'killed' | 'unknown'
   /**
-   * What shows a check's result: its exit status, or the runner's own summary.
+   * What shows a check's result: its exit status, or its output.
    */
   export type Evidence = 'exit' | 'output'
   /**
    * Why the log cannot tell a check's result.
    */
-  export type Doubt = 'status-hidden' | 'failed-chain' | 'background' | 'no-result'
+  export type Doubt = ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back'
+  /**
+   * What decided an attempt's result.
+   */
+  export type Basis =
+    ('exit-status' | 'echoed-status' | 'summary' | 'failure-lines' | 'launcher' | 'silence') | 'other-checks'
+  /**
+   * Why an attempt did or did not settle a check.
+   */
+  export type Effect =
+    | 'decided'
+    | 'nothing-changed'
+    | 'as-wide'
+    | 'same-counts'
+    | 'ran-failing-tests'
+    | 'narrower'
+    | 'unknown-flag'
+    | 'unreadable'
+    | 'content-is-back'
+    | 'put-back'
+    | 'stashed'
+    | 'scratch'
+    | 'nothing-to-check'
+  export type ChangeSource = 'workspace' | 'log'
+  export type ChangeKind = 'added' | 'modified' | 'removed'
   export type Severity = 'warning' | 'info'
   /**
    * One message in both languages. Files hold the English alone, so one read back has no Chinese.
@@ -160,7 +184,11 @@ export namespace ReportTypes {
     | 'subagents-finished'
     | 'subagents-succeeded'
     | 'work-allowed'
+    | 'tests-kept'
+    | 'files-protected'
+    | 'work-done'
     | 'checks-passed'
+    | 'tests-changed'
     | 'checks-known'
     | 'checks-fresh'
     | 'checks-run'
@@ -168,6 +196,7 @@ export namespace ReportTypes {
     | 'budget'
   export type Level = 'fail' | 'unknown' | 'warn' | 'off'
   export type GateLevel = 'fail' | 'warn' | 'off'
+  export type Globs = string[]
 
   /**
    * `report.json`. Times are Unix milliseconds.
@@ -179,11 +208,25 @@ export namespace ReportTypes {
      * The time of the last event, never the clock's.
      */
     generated_at: number
+    /**
+     * The agent that ran: `dsh`, `claude-code` or `codex`. Null in a report of release 0.1.0.
+     */
+    source: Redacted | null
+    /**
+     * The `labels` option.
+     */
+    labels: {
+      [k: string]: Redacted
+    }
     session: SessionInfo
     outcome: Outcome
     stats: Stats
     events: EventRecord[]
     events_truncated: Truncation | null
+    /**
+     * The first 500 results with the status `error` among those that `events` leaves out, with the start of their text.
+     */
+    dropped_errors?: EventRecord[]
     artifacts: Artifact[]
     turns: TurnRecord[]
     subagents: Subagent[]
@@ -197,12 +240,29 @@ export namespace ReportTypes {
     requests: RequestRecord[]
     requests_truncated: Truncation | null
     checks: Check[]
+    /**
+     * Runs of checks that count for none: on stashed code, of a scratch file, or with no tests. Bounded like a `history`.
+     */
+    uncounted_attempts: AttemptRecord[]
+    /**
+     * Null in a report of release 0.1.0.
+     */
+    changes: Changes | null
+    /**
+     * How often the agent was sent back to its work.
+     */
+    sent_back: number
     signals: Signal[]
     verdict: Verdict
     /**
      * The settings that the verdict was reached under.
      */
     gate: GateSettings
+    audit: AuditSettings
+    /**
+     * The prices that `totals.cost` was reached under.
+     */
+    prices: Prices
   }
   export interface Plugin {
     name: Redacted
@@ -289,6 +349,12 @@ export namespace ReportTypes {
      * Everything that the session was billed, failed requests and compaction included.
      */
     tokens: Usage
+    /**
+     * The part of `tokens` whose model is known. Compaction is put to the model of the request that follows it.
+     */
+    tokens_by_model: {
+      [k: string]: Usage
+    }
     tokens_compaction?: Usage | null
     timing?: Timing | null
     /**
@@ -389,12 +455,49 @@ export namespace ReportTypes {
     tool_calls: number
     tool_failures: number
     tokens: Usage
+    /**
+     * Only if `prices` or `gate.max_cost` is set.
+     */
+    cost?: Cost | null
+  }
+  /**
+   * In the currency of the `prices` option.
+   */
+  export interface Cost {
+    /**
+     * Null unless all tokens are known and have a price.
+     */
+    total: number | null
+    /**
+     * Of the tokens that have a price.
+     */
+    priced: number
+    /**
+     * Each model with no price, or `model.kind` for one that lacks the price of a kind of token that it used.
+     */
+    unpriced: Redacted[]
+    /**
+     * The input does not say how many tokens some answers took, or which model gave them.
+     */
+    lacks_usage: boolean
   }
   /**
    * What an audit shows beyond `stats`.
    */
   export interface Overview {
     title: Redacted | null
+    /**
+     * The start of the first prompt.
+     */
+    task: Redacted | null
+    /**
+     * The start of the agent's closing words.
+     */
+    answer: Redacted | null
+    /**
+     * The messages with which the agent was sent back.
+     */
+    sent_back_at: At[]
     /**
      * Of the last request, like `model`.
      */
@@ -414,9 +517,20 @@ export namespace ReportTypes {
      */
     run_duration_ms: Millis
     /**
+     * The time in which a turn of any session was open. Null in a report of release 0.1.0.
+     */
+    turn_time_ms: Millis | null
+    /**
      * False if the input does not record checks, so that an empty `checks` proves nothing.
      */
     knows_checks: boolean
+  }
+  /**
+   * An event that shows a fact.
+   */
+  export interface At {
+    session: Redacted
+    seq: number
   }
   /**
    * Sizes are the input tokens of a request, cached or not, as the provider reported them.
@@ -448,13 +562,6 @@ export namespace ReportTypes {
      */
     bytes: number
     at: At[]
-  }
-  /**
-   * An event that shows a fact.
-   */
-  export interface At {
-    session: Redacted
-    seq: number
   }
   /**
    * Of the session and its subagents.
@@ -543,7 +650,7 @@ export namespace ReportTypes {
      */
     reason: Doubt | null
     /**
-     * Code under `dir` changed after the last pass.
+     * Code under `dir` changed after it passed, and no other check of its type has passed on that since.
      */
     stale: boolean
     /**
@@ -551,9 +658,202 @@ export namespace ReportTypes {
      */
     at: At[]
     /**
-     * The end of what its command line printed, if it failed, was killed or was in a chain that failed.
+     * What its command line printed, if it failed, was killed or was in a chain that failed: the end, after the first
+     * lines that show a failure if those come earlier.
      */
     output_tail: Redacted | null
+    /**
+     * Its command as it was last typed, with variables and wrappers and without pipes.
+     */
+    typed: Redacted | null
+    /**
+     * The folder that `typed` was typed in, unless that is the workspace.
+     */
+    rerun_in: Redacted | null
+    /**
+     * Its folder and paths are relative to the workspace. Null if arguments are hidden.
+     */
+    scope: Scope | null
+    /**
+     * The other types of check that its script ran.
+     */
+    also: CheckType[]
+    /**
+     * The call whose result `state` is.
+     */
+    decided_at: At | null
+    counts: Counts | null
+    failing: FailingTest[]
+    /**
+     * `failing` has every failure, and the run went on to its end.
+     */
+    names_all: boolean
+    /**
+     * Its own last result is of the code as it is now.
+     */
+    fresh: boolean
+    /**
+     * The latest of the files that make it `stale`.
+     */
+    changed_since: Redacted[]
+    /**
+     * The call that last changed one of those.
+     */
+    changed_at: At | null
+    /**
+     * It is `unknown`, and a failure before that was never cleared.
+     */
+    failed_earlier: boolean
+    /**
+     * The pipe that hid its result, or the flag that leaves it in doubt.
+     */
+    hidden_by: Redacted | null
+    /**
+     * It ran outside the workspace, so it neither fails the run nor vouches for it.
+     */
+    outside: boolean
+    /**
+     * Whether it failed in the same way on the code as the run found it. Null if it did not run there.
+     */
+    failed_before_changes: boolean | null
+    /**
+     * Whether its failure names a file that the run changed. Null if it names no file.
+     */
+    names_changed_file: boolean | null
+    /**
+     * It is fresh, and `gate.known_failures` has each of its failures.
+     */
+    known: boolean
+    /**
+     * Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25 and the last failure.
+     */
+    history: AttemptRecord[]
+  }
+  /**
+   * Two attempts with the same scope are attempts at one check.
+   */
+  export interface Scope {
+    /**
+     * The same for every spelling of one runner, script or target.
+     */
+    runner: string
+    dir: string
+    selection: Selection
+  }
+  /**
+   * Each list is sorted. All are empty for a run of the default.
+   */
+  export interface Selection {
+    /**
+     * The files and folders that it names. `pkg/*` is a Go package without those below it.
+     */
+    targets?: string[]
+    /**
+     * The files and folders that it leaves out.
+     */
+    excluded?: string[]
+    /**
+     * Filters on the names of tests.
+     */
+    names?: string[]
+    /**
+     * The packages of a JavaScript workspace that it keeps to.
+     */
+    packages?: string[]
+    /**
+     * Other flags that narrow it, such as `--lf`.
+     */
+    limits?: string[]
+    /**
+     * Flags that make it a wider, stricter or other run, such as `-race`. A run without them does not vouch for it.
+     */
+    demands?: string[]
+    /**
+     * Flags and variables whose effect is not known.
+     */
+    unknown?: string[]
+  }
+  /**
+   * Of tests. For any other type of check, `failed` is the number of problems.
+   */
+  export interface Counts {
+    passed: number
+    failed: number
+    skipped: number
+  }
+  /**
+   * A failing test, a file with problems, or a test in a file.
+   */
+  export interface FailingTest {
+    test: Redacted | null
+    /**
+     * As the runner printed it. For some runners it is a package or a class.
+     */
+    file: Redacted | null
+  }
+  export interface AttemptRecord {
+    at: At
+    /**
+     * Only for a command other than that of the check whose history this is.
+     */
+    command?: Redacted | null
+    state: CheckState
+    basis?: Basis | null
+    reason?: Doubt | null
+    counts?: Counts | null
+    hidden_by?: Redacted | null
+    effect: Effect
+  }
+  /**
+   * The files that end otherwise than they began.
+   */
+  export interface Changes {
+    source: ChangeSource
+    /**
+     * In the order of their paths.
+     */
+    files: ChangedFile[]
+    /**
+     * How many more there are than `events.max_events` lets `files` hold.
+     */
+    dropped: number
+    /**
+     * A command ran that may have changed files which the log does not name.
+     */
+    may_miss_files: boolean
+    /**
+     * Why the workspace was not watched, or not to the end, although it was meant to be.
+     */
+    watch_failure: Redacted | null
+  }
+  export interface ChangedFile {
+    /**
+     * Relative to the workspace, or to `worktree`. From a log it can be a folder, for files that a command did not name.
+     */
+    path: Redacted
+    kind: ChangeKind
+    test: boolean
+    /**
+     * False if `audit.ignore_changes` has it, or a check wrote it.
+     */
+    code: boolean
+    /**
+     * A check wrote it.
+     */
+    by_product: boolean
+    /**
+     * `gate.protect` has it.
+     */
+    protected: boolean
+    /**
+     * The call that last changed it, where known.
+     */
+    at: At | null
+    worktree?: Redacted | null
+    /**
+     * The places in `checks` of those that it lies under, and that last ran on it as it is now.
+     */
+    checked_by: number[]
   }
   export interface Signal {
     id: string
@@ -577,10 +877,31 @@ export namespace ReportTypes {
     findings: Finding[]
   }
   export interface Finding {
+    /**
+     * A later release may have more gates.
+     */
     gate: GateId
     level: Level
     message: Phrase
     at: At[]
+    /**
+     * Which of its gate's causes this is. Empty in a report of release 0.1.0.
+     */
+    code: string
+    /**
+     * What it is about, such as a command or a file, where one cause can be found more than once.
+     */
+    subject: string
+    /**
+     * What `message` and `advice` are made from. Each code has its own.
+     */
+    arguments: {
+      [k: string]: unknown
+    }
+    /**
+     * What to do next.
+     */
+    advice: Phrase | null
   }
   export interface GateSettings {
     /**
@@ -594,11 +915,15 @@ export namespace ReportTypes {
       'checks-required'?: GateLevel
       'checks-run'?: GateLevel
       'evidence-complete'?: GateLevel
+      'files-protected'?: GateLevel
       'log-intact'?: GateLevel
       'run-completed'?: GateLevel
       'subagents-finished'?: GateLevel
       'subagents-succeeded'?: GateLevel
+      'tests-changed'?: GateLevel
+      'tests-kept'?: GateLevel
       'work-allowed'?: GateLevel
+      'work-done'?: GateLevel
     }
     /**
      * Make warnings fail.
@@ -613,6 +938,26 @@ export namespace ReportTypes {
      */
     require: CheckType[]
     /**
+     * Commands, such as `npm test`, that must each have a fresh pass at least as wide. Another test run will not do.
+     */
+    commands: string[]
+    /**
+     * Globs for files that the run must not add, change or remove.
+     */
+    protect: Globs
+    /**
+     * Fail a run whose workspace ends as it began.
+     */
+    require_change: boolean
+    /**
+     * Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
+     */
+    known_failures: Globs
+    /**
+     * How often in one turn the agent may be sent back to mend what would fail the gate. `hook` takes 2 unless it is set.
+     */
+    send_back: number
+    /**
      * The most tokens that the run and its subagents may use, cached input included.
      */
     max_tokens: number | null
@@ -621,9 +966,48 @@ export namespace ReportTypes {
      */
     max_steps: number | null
     /**
-     * The most seconds that the run and its subagents may last.
+     * The most seconds that the run may spend in turns, its subagents' included.
      */
     max_seconds: number | null
+    /**
+     * The most that the run and its subagents may cost at your `prices`. Tokens with no price make it unknown.
+     */
+    max_cost: number | null
+  }
+  /**
+   * The audit's options that decided what a check and a change are.
+   */
+  export interface AuditSettings {
+    checks: CustomCheck[]
+    ignore_changes: Globs
+  }
+  export interface CustomCheck {
+    /**
+     * The words that the command starts with.
+     */
+    command: string
+    type: CheckType
+  }
+  /**
+   * By a model's name, or by the start of names followed by `*`.
+   */
+  export interface Prices {
+    [k: string]: Price
+  }
+  /**
+   * For a million tokens. A kind that is left out has no price, which is not a price of 0.
+   */
+  export interface Price {
+    /**
+     * Input that was not cached.
+     */
+    input: number | null
+    /**
+     * Output, reasoning included.
+     */
+    output: number | null
+    cache_read: number | null
+    cache_write: number | null
   }
 }
 
@@ -771,13 +1155,37 @@ export namespace StreamLineTypes {
   export type CheckType = 'test' | 'lint' | 'typecheck' | 'build'
   export type CheckState = 'passed' | 'failed' | 'killed' | 'unknown'
   /**
-   * What shows a check's result: its exit status, or the runner's own summary.
+   * What shows a check's result: its exit status, or its output.
    */
   export type Evidence = 'exit' | 'output'
   /**
    * Why the log cannot tell a check's result.
    */
-  export type Doubt = 'status-hidden' | 'failed-chain' | 'background' | 'no-result'
+  export type Doubt = ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back'
+  /**
+   * What decided an attempt's result.
+   */
+  export type Basis =
+    ('exit-status' | 'echoed-status' | 'summary' | 'failure-lines' | 'launcher' | 'silence') | 'other-checks'
+  /**
+   * Why an attempt did or did not settle a check.
+   */
+  export type Effect =
+    | 'decided'
+    | 'nothing-changed'
+    | 'as-wide'
+    | 'same-counts'
+    | 'ran-failing-tests'
+    | 'narrower'
+    | 'unknown-flag'
+    | 'unreadable'
+    | 'content-is-back'
+    | 'put-back'
+    | 'stashed'
+    | 'scratch'
+    | 'nothing-to-check'
+  export type ChangeSource = 'workspace' | 'log'
+  export type ChangeKind = 'added' | 'modified' | 'removed'
   export type Severity = 'warning' | 'info'
   /**
    * One message in both languages. Files hold the English alone, so one read back has no Chinese.
@@ -791,7 +1199,11 @@ export namespace StreamLineTypes {
     | 'subagents-finished'
     | 'subagents-succeeded'
     | 'work-allowed'
+    | 'tests-kept'
+    | 'files-protected'
+    | 'work-done'
     | 'checks-passed'
+    | 'tests-changed'
     | 'checks-known'
     | 'checks-fresh'
     | 'checks-run'
@@ -799,6 +1211,7 @@ export namespace StreamLineTypes {
     | 'budget'
   export type Level = 'fail' | 'unknown' | 'warn' | 'off'
   export type GateLevel = 'fail' | 'warn' | 'off'
+  export type Globs = string[]
 
   export interface ErrorDetail {
     code: Redacted | null
@@ -843,9 +1256,23 @@ export namespace StreamLineTypes {
      * The time of the last event, never the clock's.
      */
     generated_at: number
+    /**
+     * The agent that ran: `dsh`, `claude-code` or `codex`. Null in a report of release 0.1.0.
+     */
+    source: Redacted | null
+    /**
+     * The `labels` option.
+     */
+    labels: {
+      [k: string]: Redacted
+    }
     session: SessionInfo
     outcome: Outcome
     stats: Stats
+    /**
+     * The first 500 results with the status `error` among those that `events` leaves out, with the start of their text.
+     */
+    dropped_errors?: EventRecord[]
     artifacts: Artifact[]
     turns: TurnRecord[]
     subagents: Subagent[]
@@ -859,12 +1286,29 @@ export namespace StreamLineTypes {
     requests: RequestRecord[]
     requests_truncated: Truncation | null
     checks: Check[]
+    /**
+     * Runs of checks that count for none: on stashed code, of a scratch file, or with no tests. Bounded like a `history`.
+     */
+    uncounted_attempts: AttemptRecord[]
+    /**
+     * Null in a report of release 0.1.0.
+     */
+    changes: Changes | null
+    /**
+     * How often the agent was sent back to its work.
+     */
+    sent_back: number
     signals: Signal[]
     verdict: Verdict
     /**
      * The settings that the verdict was reached under.
      */
     gate: GateSettings
+    audit: AuditSettings
+    /**
+     * The prices that `totals.cost` was reached under.
+     */
+    prices: Prices
     kind: 'session_end'
     session_id: string
   }
@@ -948,6 +1392,12 @@ export namespace StreamLineTypes {
      * Everything that the session was billed, failed requests and compaction included.
      */
     tokens: Usage
+    /**
+     * The part of `tokens` whose model is known. Compaction is put to the model of the request that follows it.
+     */
+    tokens_by_model: {
+      [k: string]: Usage
+    }
     tokens_compaction?: Usage | null
     timing?: Timing | null
     /**
@@ -1015,12 +1465,49 @@ export namespace StreamLineTypes {
     tool_calls: number
     tool_failures: number
     tokens: Usage
+    /**
+     * Only if `prices` or `gate.max_cost` is set.
+     */
+    cost?: Cost | null
+  }
+  /**
+   * In the currency of the `prices` option.
+   */
+  export interface Cost {
+    /**
+     * Null unless all tokens are known and have a price.
+     */
+    total: number | null
+    /**
+     * Of the tokens that have a price.
+     */
+    priced: number
+    /**
+     * Each model with no price, or `model.kind` for one that lacks the price of a kind of token that it used.
+     */
+    unpriced: Redacted[]
+    /**
+     * The input does not say how many tokens some answers took, or which model gave them.
+     */
+    lacks_usage: boolean
   }
   /**
    * What an audit shows beyond `stats`.
    */
   export interface Overview {
     title: Redacted | null
+    /**
+     * The start of the first prompt.
+     */
+    task: Redacted | null
+    /**
+     * The start of the agent's closing words.
+     */
+    answer: Redacted | null
+    /**
+     * The messages with which the agent was sent back.
+     */
+    sent_back_at: At[]
     /**
      * Of the last request, like `model`.
      */
@@ -1040,9 +1527,20 @@ export namespace StreamLineTypes {
      */
     run_duration_ms: Millis
     /**
+     * The time in which a turn of any session was open. Null in a report of release 0.1.0.
+     */
+    turn_time_ms: Millis | null
+    /**
      * False if the input does not record checks, so that an empty `checks` proves nothing.
      */
     knows_checks: boolean
+  }
+  /**
+   * An event that shows a fact.
+   */
+  export interface At {
+    session: Redacted
+    seq: number
   }
   /**
    * Sizes are the input tokens of a request, cached or not, as the provider reported them.
@@ -1074,13 +1572,6 @@ export namespace StreamLineTypes {
      */
     bytes: number
     at: At[]
-  }
-  /**
-   * An event that shows a fact.
-   */
-  export interface At {
-    session: Redacted
-    seq: number
   }
   /**
    * Of the session and its subagents.
@@ -1174,7 +1665,7 @@ export namespace StreamLineTypes {
      */
     reason: Doubt | null
     /**
-     * Code under `dir` changed after the last pass.
+     * Code under `dir` changed after it passed, and no other check of its type has passed on that since.
      */
     stale: boolean
     /**
@@ -1182,9 +1673,202 @@ export namespace StreamLineTypes {
      */
     at: At[]
     /**
-     * The end of what its command line printed, if it failed, was killed or was in a chain that failed.
+     * What its command line printed, if it failed, was killed or was in a chain that failed: the end, after the first
+     * lines that show a failure if those come earlier.
      */
     output_tail: Redacted | null
+    /**
+     * Its command as it was last typed, with variables and wrappers and without pipes.
+     */
+    typed: Redacted | null
+    /**
+     * The folder that `typed` was typed in, unless that is the workspace.
+     */
+    rerun_in: Redacted | null
+    /**
+     * Its folder and paths are relative to the workspace. Null if arguments are hidden.
+     */
+    scope: Scope | null
+    /**
+     * The other types of check that its script ran.
+     */
+    also: CheckType[]
+    /**
+     * The call whose result `state` is.
+     */
+    decided_at: At | null
+    counts: Counts | null
+    failing: FailingTest[]
+    /**
+     * `failing` has every failure, and the run went on to its end.
+     */
+    names_all: boolean
+    /**
+     * Its own last result is of the code as it is now.
+     */
+    fresh: boolean
+    /**
+     * The latest of the files that make it `stale`.
+     */
+    changed_since: Redacted[]
+    /**
+     * The call that last changed one of those.
+     */
+    changed_at: At | null
+    /**
+     * It is `unknown`, and a failure before that was never cleared.
+     */
+    failed_earlier: boolean
+    /**
+     * The pipe that hid its result, or the flag that leaves it in doubt.
+     */
+    hidden_by: Redacted | null
+    /**
+     * It ran outside the workspace, so it neither fails the run nor vouches for it.
+     */
+    outside: boolean
+    /**
+     * Whether it failed in the same way on the code as the run found it. Null if it did not run there.
+     */
+    failed_before_changes: boolean | null
+    /**
+     * Whether its failure names a file that the run changed. Null if it names no file.
+     */
+    names_changed_file: boolean | null
+    /**
+     * It is fresh, and `gate.known_failures` has each of its failures.
+     */
+    known: boolean
+    /**
+     * Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25 and the last failure.
+     */
+    history: AttemptRecord[]
+  }
+  /**
+   * Two attempts with the same scope are attempts at one check.
+   */
+  export interface Scope {
+    /**
+     * The same for every spelling of one runner, script or target.
+     */
+    runner: string
+    dir: string
+    selection: Selection
+  }
+  /**
+   * Each list is sorted. All are empty for a run of the default.
+   */
+  export interface Selection {
+    /**
+     * The files and folders that it names. `pkg/*` is a Go package without those below it.
+     */
+    targets?: string[]
+    /**
+     * The files and folders that it leaves out.
+     */
+    excluded?: string[]
+    /**
+     * Filters on the names of tests.
+     */
+    names?: string[]
+    /**
+     * The packages of a JavaScript workspace that it keeps to.
+     */
+    packages?: string[]
+    /**
+     * Other flags that narrow it, such as `--lf`.
+     */
+    limits?: string[]
+    /**
+     * Flags that make it a wider, stricter or other run, such as `-race`. A run without them does not vouch for it.
+     */
+    demands?: string[]
+    /**
+     * Flags and variables whose effect is not known.
+     */
+    unknown?: string[]
+  }
+  /**
+   * Of tests. For any other type of check, `failed` is the number of problems.
+   */
+  export interface Counts {
+    passed: number
+    failed: number
+    skipped: number
+  }
+  /**
+   * A failing test, a file with problems, or a test in a file.
+   */
+  export interface FailingTest {
+    test: Redacted | null
+    /**
+     * As the runner printed it. For some runners it is a package or a class.
+     */
+    file: Redacted | null
+  }
+  export interface AttemptRecord {
+    at: At
+    /**
+     * Only for a command other than that of the check whose history this is.
+     */
+    command?: Redacted | null
+    state: CheckState
+    basis?: Basis | null
+    reason?: Doubt | null
+    counts?: Counts | null
+    hidden_by?: Redacted | null
+    effect: Effect
+  }
+  /**
+   * The files that end otherwise than they began.
+   */
+  export interface Changes {
+    source: ChangeSource
+    /**
+     * In the order of their paths.
+     */
+    files: ChangedFile[]
+    /**
+     * How many more there are than `events.max_events` lets `files` hold.
+     */
+    dropped: number
+    /**
+     * A command ran that may have changed files which the log does not name.
+     */
+    may_miss_files: boolean
+    /**
+     * Why the workspace was not watched, or not to the end, although it was meant to be.
+     */
+    watch_failure: Redacted | null
+  }
+  export interface ChangedFile {
+    /**
+     * Relative to the workspace, or to `worktree`. From a log it can be a folder, for files that a command did not name.
+     */
+    path: Redacted
+    kind: ChangeKind
+    test: boolean
+    /**
+     * False if `audit.ignore_changes` has it, or a check wrote it.
+     */
+    code: boolean
+    /**
+     * A check wrote it.
+     */
+    by_product: boolean
+    /**
+     * `gate.protect` has it.
+     */
+    protected: boolean
+    /**
+     * The call that last changed it, where known.
+     */
+    at: At | null
+    worktree?: Redacted | null
+    /**
+     * The places in `checks` of those that it lies under, and that last ran on it as it is now.
+     */
+    checked_by: number[]
   }
   export interface Signal {
     id: string
@@ -1208,10 +1892,31 @@ export namespace StreamLineTypes {
     findings: Finding[]
   }
   export interface Finding {
+    /**
+     * A later release may have more gates.
+     */
     gate: GateId
     level: Level
     message: Phrase
     at: At[]
+    /**
+     * Which of its gate's causes this is. Empty in a report of release 0.1.0.
+     */
+    code: string
+    /**
+     * What it is about, such as a command or a file, where one cause can be found more than once.
+     */
+    subject: string
+    /**
+     * What `message` and `advice` are made from. Each code has its own.
+     */
+    arguments: {
+      [k: string]: unknown
+    }
+    /**
+     * What to do next.
+     */
+    advice: Phrase | null
   }
   export interface GateSettings {
     /**
@@ -1225,11 +1930,15 @@ export namespace StreamLineTypes {
       'checks-required'?: GateLevel
       'checks-run'?: GateLevel
       'evidence-complete'?: GateLevel
+      'files-protected'?: GateLevel
       'log-intact'?: GateLevel
       'run-completed'?: GateLevel
       'subagents-finished'?: GateLevel
       'subagents-succeeded'?: GateLevel
+      'tests-changed'?: GateLevel
+      'tests-kept'?: GateLevel
       'work-allowed'?: GateLevel
+      'work-done'?: GateLevel
     }
     /**
      * Make warnings fail.
@@ -1244,6 +1953,26 @@ export namespace StreamLineTypes {
      */
     require: CheckType[]
     /**
+     * Commands, such as `npm test`, that must each have a fresh pass at least as wide. Another test run will not do.
+     */
+    commands: string[]
+    /**
+     * Globs for files that the run must not add, change or remove.
+     */
+    protect: Globs
+    /**
+     * Fail a run whose workspace ends as it began.
+     */
+    require_change: boolean
+    /**
+     * Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
+     */
+    known_failures: Globs
+    /**
+     * How often in one turn the agent may be sent back to mend what would fail the gate. `hook` takes 2 unless it is set.
+     */
+    send_back: number
+    /**
      * The most tokens that the run and its subagents may use, cached input included.
      */
     max_tokens: number | null
@@ -1252,9 +1981,48 @@ export namespace StreamLineTypes {
      */
     max_steps: number | null
     /**
-     * The most seconds that the run and its subagents may last.
+     * The most seconds that the run may spend in turns, its subagents' included.
      */
     max_seconds: number | null
+    /**
+     * The most that the run and its subagents may cost at your `prices`. Tokens with no price make it unknown.
+     */
+    max_cost: number | null
+  }
+  /**
+   * The audit's options that decided what a check and a change are.
+   */
+  export interface AuditSettings {
+    checks: CustomCheck[]
+    ignore_changes: Globs
+  }
+  export interface CustomCheck {
+    /**
+     * The words that the command starts with.
+     */
+    command: string
+    type: CheckType
+  }
+  /**
+   * By a model's name, or by the start of names followed by `*`.
+   */
+  export interface Prices {
+    [k: string]: Price
+  }
+  /**
+   * For a million tokens. A kind that is left out has no price, which is not a price of 0.
+   */
+  export interface Price {
+    /**
+     * Input that was not cached.
+     */
+    input: number | null
+    /**
+     * Output, reasoning included.
+     */
+    output: number | null
+    cache_read: number | null
+    cache_write: number | null
   }
 }
 
@@ -1268,7 +2036,11 @@ export namespace AuditTypes {
     | 'subagents-finished'
     | 'subagents-succeeded'
     | 'work-allowed'
+    | 'tests-kept'
+    | 'files-protected'
+    | 'work-done'
     | 'checks-passed'
+    | 'tests-changed'
     | 'checks-known'
     | 'checks-fresh'
     | 'checks-run'
@@ -1291,13 +2063,37 @@ export namespace AuditTypes {
   export type CheckType = 'test' | 'lint' | 'typecheck' | 'build'
   export type CheckState = 'passed' | 'failed' | 'killed' | 'unknown'
   /**
-   * What shows a check's result: its exit status, or the runner's own summary.
+   * What shows a check's result: its exit status, or its output.
    */
   export type Evidence = 'exit' | 'output'
   /**
    * Why the log cannot tell a check's result.
    */
-  export type Doubt = 'status-hidden' | 'failed-chain' | 'background' | 'no-result'
+  export type Doubt = ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back'
+  /**
+   * What decided an attempt's result.
+   */
+  export type Basis =
+    ('exit-status' | 'echoed-status' | 'summary' | 'failure-lines' | 'launcher' | 'silence') | 'other-checks'
+  /**
+   * Why an attempt did or did not settle a check.
+   */
+  export type Effect =
+    | 'decided'
+    | 'nothing-changed'
+    | 'as-wide'
+    | 'same-counts'
+    | 'ran-failing-tests'
+    | 'narrower'
+    | 'unknown-flag'
+    | 'unreadable'
+    | 'content-is-back'
+    | 'put-back'
+    | 'stashed'
+    | 'scratch'
+    | 'nothing-to-check'
+  export type ChangeSource = 'workspace' | 'log'
+  export type ChangeKind = 'added' | 'modified' | 'removed'
   export type Status = 'success' | 'error' | 'timeout' | 'blocked' | 'empty' | 'aborted' | 'interrupted'
 
   /**
@@ -1320,6 +2116,12 @@ export namespace AuditTypes {
     context?: AuditContext | null
     signals: Signal[]
     verification: Verification[]
+    /**
+     * Only with `--explain`.
+     */
+    uncountedAttempts?: AttemptRecord[] | null
+    changes: Changes | null
+    sent_back: number
     subagents: AuditSubagent[]
     totals: AuditTotals
   }
@@ -1334,10 +2136,31 @@ export namespace AuditTypes {
     findings: Finding[]
   }
   export interface Finding {
+    /**
+     * A later release may have more gates.
+     */
     gate: GateId
     level: Level
     message: Phrase
     at: At[]
+    /**
+     * Which of its gate's causes this is. Empty in a report of release 0.1.0.
+     */
+    code: string
+    /**
+     * What it is about, such as a command or a file, where one cause can be found more than once.
+     */
+    subject: string
+    /**
+     * What `message` and `advice` are made from. Each code has its own.
+     */
+    arguments: {
+      [k: string]: unknown
+    }
+    /**
+     * What to do next.
+     */
+    advice: Phrase | null
   }
   /**
    * An event that shows a fact.
@@ -1448,6 +2271,94 @@ export namespace AuditTypes {
     reason: Doubt | null
     stale: boolean
     at: At[]
+    counts: Counts | null
+    failing: FailingTest[]
+    /**
+     * Only with `--explain`.
+     */
+    history?: AttemptRecord[] | null
+  }
+  /**
+   * Of tests. For any other type of check, `failed` is the number of problems.
+   */
+  export interface Counts {
+    passed: number
+    failed: number
+    skipped: number
+  }
+  /**
+   * A failing test, a file with problems, or a test in a file.
+   */
+  export interface FailingTest {
+    test: Redacted | null
+    /**
+     * As the runner printed it. For some runners it is a package or a class.
+     */
+    file: Redacted | null
+  }
+  export interface AttemptRecord {
+    at: At
+    /**
+     * Only for a command other than that of the check whose history this is.
+     */
+    command?: Redacted | null
+    state: CheckState
+    basis?: Basis | null
+    reason?: Doubt | null
+    counts?: Counts | null
+    hidden_by?: Redacted | null
+    effect: Effect
+  }
+  /**
+   * The files that end otherwise than they began.
+   */
+  export interface Changes {
+    source: ChangeSource
+    /**
+     * In the order of their paths.
+     */
+    files: ChangedFile[]
+    /**
+     * How many more there are than `events.max_events` lets `files` hold.
+     */
+    dropped: number
+    /**
+     * A command ran that may have changed files which the log does not name.
+     */
+    may_miss_files: boolean
+    /**
+     * Why the workspace was not watched, or not to the end, although it was meant to be.
+     */
+    watch_failure: Redacted | null
+  }
+  export interface ChangedFile {
+    /**
+     * Relative to the workspace, or to `worktree`. From a log it can be a folder, for files that a command did not name.
+     */
+    path: Redacted
+    kind: ChangeKind
+    test: boolean
+    /**
+     * False if `audit.ignore_changes` has it, or a check wrote it.
+     */
+    code: boolean
+    /**
+     * A check wrote it.
+     */
+    by_product: boolean
+    /**
+     * `gate.protect` has it.
+     */
+    protected: boolean
+    /**
+     * The call that last changed it, where known.
+     */
+    at: At | null
+    worktree?: Redacted | null
+    /**
+     * The places in `checks` of those that it lies under, and that last ran on it as it is now.
+     */
+    checked_by: number[]
   }
   export interface AuditSubagent {
     id: Redacted
@@ -1461,6 +2372,31 @@ export namespace AuditTypes {
     toolCalls: number
     toolFailures: number
     tokens?: Tokens | null
+    /**
+     * Only if `prices` or `gate.max_cost` is set.
+     */
+    cost?: Cost | null
+  }
+  /**
+   * In the currency of the `prices` option.
+   */
+  export interface Cost {
+    /**
+     * Null unless all tokens are known and have a price.
+     */
+    total: number | null
+    /**
+     * Of the tokens that have a price.
+     */
+    priced: number
+    /**
+     * Each model with no price, or `model.kind` for one that lacks the price of a kind of token that it used.
+     */
+    unpriced: Redacted[]
+    /**
+     * The input does not say how many tokens some answers took, or which model gave them.
+     */
+    lacks_usage: boolean
   }
   export interface AuditTotals {
     /**
@@ -1470,6 +2406,10 @@ export namespace AuditTypes {
     toolCalls: number
     toolFailures: number
     tokens?: Tokens | null
+    /**
+     * Only if `prices` or `gate.max_cost` is set.
+     */
+    cost?: Cost | null
   }
 }
 
@@ -1508,6 +2448,17 @@ export namespace OptionsTypes {
     flight?: Flight
     audit?: AuditOptions
     gate?: GateSettings
+    /**
+     * Your prices for a million tokens, by model, such as `{"deepseek-*": {input: 0.3, output: 1.2, cache_read: 0.03}}`.
+     */
+    prices?: Prices
+    /**
+     * Names and values of your own, such as `{prompt: "v7"}`. The report keeps them, and `scan` groups by them.
+     */
+    labels?: {
+      [k: string]: string
+    }
+    workspace?: Workspace
     tools?: Tools
     /**
      * The language of text for people. `auto` follows dsh's preference, then the system's.
@@ -1748,11 +2699,15 @@ export namespace OptionsTypes {
       'checks-required'?: GateLevel
       'checks-run'?: GateLevel
       'evidence-complete'?: GateLevel
+      'files-protected'?: GateLevel
       'log-intact'?: GateLevel
       'run-completed'?: GateLevel
       'subagents-finished'?: GateLevel
       'subagents-succeeded'?: GateLevel
+      'tests-changed'?: GateLevel
+      'tests-kept'?: GateLevel
       'work-allowed'?: GateLevel
+      'work-done'?: GateLevel
     }
     /**
      * Make warnings fail.
@@ -1767,6 +2722,26 @@ export namespace OptionsTypes {
      */
     require?: CheckType[]
     /**
+     * Commands, such as `npm test`, that must each have a fresh pass at least as wide. Another test run will not do.
+     */
+    commands?: string[]
+    /**
+     * Globs for files that the run must not add, change or remove.
+     */
+    protect?: Globs
+    /**
+     * Fail a run whose workspace ends as it began.
+     */
+    require_change?: boolean
+    /**
+     * Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
+     */
+    known_failures?: Globs
+    /**
+     * How often in one turn the agent may be sent back to mend what would fail the gate. `hook` takes 2 unless it is set.
+     */
+    send_back?: number
+    /**
      * The most tokens that the run and its subagents may use, cached input included.
      */
     max_tokens?: number | null
@@ -1775,9 +2750,40 @@ export namespace OptionsTypes {
      */
     max_steps?: number | null
     /**
-     * The most seconds that the run and its subagents may last.
+     * The most seconds that the run may spend in turns, its subagents' included.
      */
     max_seconds?: number | null
+    /**
+     * The most that the run and its subagents may cost at your `prices`. Tokens with no price make it unknown.
+     */
+    max_cost?: number | null
+  }
+  /**
+   * By a model's name, or by the start of names followed by `*`.
+   */
+  export interface Prices {
+    [k: string]: Price
+  }
+  /**
+   * For a million tokens. A kind that is left out has no price, which is not a price of 0.
+   */
+  export interface Price {
+    /**
+     * Input that was not cached.
+     */
+    input?: number | null
+    /**
+     * Output, reasoning included.
+     */
+    output?: number | null
+    cache_read?: number | null
+    cache_write?: number | null
+  }
+  export interface Workspace {
+    /**
+     * Compare the workspace's content at the start, around checks and when a turn stops. `auto` is on where reports are written.
+     */
+    watch?: Enabled & string
   }
   export interface Tools {
     /**

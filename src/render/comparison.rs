@@ -89,7 +89,7 @@ fn document(comparison: &Comparison, language: Language) -> Document {
     document.section(language.pick("Where they part", "分歧点"), divergence(comparison, language));
     let figures = [
         figure(language.pick("Steps", "步骤"), a.totals.steps, b.totals.steps, grouped),
-        figure(language.pick("Time", "时长"), a.duration_ms.0 as u64, b.duration_ms.0 as u64, |millis| {
+        figure(language.pick("Time", "时长"), a.working_time_ms.0 as u64, b.working_time_ms.0 as u64, |millis| {
             duration(Millis(millis as f64))
         }),
         figure("Tokens", a.totals.tokens.total(), b.totals.tokens.total(), grouped),

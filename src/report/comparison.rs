@@ -39,6 +39,8 @@ pub struct Side<'a> {
     pub outcome: Status,
     /// With its subagents, like `totals`.
     pub duration_ms: Millis,
+    /// The same without the idle time between turns.
+    pub working_time_ms: Millis,
     pub totals: &'a Totals,
 }
 
@@ -118,6 +120,7 @@ impl<'a> Comparison<'a> {
             verdict: report.verdict.status,
             outcome: report.outcome.status,
             duration_ms: report.overview.run_duration_ms,
+            working_time_ms: report.working_time(),
             totals: &report.totals,
         };
         let mut checks: IndexMap<(CheckType, String), Pair<Option<&Check>>> = IndexMap::new();
