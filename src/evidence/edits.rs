@@ -4,7 +4,7 @@ use super::inline;
 use super::line::Line;
 use super::view::View;
 use crate::model::EditAction::{self, AddWorktree, Change, MakeFolder, Remove, Run, Stash, Unstash, Write};
-use crate::model::source_files::{is_project_file, is_source};
+use crate::model::source_files::{is_project_file, is_prose, is_source};
 use crate::model::{ShellEdit, lists, path};
 use crate::runners::{Printed, Recognised, Runner, catalog};
 use crate::shell::flow::Fate;
@@ -26,8 +26,7 @@ pub fn of_line(line: &Line, recognised: &[Recognised], scripts: &mut inline::Rem
         named.extend(
             found.program_file.iter().flat_map(|file| scripts.written_by(file)).map(|file| (file.clone(), Change)),
         );
-        let mut own: Vec<_> =
-            named.into_iter().filter_map(|(file, action)| Some((resolved(command, &file, action)?, action))).collect();
+        let mut own: Vec<_> = named.into_iter().filter_map(|(file, action)| resolved(command, &file, action)).collect();
         own.extend(found.program_file.clone().map(|file| (file, Run)));
         own.extend(rewritten(line, index, found).into_iter().map(|file| (file, Change)));
         if own.is_empty() {
@@ -59,7 +58,7 @@ pub fn of_line(line: &Line, recognised: &[Recognised], scripts: &mut inline::Rem
 }
 
 /// Relative to the call's folder, or absolute. `None` for what is no file of the project.
-fn resolved(command: &Command, file: &str, action: EditAction) -> Option<String> {
+fn resolved(command: &Command, file: &str, action: EditAction) -> Option<Edit> {
     let is_elsewhere = ["/dev/", "~", "$TMP", "${TMP", "$HOME", "${HOME", "$GITHUB_", "$(mktemp", "$null"]
         .iter()
         .any(|start| file.starts_with(start));
@@ -68,11 +67,23 @@ fn resolved(command: &Command, file: &str, action: EditAction) -> Option<String>
         command.dir.unresolved.as_ref().is_some_and(|dir| dir.starts_with('~')) && !path::is_absolute(file);
     match action {
         _ if is_elsewhere || is_in_home || file.ends_with(".log") => None,
-        // `/tmp/out-$n.txt`
-        _ if is_unknown && path::is_absolute(file) => None,
-        Change | Write | Stash | Unstash if is_unknown => Some(command.dir.path.clone()),
+        // Nothing tells whether such a file is new.
+        Change | Write if is_unknown => Some((known_part(command, file), Change)),
+        Stash | Unstash if is_unknown => Some((command.dir.path.clone(), action)),
         _ if is_unknown => None,
-        _ => Some(path::resolve(&command.dir.path, file)),
+        _ => Some((path::resolve(&command.dir.path, file), action)),
+    }
+}
+
+/// What stands for a file that a variable names: `src` for `src/$name.js`, and `docs/*.md` for `docs/$name.md`.
+fn known_part(command: &Command, file: &str) -> String {
+    let literal_start = file.split(['$', '`']).next().unwrap_or_default();
+    let can_be_placed = command.dir.unresolved.is_none() || path::is_absolute(file);
+    let named_folder = if can_be_placed { literal_start.rsplit_once('/').map_or("", |(folder, _)| folder) } else { "" };
+    let folder = path::resolve(&command.dir.path, named_folder);
+    match file.rsplit_once('.') {
+        Some((_, extension)) if is_prose(file) => path::resolve(&folder, &format!("*.{extension}")),
+        _ => folder,
     }
 }
 
@@ -206,9 +217,7 @@ fn git(command: &Command) -> Vec<Edit> {
     match (*subcommand, operands) {
         ("checkout" | "switch", [] | [_]) if has("-b -B -c -C") => Vec::new(),
         ("checkout", _) if !after_dashes.is_empty() => all(&after_dashes, Change),
-        ("checkout", files) if files.iter().all(|file| file.ends_with(".md") || is_project_file(file)) => {
-            all(files, Change)
-        }
+        ("checkout", files) if files.iter().all(|file| is_prose(file) || is_project_file(file)) => all(files, Change),
         ("restore", _) if has("--staged -S") && !has("--worktree -W") => Vec::new(),
         ("restore", files) => all(files, Change),
         ("reset", _) if !has("--hard") => Vec::new(),

@@ -17,6 +17,10 @@ pub fn is_source(file: &str) -> bool {
     extension(file).is_some_and(|extension| lists(SOURCE_EXTENSIONS, extension))
 }
 
+pub fn is_prose(file: &str) -> bool {
+    extension(file).is_some_and(|extension| lists("md mdx rst", extension))
+}
+
 /// A part of the project, as opposed to a log or a program's output.
 pub fn is_project_file(file: &str) -> bool {
     is_source(file) || extension(file).is_some_and(|extension| lists(DATA_EXTENSIONS, extension))
@@ -36,8 +40,7 @@ pub fn is_named_as_test(file: &str) -> bool {
 pub fn is_test(relative: &str) -> bool {
     let is_test_folder = |folder: &str| lists(TEST_FOLDERS, folder) || folder.ends_with(".Tests");
     // `docs/specs/login.md` is a specification.
-    let is_prose = extension(relative).is_some_and(|extension| lists("md mdx rst", extension));
-    is_named_as_test(relative) || (relative.split('/').any(is_test_folder) && !is_prose)
+    is_named_as_test(relative) || (relative.split('/').any(is_test_folder) && !is_prose(relative))
 }
 
 /// A file that says which tests a runner or a script runs.

@@ -198,7 +198,7 @@ fn stage(builder: &mut Builder, stage: &Stage, source: &str) -> Node {
             && !matches!(target.as_str(), "" | "1" | "2" | "/dev/stdout" | "/dev/stderr")
         {
             opens_unheard |= hides_errors && !operator.starts_with('&') && target != "/dev/null";
-            writes.push(target);
+            writes.push(builder.expanded(target));
         }
     }
     let first = builder.commands.len();
@@ -257,7 +257,7 @@ fn substitutions(builder: &mut Builder, syntax: Syntax, source: &str) -> Vec<Nod
                 let node = found.pop().map(Node::opaque);
                 found.extend(node);
             }
-        } else {
+        } else if text_of(part, source).contains(['(', '`']) {
             unread.extend(children(part).into_iter().rev());
         }
     }
@@ -279,6 +279,9 @@ fn word(syntax: Syntax, source: &str) -> String {
 }
 
 fn unescape(text: &str, is_escape: impl Fn(char) -> bool) -> String {
+    if !text.contains('\\') {
+        return text.to_owned();
+    }
     let (mut out, mut letters) = (String::new(), text.chars().peekable());
     while let Some(letter) = letters.next() {
         out.push(letters.next_if(|next| letter == '\\' && is_escape(*next)).unwrap_or(letter));

@@ -1,5 +1,6 @@
 //! A command line as control flow over simple commands, whatever its dialect.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
@@ -175,7 +176,9 @@ impl Builder<'_> {
         let Some(rest) = word.strip_prefix('$').map(|rest| rest.trim_start_matches('{')) else { return word };
         let (name, after) =
             rest.split_at(rest.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(rest.len()));
-        let is_place = |value: &&String| !value.contains(['$', ' ']) || value.starts_with("$(mktemp");
+        let is_dated_name = |value: &str| value.split_once("$(date ").is_some_and(|(start, _)| !start.contains(' '));
+        let is_place =
+            |value: &&String| !value.contains(['$', ' ']) || value.starts_with("$(mktemp") || is_dated_name(value);
         match self.variables.get(name).filter(is_place) {
             Some(value) if value.parse::<i64>().is_err() => format!("{value}{}", after.trim_start_matches('}')),
             _ => word,
@@ -257,18 +260,29 @@ impl Builder<'_> {
 }
 
 fn syntax_tree(line: &str, language: &Language) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(language).ok()?;
+    thread_local! {
+        /// Making a parser costs as much as parsing a short line.
+        static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+    }
     let mut work = 0;
     let mut count_work = |_: &_| {
         work += 1;
         if work > MAX_PARSE_WORK { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut count_work);
-    parser.parse_with_options(&mut |offset, _| line.as_bytes().get(offset..).unwrap_or_default(), None, Some(options))
+    let mut text_from = |offset, _| line.as_bytes().get(offset..).unwrap_or_default();
+    PARSER.with_borrow_mut(|parser| {
+        // This also forgets a parse that was given up.
+        parser.set_language(language).ok()?;
+        parser.parse_with_options(&mut text_from, None, Some(options))
+    })
 }
 
 pub fn children(node: tree_sitter::Node) -> Vec<tree_sitter::Node> {
+    // Most nodes are words, and a cursor is not free.
+    if node.child_count() == 0 {
+        return Vec::new();
+    }
     node.children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
 }
 

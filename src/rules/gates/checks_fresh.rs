@@ -98,6 +98,9 @@ fn cases() {
         "code changed after `npm test` last passed",
     );
     RULE.fires(green().passes("find src -exec sed -i s/a/b/ {} +"), "`src` changed after `npm test` last passed");
+    RULE.fires(green().passes("echo x > \"src/$name.js\""), "`src` changed after `npm test` last passed");
+    RULE.fires(green().passes("echo x > \"/srv/app/src/$name.js\""), "`src` changed after `npm test` last passed");
+    RULE.is_quiet(green().passes("notes=docs/day-$(date +%F).md; echo x > \"$notes\"; echo x > /tmp/out-$n.txt"));
     RULE.fires(green().passes("jq .a a.json > tmp && mv tmp a.json"), "`a.json` changed after `npm test` last passed");
     RULE.is_quiet(green().passes("find . -name '*.md' -exec sed -i s/a/b/ {} +; find . -iname a -exec sed -n 1p {} +"));
     RULE.is_quiet(
