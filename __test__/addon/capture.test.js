@@ -61,7 +61,7 @@ test('the files come back if the agent cleans the workspace', async () => {
 })
 
 test('streamed tokens count as they would one by one, whenever a tool asks', async () => {
-  const [host, cwd] = [mount({ artifacts: { collect: false } }), scratch()]
+  const [host, cwd] = [mount({ artifacts: { collect: false }, workspace: { watch: false } }), scratch()]
   const [session, place] = [host.session('a', cwd), { turn: 1, step: 1 }]
   const stream = (count, chunk) => {
     for (let left = count; left > 0; left--) session.append('assistant/chunk', { ...place, chunk })

@@ -120,11 +120,15 @@ export async function startModel(plays) {
     }
     if (!move.stalls) response.end()
   })
+  return { ...(await listenOnLoopback(server)), requests }
+}
+
+/** @param {import('node:http').Server} server */
+export async function listenOnLoopback(server) {
   await new Promise((listening) => server.listen(0, '127.0.0.1', () => listening(undefined)))
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
   return {
     url: `http://127.0.0.1:${port}`,
-    requests,
     close() {
       server.closeAllConnections()
       server.close()

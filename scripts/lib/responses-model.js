@@ -2,7 +2,7 @@
 
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
-import { DEFAULT_USAGE } from './model.js'
+import { DEFAULT_USAGE, listenOnLoopback } from './model.js'
 
 /** @import { Move } from './model.js' */
 
@@ -68,14 +68,5 @@ export async function startResponsesModel(plays) {
       response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
     if (!reply.stalls) response.end()
   })
-  await new Promise((listening) => server.listen(0, '127.0.0.1', () => listening(undefined)))
-  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
-  return {
-    url: `http://127.0.0.1:${port}`,
-    requests,
-    close() {
-      server.closeAllConnections()
-      server.close()
-    },
-  }
+  return { ...(await listenOnLoopback(server)), requests }
 }
