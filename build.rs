@@ -1,14 +1,8 @@
 use std::path::Path;
 use std::{env, fs};
 
-fn main() {
-    #[cfg(feature = "node")]
-    napi_build::setup();
-    list_runners();
-}
-
 /// Writes the list that `src/runners/catalog.rs` includes, so that a new runner is only a new folder.
-fn list_runners() {
+fn main() {
     let runners = Path::new(&env::var("CARGO_MANIFEST_DIR").expect("set by cargo")).join("runners");
     println!("cargo::rerun-if-changed=runners");
     let folders = fs::read_dir(&runners).expect("the folder of runners").flatten();

@@ -1,3 +1,3 @@
 import { buildAddon } from './lib/build.js'
 
-buildAddon({ flags: ['--release', '--features', 'node', ...process.argv.slice(2)] })
+buildAddon({ flags: ['--release', ...process.argv.slice(2)] })

@@ -4,8 +4,8 @@ import { buildAddon } from './lib/build.js'
 import { CHECKOUT, ensureDependencies, run } from './lib/run.js'
 
 ensureDependencies()
-run('cargo', ['fmt', '--check'])
-run('cargo', ['clippy', '--locked', '--all-targets', '--all-features', '--', '--deny', 'warnings'])
+run('cargo', ['fmt', '--all', '--check'])
+run('cargo', ['clippy', '--locked', '--workspace', '--all-targets', '--all-features', '--', '--deny', 'warnings'])
 run('npm', ['exec', '--no', '--', 'oxlint', '--deny-warnings'])
 run('npm', ['exec', '--no', '--', 'prettier', '--check', '--log-level', 'warn', '.'])
 // The shim is checked against the declarations that the build writes.

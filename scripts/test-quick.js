@@ -8,6 +8,6 @@ const filters = process.argv.slice(2)
 run('cargo', ['test', '--locked', '--quiet', '--', ...filters], { stdio: 'inherit' })
 if (filters.length === 0) {
   ensureDependencies()
-  buildAddon({ flags: ['--features', 'node'] })
+  buildAddon({ flags: [] })
   run(process.execPath, ['--test', '--test-reporter=dot', ...testsIn('__test__/addon')], { stdio: 'inherit' })
 }

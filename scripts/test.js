@@ -9,7 +9,7 @@ const named = process.argv.slice(2)
 ensureDependencies()
 if (named.length === 0) run('cargo', ['test', '--locked'], { stdio: 'inherit' })
 for (const host of HOSTS) host.install()
-buildAddon({ into: 'target/faulty-addon', flags: ['--features', 'node,fault-injection'] })
+buildAddon({ into: 'target/faulty-addon', flags: ['--features', 'fault-injection'] })
 const env = { ...process.env, INQUEST_CHROMIUM: ensureChromium(), INQUEST_TARBALL: pack() }
 const files = named.length > 0 ? named : ['__test__/addon', '__test__/host', '__test__/browser'].flatMap(testsIn)
 run(process.execPath, ['--test', '--test-reporter=spec', ...files], { stdio: 'inherit', env })

@@ -14,8 +14,6 @@ pub mod fold;
 pub mod ledger;
 pub mod load;
 pub mod model;
-#[cfg(all(feature = "node", not(test)))]
-pub mod node;
 pub mod options;
 pub mod redact;
 pub mod render;
@@ -25,7 +23,7 @@ pub mod runners;
 pub mod scan;
 pub mod shell;
 pub mod source;
-mod stderr;
+pub mod stderr;
 pub mod workspace;
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// A module may use those before it.
-const ORDER: &str = "model options redact stderr files source shell runners evidence fold flight analysis workspace ledger rules report render load capture scan export cli node";
+const ORDER: &str = "model options redact stderr files source shell runners evidence fold flight analysis workspace ledger rules report render load capture scan export cli";
 
 fn sources(path: &Path) -> Vec<String> {
     match std::fs::read_dir(path) {
@@ -15,7 +15,7 @@ fn sources(path: &Path) -> Vec<String> {
 }
 
 #[test]
-fn no_module_uses_a_later_one_and_only_node_names_napi() {
+fn no_module_uses_a_later_one() {
     let (import, rank) =
         (Regex::new(r"\bcrate::(\w+)").unwrap(), |name: &str| ORDER.split(' ').position(|layer| layer == name));
     for path in std::fs::read_dir("src").unwrap().map(|entry| entry.unwrap().path()) {
@@ -25,7 +25,6 @@ fn no_module_uses_a_later_one_and_only_node_names_napi() {
             {
                 assert!(rank(&used).unwrap() <= rank(module).unwrap(), "{module} uses {used}");
             }
-            assert!(module == "node" || !source.contains("napi"), "{module} names napi");
         }
     }
 }

@@ -14,10 +14,10 @@ export function napi(...words) {
  * Builds the addon, and napi-rs's loader for it, into `into`.
  * @param {{ into?: string, flags?: string[] }} [options]
  */
-export function buildAddon({ into = 'js/native', flags = ['--release', '--features', 'node'] } = {}) {
+export function buildAddon({ into = 'js/native', flags = ['--release'] } = {}) {
   run('cargo', ['--version'], { stdio: 'ignore' })
   const outputs = ['--output-dir', into, '--js', 'binding.cjs', '--dts', 'binding.d.cts']
-  napi('build', '--platform', ...flags, ...outputs, '--', '--lib', '--locked')
+  napi('build', '--platform', '--package', 'dsh-inquest-addon', ...flags, ...outputs, '--', '--locked')
 }
 
 /** Builds and packs the package, and returns the tarball's path. */

@@ -30,7 +30,8 @@ impl Doctor {
             std::env::consts::ARCH
         ));
         let program = std::env::current_exe().unwrap_or_default();
-        let binary = format!("{}: {}", if cfg!(feature = "node") { "Addon, in" } else { "Program" }, program.display());
+        let binary =
+            format!("{}: {}", if cfg!(feature = "addon") { "Addon, in" } else { "Program" }, program.display());
         document.section(
             "",
             [

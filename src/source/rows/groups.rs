@@ -59,12 +59,12 @@ impl<'a, T> Decoder<'a, T> {
                 &self.decoded
             }
         };
-        let count = memchr::memchr_iter(b'\n', text).count();
-        if count > MAX_ROWS || text.last().is_some_and(|last| *last != b'\n') {
+        let ends: Vec<_> = memchr::memchr_iter(b'\n', text).take(MAX_ROWS + 1).collect();
+        if ends.len() > MAX_ROWS || text.last().is_some_and(|last| *last != b'\n') {
             return None;
         }
-        let (mut rows, mut start) = (Vec::with_capacity(count), 0);
-        for end in memchr::memchr_iter(b'\n', text) {
+        let (mut rows, mut start) = (Vec::with_capacity(ends.len()), 0);
+        for end in ends {
             rows.push(Line::parse(&text[start..end], self.parse));
             start = end + 1;
         }

@@ -21,7 +21,7 @@ impl<T> Line<T> {
         if nests_too_deep(bytes) {
             return Self::Bad(ProblemKind::RowOverLimit, format!("it nests deeper than {MAX_DEPTH}"));
         }
-        let parsed = match str::from_utf8(bytes) {
+        let parsed = match simdutf8::compat::from_utf8(bytes) {
             Ok(text) => parse(&without_lone_surrogates(text)),
             Err(error) => Err(format!("it is not valid UTF-8 (column {})", error.valid_up_to() + 1)),
         };

@@ -7,8 +7,8 @@ use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::capture::CaptureManager;
 use super::{parse, refusal};
-use crate::flight::{self, Command, Observation, Query, View};
-use crate::source::json::without_lone_surrogates;
+use dsh_inquest::flight::{self, Command, Observation, Query, View};
+use dsh_inquest::source::json::without_lone_surrogates;
 
 #[napi]
 pub const FLIGHT_HINT: &str = flight::HINT;

@@ -5,7 +5,7 @@ use napi_derive::napi;
 
 use super::capture::CaptureManager;
 use super::{Reply, promise};
-use crate::capture::{Sessions, Wait, guarded};
+use dsh_inquest::capture::{Sessions, Wait, guarded};
 
 /// A look has a thread of its own, so that other sessions go on meanwhile. The call goes on even if there is none to be had.
 fn pass_in_background(wait: Wait, reply: Reply) {

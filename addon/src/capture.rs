@@ -6,10 +6,10 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::{Answer, in_background, parse, promise, refusal};
-use crate::analysis::Liveness;
-use crate::capture::{self, Opening, Sessions, guarded, locator};
-use crate::model::{Language, wire_name};
-use crate::report::Report;
+use dsh_inquest::analysis::Liveness;
+use dsh_inquest::capture::{self, Opening, Sessions, guarded, locator};
+use dsh_inquest::model::{Language, wire_name};
+use dsh_inquest::report::Report;
 
 #[napi]
 pub struct CaptureManager(pub(super) capture::CaptureManager);

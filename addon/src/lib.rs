@@ -8,12 +8,12 @@ use napi::bindgen_prelude::{Env, Error, Object, Result};
 use napi_derive::napi;
 use serde_json::Value;
 
-use crate::capture::guarded;
-use crate::fold::Keep;
-use crate::load::{Locator, Reader};
-use crate::options::Patch;
-use crate::render::json;
-use crate::source::json::without_lone_surrogates;
+use dsh_inquest::capture::guarded;
+use dsh_inquest::fold::Keep;
+use dsh_inquest::load::{Locator, Reader};
+use dsh_inquest::options::Patch;
+use dsh_inquest::render::json;
+use dsh_inquest::source::json::without_lone_surrogates;
 
 /// The default hook prints the panic's message, which can quote the text that was being redacted.
 #[napi_derive::module_init]
@@ -21,8 +21,8 @@ fn report_panics_by_place() {
     std::panic::set_hook(Box::new(|panic| {
         let place = panic
             .location()
-            .map(|place| format!(" at {}:{}", crate::model::path::file_name(place.file()), place.line()));
-        crate::stderr::say(&format!("internal error{}; please report it", place.unwrap_or_default()));
+            .map(|place| format!(" at {}:{}", dsh_inquest::model::path::file_name(place.file()), place.line()));
+        dsh_inquest::stderr::say(&format!("internal error{}; please report it", place.unwrap_or_default()));
     }));
 }
 
@@ -53,7 +53,7 @@ fn in_background(env: &Env, work: impl FnOnce() -> Answer + Send + 'static) -> R
 /// Returns the exit code.
 #[napi(catch_unwind)]
 pub fn run_cli(words: Vec<String>) -> u8 {
-    crate::cli::run(words)
+    dsh_inquest::cli::run(words)
 }
 
 /// Resolves to the report as JSON text.
