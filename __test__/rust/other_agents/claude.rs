@@ -60,6 +60,14 @@ fn rows_of_one_message_count_once_with_the_last_output() {
 }
 
 #[test]
+fn a_slash_command_that_prompts_is_the_task() {
+    let clear = "<command-name>/clear</command-name>\n<command-message>clear</command-message>";
+    let review = "<command-message>review</command-message>\n<command-name>/review</command-name>\n<command-args>12</command-args>";
+    let report = report(lines(&[user(json!(clear)), user(json!(review)), answer(json!("end_turn"))]));
+    assert_eq!(report["overview"]["task"], "/review 12");
+}
+
+#[test]
 fn marks_of_failure_reach_the_same_gates() {
     let run = |command, text, is_error| turn(exchange("Bash", json!({"command": command}), text, is_error));
     let test = |text, is_error| run("npm test", text, is_error);

@@ -118,7 +118,7 @@ pub struct Input {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Person,
-    /// A slash command, its output, or a notice.
+    /// A slash command of the host's own, its output, or a notice.
     Tagged,
     /// A note that the host adds, such as the one after the output limit.
     Meta,
@@ -336,6 +336,9 @@ fn user(mut row: wire::Row) -> Said {
         let text = hooks_own_words(feedback).map(str::to_owned).unwrap_or(text);
         return Said::Input(Input { text, origin: Origin::StopHook, notices: Vec::new() });
     }
+    if let Some(text) = typed_command(&text).filter(|_| !is_true(row.is_meta)) {
+        return Said::Input(Input { text, origin: Origin::Person, notices: Vec::new() });
+    }
     let origin = if text.starts_with(SEND_BACK_MARK) {
         Origin::StopHook
     } else if text.starts_with('<') || is_true(row.is_compact_summary) {
@@ -346,6 +349,13 @@ fn user(mut row: wire::Row) -> Said {
         Origin::Person
     };
     Said::Input(Input { notices: notices(&text), text, origin })
+}
+
+/// A slash command that is a prompt, as in `claude -p "/review 12"`. The host's own, such as `/clear`, put the name first.
+fn typed_command(text: &str) -> Option<String> {
+    let tags = text.strip_prefix("<command-message>")?;
+    let name = results::tag(tags, "command-name").filter(|name| name.starts_with('/'))?;
+    Some(format!("{name} {}", results::tag(tags, "command-args").unwrap_or_default()).trim_end().to_owned())
 }
 
 /// Our own feedback. A hook that exits with 2 has its command put first, and older versions begin with a dash.
