@@ -1,5 +1,8 @@
 //! The only code that names napi. An export converts, calls and converts back, and no panic leaves it.
 
+// napi registers no exports in a test build, so they would all be dead code.
+#![cfg(not(test))]
+
 mod capture;
 mod flight;
 mod gate;

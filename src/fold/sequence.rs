@@ -1,6 +1,6 @@
 //! Finds gaps, repeats and overlaps in a session's seqs.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::model::{Body, Event, Problem, ProblemKind, Quality};
 

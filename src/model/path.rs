@@ -7,6 +7,9 @@ pub fn is_absolute(path: &str) -> bool {
 /// Joins and normalises: forward slashes, an upper-case drive, no `.`, and `..` only at the start.
 /// The empty path is the base of a session whose folder is unknown.
 pub fn resolve(base: &str, path: &str) -> String {
+    if is_resolved_unix_path(path) {
+        return path.to_owned();
+    }
     let joined = if is_absolute(path) || base.is_empty() { path.to_owned() } else { format!("{base}/{path}") };
     let mut parts: Vec<&str> = Vec::new();
     for part in joined.split(['/', '\\']) {
@@ -23,6 +26,11 @@ pub fn resolve(base: &str, path: &str) -> String {
         resolved[..1].make_ascii_uppercase();
     }
     resolved
+}
+
+/// As most paths in a log are.
+fn is_resolved_unix_path(path: &str) -> bool {
+    path.starts_with('/') && !path.ends_with('/') && ["/.", "//", "\\"].iter().all(|part| !path.contains(part))
 }
 
 /// The part of `path` below `dir`, empty for `dir` itself. Both must be resolved.

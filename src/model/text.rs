@@ -37,5 +37,6 @@ pub fn ellipsized(text: &str, chars: usize) -> String {
 
 /// Whether a list of words, with spaces between them, has this one.
 pub fn lists(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == word)
+    // Most words are not in the list, which a search shows sooner than a split.
+    list.contains(word) && list.split_ascii_whitespace().any(|entry| entry == word)
 }

@@ -49,6 +49,9 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
 }
 
 fn assignments(syntax: Syntax, source: &str) -> Vec<(String, String)> {
+    if !text_of(syntax, source).contains('=') {
+        return Vec::new();
+    }
     let all = [syntax].into_iter().chain(children(syntax)).filter(|part| part.kind() == "variable_assignment");
     let field =
         |part: Syntax, name| part.child_by_field_name(name).map(|field| word(field, source)).unwrap_or_default();

@@ -176,8 +176,8 @@ impl Invocation {
             let separator = rest.iter().position(|word| lists(separators, word))?;
             is_named.then(|| &rest[separator + 1..])
         });
-        in_environment
-            .or_else(|| LAUNCHERS.iter().find_map(|(name, valued)| self.after_launcher(name, valued, program, rest)))
+        let mut alike = LAUNCHERS.iter().filter(|(name, _)| name.starts_with(program));
+        in_environment.or_else(|| alike.find_map(|(name, valued)| self.after_launcher(name, valued, program, rest)))
     }
 
     fn after_launcher<'a>(

@@ -28,8 +28,8 @@ pub struct Decoder {
     /// By the subagent's name: its id, or else that of the call or the row that began it.
     lane_of_agent: HashMap<String, usize>,
     lane_of_row: HashMap<u64, usize>,
-    lane_of_response: HashMap<u64, usize>,
-    seen_rows: HashSet<u64>,
+    lane_of_response: foldhash::HashMap<u64, usize>,
+    seen_rows: foldhash::HashSet<u64>,
     /// By the id of the call that started each.
     delegations: HashMap<String, Delegation>,
     agent_of_call: HashMap<String, String>,
