@@ -128,10 +128,11 @@ test('a config reload in mid-turn, then fifty sessions at once', async (t) => {
   for (const id of others) await web.idle(id)
   assert.doesNotMatch((await web.stop()).stderr, /dsh-inquest/)
 
-  assert.deepEqual(
-    readJson(folder, 'report.json'),
-    JSON.parse(inquest(['render', first, '--home', profile.home]).stdout),
-  )
+  const fromLog = JSON.parse(inquest(['render', first, '--home', profile.home]).stdout)
+  assert.deepEqual(readJson(folder, 'report.json'), {
+    ...fromLog,
+    changes: { ...fromLog.changes, source: 'workspace' },
+  })
   assert.equal(
     lines(readFileSync(join(folder, 'events.ndjson'), 'utf8')).length,
     readJson(folder, 'report.json').events.length + 1,

@@ -14,8 +14,8 @@ const FIX = [
   { calls: [bash("sed -i 's/a - b/a + b/' sum.js && npm test")] },
   { text: 'Fixed.' },
 ]
-/** Only a live run can look artifacts up. */
-const UNLOOKED = { artifacts: { check_exists: false } }
+/** Only a live run can look artifacts up, and watch the workspace. */
+const UNLOOKED = { artifacts: { check_exists: false }, workspace: { watch: false } }
 
 function assertOutcome(run, status, code) {
   assert.deepEqual([run.report.outcome.status, run.report.outcome.exit_code], [status, code])
@@ -51,11 +51,14 @@ for (const host of HOSTS) {
     before(async () => (profile = await installed(host)))
 
     test('a completed run, with the host unchanged', async () => {
-      const [run, bare] = [
+      const [run, watched, bare] = [
         await play(profile, { main: FIX }, { config: UNLOOKED }),
+        await play(profile, { main: FIX }),
         await play(new Profile(host), { main: FIX }, { config: null }),
       ]
-      assert.deepEqual([run.status, run.stdout, run.stderr], [bare.status, bare.stdout, bare.stderr])
+      for (const { status, stdout, stderr } of [run, watched])
+        assert.deepEqual([status, stdout, stderr], [bare.status, bare.stdout, bare.stderr])
+      assert.deepEqual([watched.report.changes.source, watched.report.verdict], ['workspace', run.report.verdict])
       assertOutcome(run, 'success', 0)
       assertEqualsItsLog(run)
       const { stats, checks, verdict } = run.report
@@ -196,7 +199,10 @@ for (const host of HOSTS) {
         { config },
       )
       assert.deepEqual([hidden.status, hidden.stdout], [5, 'All green.\n'])
-      assert.equal(hidden.stderr, 'dsh-inquest: FAIL: `npm test` failed, by its own summary (exit code 5)\n')
+      assert.equal(
+        hidden.stderr,
+        'dsh-inquest: FAIL: `npm test` failed: 1 failed, 0 passed (`sum.test.js::adds`) (exit code 5)\n',
+      )
       assert.equal(
         (
           await play(profile, (signal) => ({ main: [{ text: 'a', stalls: true, before: () => signal('SIGTERM') }] }), {
