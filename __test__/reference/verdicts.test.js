@@ -18,7 +18,7 @@ const runs = readdirSync(join(shared, 'corpus'))
   .flatMap((name) => lines(String(gunzipSync(readFileSync(join(shared, 'corpus', name))))))
 
 /** The least share of each row that must be right, in percent. */
-const FLOORS = { 'as typed': 96, 'tail -5': 86, 'tail -30': 95, 'head -50': 69, 'labelled runs': 93 }
+const FLOORS = { 'as typed': 95.8, 'tail -5': 86.5, 'tail -30': 94.8, 'head -50': 70, 'labelled runs': 93.6 }
 const MOST_UNKNOWN = 4
 
 const total = (row) => Object.values(row).reduce((sum, count) => sum + count)

@@ -107,6 +107,7 @@ fn lines() -> impl Strategy<Value = String> {
             "if A; then B; else C; fi",
             "if A; then :; elif B; then C; fi",
             "for i in 1; do A; done",
+            "for i in 1 2; do A; done",
             "f() { A; }; B",
             "set -e; A; B",
             "set -eo pipefail; A",

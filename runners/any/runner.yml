@@ -13,6 +13,8 @@ output:
   no_start:
     - '^\S+?: (?:line \d+: |\d+: )?(?<name>[^:\n]+): (?:command not found|not found|No such file or directory|Permission denied)$'
     - 'command not found: (?<name>\S+)$'
+    - 'no matches found: (?<name>\S+)$'
+    - "^error: unexpected argument '(?<name>[^']+)' found"
     - 'no such file or directory: (?<name>\S+)$'
     - '(?:''|‘)(?<name>[^''\n]+?)(?:''|’)(?: is not recognized|: No such file)'
     - ': No module named (?<name>[\w.]+)$'

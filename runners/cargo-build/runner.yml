@@ -11,6 +11,7 @@ flags:
   folder: --manifest-path
   fixes: --fix
   quiet: -q --quiet
+  synonyms: --package=-p -F=--features --deny=-D
 output:
   summary:
     - '^ +Finished .*target\(s\) in '

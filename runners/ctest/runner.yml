@@ -8,6 +8,7 @@ flags:
   narrows_with_value: -E -L -LE -I --exclude-regex --label-regex
   folder: --test-dir
   idle: -N --show-only
+  synonyms: --exclude-regex=-E --label-regex=-L
 output:
   summary:
     - '^\d+% tests passed(?:, (?<failed>\d+) tests? failed)? out of (?<total>\d+)$'

@@ -4,3 +4,4 @@ flags:
   harmless: -b -r -d --buffer --noinput --no-input --keepdb --reverse --debug-sql --debug-mode --timing --no-colors
   harmless_with_value: -v --verbosity --settings --parallel --shuffle --pythonpath
   narrows_with_value: --tag --exclude-tag -p --pattern
+  synonyms: --pattern=-p

@@ -5,6 +5,7 @@ flags:
   harmless_with_value: -c --configuration -v --verbosity -l --logger -o --output --collect --results-directory -clp
   narrows_with_value: -f --framework
   demands: -warnaserror --warnaserror
+  synonyms: -f=--framework
 output:
   # Its words are translated, and its layout is not: the counts of warnings and of errors, and then the time.
   summary:

@@ -8,6 +8,7 @@ flags:
   demands: --no-config
   demands_with_value: -E --enable --build-tags
   fixes: --fix
+  synonyms: -n=--new -D=--disable -E=--enable
 output:
   silent_on_success: true
   summary:

@@ -8,6 +8,7 @@ flags:
   demands_with_value: -P
   folder: -p --project-dir
   idle: -m -v
+  synonyms: --exclude-task=-x
 output:
   complains_within: 5
   summary:

@@ -3,6 +3,7 @@ launches: targets
 flags:
   harmless: -s -k -B -w --no-print-directory --keep-going
   harmless_with_value: -j --jobs -f --file -I -l
+  ignores_failures: -i --ignore-errors
   idle: -n --just-print -v -q -p
 output:
   complains_within: 4

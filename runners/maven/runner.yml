@@ -10,6 +10,7 @@ flags:
   ignores_failures: -Dmaven.test.failure.ignore -DtestFailureIgnore -fn --fail-never
   idle: -v
   quiet: -q --quiet
+  synonyms: --projects=-pl
 output:
   complains_within: 3
   summary:

@@ -5,3 +5,4 @@ flags:
   harmless: -r -R
   narrows_with_value: -s -k -t --session
   idle: -l --list
+  synonyms: --session=-s

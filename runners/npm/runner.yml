@@ -20,6 +20,7 @@ flags:
   fixes: --fix --write
   quiet: -s --silent
   thresholds: --coverage
+  synonyms: -c=--config
 output:
   failure:
     - '^npm (?:ERR!|error) (?:Lifecycle script|code ELIFECYCLE|Test failed|command failed|Failed at the )'

@@ -3,3 +3,4 @@ type: typecheck
 flags:
   harmless_with_value: --memory-limit -c --configuration
   demands_with_value: -l --level
+  synonyms: -l=--level

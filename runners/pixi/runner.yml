@@ -3,3 +3,4 @@ launches: tasks
 flags:
   harmless: --locked --frozen
   demands_with_value: -e --environment
+  synonyms: --environment=-e

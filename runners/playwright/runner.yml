@@ -9,6 +9,7 @@ flags:
   narrows_with_value: --project --shard --grep-invert
   demands_with_value: -c --config
   idle: --list --ui
+  synonyms: -c=--config
 output:
   summary:
     - '^  (?<failed>\d+) failed$(?:\n(?:    .*|  \d+ interrupted|  (?<passed_flaky>\d+) flaky|  (?<skipped>\d+) skipped|  (?<skipped_late>\d+) did not run|  (?<passed>\d+) passed \(.*\))$)*'

@@ -6,6 +6,7 @@ flags:
   harmless_with_value: --hook-stage -c
   demands: -a --all-files
   narrows_with_value: --files
+  synonyms: -a=--all-files
 output:
   failure:
     - '^\S.*\.\.\.\.+Failed$'

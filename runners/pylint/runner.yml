@@ -6,6 +6,7 @@ flags:
   narrows_with_value: -d --disable --fail-under
   demands_with_value: -e --enable
   ignores_failures: --exit-zero
+  synonyms: -E=--errors-only -d=--disable -e=--enable
 output:
   summary:
     - '^Your code has been rated at (?:10\.00/10|.*(?<bad>below fail-under))'

@@ -5,6 +5,7 @@ flags:
   demands_with_value: -p --project
   demands: --warnings
   denies_warnings: --warnings
+  synonyms: --project=-p
 output:
   summary:
     - '^(?<failed>\d+) errors?, (?<warnings>\d+) warnings?, \d+ (?:information|note)s? ?$'

@@ -7,6 +7,7 @@ flags:
   narrows: --only-failures --next-failure
   narrows_with_value: -t --tag
   idle: -v --init
+  synonyms: -t=--tag
 output:
   summary:
     - '^(?<total>\d+) examples?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) pending)?(?:, (?<bad>\d+ errors? occurred outside of examples))?$'

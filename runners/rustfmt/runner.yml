@@ -7,6 +7,7 @@ flags:
   all_packages: --all
   folder: --manifest-path
   only_checks: --check
+  synonyms: --package=-p
 output:
   silent_on_success: true
   failure:

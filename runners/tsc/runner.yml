@@ -6,6 +6,7 @@ flags:
   demands: --strict -b --build
   demands_with_value: -p --project
   idle: -v --init --showConfig --listFilesOnly --clean
+  synonyms: --build=-b --project=-p
 output:
   silent_on_success: true
   summary:

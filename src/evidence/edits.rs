@@ -4,7 +4,7 @@ use super::inline;
 use super::line::Line;
 use super::view::View;
 use crate::model::EditAction::{self, AddWorktree, Change, MakeFolder, Remove, Run, Stash, Unstash, Write};
-use crate::model::source_files::{is_project_file, is_prose, is_source};
+use crate::model::source_files::{holds_code, is_project_file, is_prose, is_source};
 use crate::model::{ShellEdit, lists, path};
 use crate::runners::{Printed, Recognised, Runner, catalog};
 use crate::shell::flow::Fate;
@@ -123,6 +123,8 @@ fn named_edits(script: &Script, index: usize) -> Vec<Edit> {
     let mut edits = match command.program() {
         _ if has("--dry-run --check --stat --numstat --help") => Vec::new(),
         "sed" | "gsed" | "perl" if edits_in_place(command.arguments()) => all(files_after_script(command), Change),
+        "awk" | "gawk" if has("inplace") => all(sources_among(operands), Change),
+        "curl" | "wget" => all(sources_among(downloaded(command)), Write),
         "find" => found_and_edited(command),
         "patch" | "apply_patch" => patched(command),
         "git" => git(command),
@@ -132,7 +134,8 @@ fn named_edits(script: &Script, index: usize) -> Vec<Edit> {
             let files = operands.into_iter().filter(|file| has_given_text || is_source(file)).collect();
             all(files, if has("-a --append") { Change } else { Write })
         }
-        "cp" => copies(&operands).into_iter().map(|file| (file, Write)).collect(),
+        "cp" | "rsync" if brings_folder_in(&operands) => all(operands[operands.len() - 1..].to_vec(), Change),
+        "cp" | "rsync" => copies(&operands).into_iter().map(|file| (file, Write)).collect(),
         "mv" => moves(&operands),
         "rm" | "unlink" => all(operands, Remove),
         "truncate" => all(operands.into_iter().filter(|file| is_project_file(file)).collect(), Change),
@@ -159,6 +162,27 @@ fn files_after_script(command: &Command) -> Vec<&str> {
     let files: Vec<_> = command.operands().filter(|operand| !operand.is_empty()).skip(scripts).collect();
     // With none, the files come from `xargs`.
     if files.is_empty() { vec![""] } else { files }
+}
+
+fn sources_among(files: Vec<&str>) -> Vec<&str> {
+    files.into_iter().filter(|file| is_source(file)).collect()
+}
+
+/// `curl -sSo src/a.js URL`, `wget -O src/a.js URL`
+fn downloaded(command: &Command) -> Vec<&str> {
+    let letter = if command.program() == "curl" { 'o' } else { 'O' };
+    let names_file = |flag: &str| {
+        let is_cluster = flag.starts_with('-') && !flag.starts_with("--");
+        is_cluster && flag.ends_with(letter) || lists("--output --output-document", flag)
+    };
+    command.arguments().windows(2).filter(|pair| names_file(&pair[0])).map(|pair| pair[1].as_str()).collect()
+}
+
+/// `rsync -a /tmp/saved/ src/` and `cp -r /tmp/saved/* src` replace what the folder holds.
+fn brings_folder_in(operands: &[&str]) -> bool {
+    let [source, target] = operands else { return false };
+    let names_content = source.ends_with(['/', '*']) || source.ends_with("/.");
+    source.starts_with("/tmp/") && names_content && holds_code(&path::resolve("", target))
 }
 
 /// The files of the project that `cp` or `mv` would make.

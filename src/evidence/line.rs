@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::echoes::Echoes;
-use super::output::{Checks, Shown};
+use super::output::{Checks, Shown, mentions_error};
 use super::weigh::Evidence;
 use super::{LineEnding, no_attempt};
-use crate::model::{Attempt, AttemptOutcome, Basis, CheckType, Doubt, Process, Results, Text, lists};
+use crate::model::{
+    Attempt, AttemptOutcome, Basis, CheckType, Doubt, Formatted, Process, Results, SavedOutput, Text, lists,
+};
 use crate::runners::Recognised;
 use crate::shell::flow::{self, Behaviour, Fate, Knowledge, Sighting};
+use crate::shell::programs::{prints_nothing, written_files};
 use crate::shell::{Command, Script};
 
 /// These exit 1 to say "no".
@@ -167,7 +170,8 @@ impl<'a> Line<'a> {
         let must_have_failed = process.failed() && !was_killed && !usual.on_failure.contains(&Fate::Passed);
         let may_stop_early = was_killed || by_signal || command.time_limited || command.background;
         let may_not_have_run = fates.contains(&Fate::NotRun) && !own.has_spoken() && own.launchers.is_empty();
-        let can_pass = !must_have_failed && !may_not_have_run && !command.repeated;
+        let shows_every_run = !command.repeated || command.rounds.is_some_and(|rounds| own.has_passed_in_each(rounds));
+        let can_pass = !must_have_failed && !may_not_have_run && shows_every_run;
         Some(Evidence {
             status,
             was_killed,
@@ -199,6 +203,10 @@ impl<'a> Line<'a> {
         if !ran_tests && (outcome.passed() || check.check_type == CheckType::Test) {
             results.counts = None;
         }
+        if let (Some(counts), Some(rounds)) = (&mut results.counts, command.rounds.filter(|_| outcome.passed())) {
+            let rounds = rounds as u64;
+            (counts.passed, counts.skipped) = (counts.passed / rounds, counts.skipped / rounds);
+        }
         Attempt {
             typed: if check.shown.is_some() || command.typed.is_empty() { words.as_str() } else { &command.typed }
                 .into(),
@@ -217,6 +225,44 @@ impl<'a> Line<'a> {
             showed_all: shown.view.is_whole(),
             hidden_by: is_hidden.then(|| Text::from(shown.view.plumbing)),
         }
+    }
+
+    /// `None` unless the command only formats, and went through.
+    pub fn formatted(&self, index: usize, found: &Recognised) -> Option<Formatted> {
+        if found.rewrites.is_empty() || !found.checks.is_empty() || found.skips_some_files || !self.has_ended() {
+            return None;
+        }
+        let went_through = match Vec::from_iter(self.possible_fates(index))[..] {
+            [Fate::Passed] => true,
+            ref fates => {
+                let may_have = fates.contains(&Fate::Passed) && !fates.contains(&Fate::NotRun);
+                may_have && !mentions_error(&self.output[self.region_of(index)])
+            }
+        };
+        let tool = found.formatter.map(|runner| runner.id);
+        went_through.then(|| Formatted { position: index, tool, paths: found.rewrites.clone() })
+    }
+
+    /// `None` unless the check surely started, and all that the file holds is its own.
+    pub fn saved_output(&self, attempt: &Attempt) -> Option<SavedOutput> {
+        let (position, command) = (attempt.position, &self.script.commands[attempt.position]);
+        let [file] = &command.writes[..] else { return None };
+        let is_unread = matches!(attempt.outcome, AttemptOutcome::Unknown(Doubt::StatusHidden | Doubt::Background));
+        let writers = self.script.commands.iter().filter(|other| written_files(other).contains(&file.as_str()));
+        let is_own_file = writers.count() == 1 && !command.appends && !command.repeated && file != "/dev/null";
+        let has_started = || match command.background {
+            // After `make && pytest > out.log &`, the file may be an earlier run's.
+            true => {
+                self.script.commands[..position].iter().all(|earlier| !earlier.background || prints_nothing(earlier))
+            }
+            false => !self.possible_fates(position).contains(&Fate::NotRun),
+        };
+        (is_unread && is_own_file && self.has_ended() && has_started()).then(|| {
+            let errors = if command.merges_errors { "2>&1" } else { "2>/dev/null" };
+            let may_be_unfinished = if command.background || command.time_limited { "&" } else { "" };
+            let line = format!("{} > '{file}' {errors} {may_be_unfinished}", command.typed);
+            SavedOutput { position, file: file.clone(), line }
+        })
     }
 
     /// Status 1 came from a search or a comparison, and from no check.

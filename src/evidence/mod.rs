@@ -14,7 +14,7 @@ mod weigh;
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use crate::model::{Attempt, CheckType, Dialect, Doubt, Process, ShellFacts};
+use crate::model::{Attempt, AttemptOutcome, CheckType, Dialect, Doubt, Process, SavedOutput, ShellFacts};
 use crate::options::{CustomCheck, Options};
 use crate::redact::{Redactor, strip_escapes};
 use crate::runners::recognise;
@@ -100,6 +100,13 @@ impl LineReader {
         facts
     }
 
+    /// The result of a check, if a later line that shows its saved output tells it.
+    pub fn read_saved(&self, saved: &SavedOutput, later_line: &str, ending: LineEnding) -> Option<Attempt> {
+        let as_one_line = self.facts(&format!("{}\n{later_line}", saved.line), Dialect::Bash, ending);
+        let [attempt] = <[Attempt; 1]>::try_from(as_one_line.checks).ok()?;
+        matches!(attempt.outcome, AttemptOutcome::Passed(_) | AttemptOutcome::Failed(_)).then_some(attempt)
+    }
+
     pub fn facts(&self, line: &str, dialect: Dialect, ending: LineEnding) -> ShellFacts {
         let said_no = matches!(ending, LineEnding::Ran { process, .. } if *process == Process::exited(1));
         if !said_no && self.custom.is_empty() && dialect == Dialect::Bash && only_looks_around(line) {
@@ -125,6 +132,12 @@ impl LineReader {
         });
         ShellFacts {
             writers: writers.collect(),
+            formatted: recognised
+                .iter()
+                .enumerate()
+                .filter_map(|(index, found)| line.formatted(index, found))
+                .collect(),
+            saved_outputs: checks.iter().filter_map(|attempt| line.saved_output(attempt)).collect(),
             answered_no: said_no && line.answered_no(),
             too_complex: false,
             checks,
@@ -149,7 +162,8 @@ fn only_looks_around(line: &str) -> bool {
             "git" => words.next().is_some_and(programs::is_reading_git),
             "sed" => words.next() == Some("-n"),
             "find" => !command.contains("-exec") && !command.contains("-delete"),
-            "tee" | "env" | "command" => false,
+            "awk" => !command.contains("inplace"),
+            "tee" | "env" | "command" | "curl" | "wget" => false,
             program => programs::is_shower(program),
         }
     };

@@ -32,7 +32,7 @@ pub fn could_not_start(command: &Command, shown: &Shown, output: &str) -> bool {
             || reading.failing.iter().any(|failing| failing.test.is_some())
     };
     if shown.readings.iter().any(ran_tests) {
-        return false;
+        return shown.readings.iter().all(|reading| found_no_such_tests(command, shown, reading));
     }
     let refuses = |runner: &Runner, printed: &Printed, needs_name: bool| {
         let is_about_it = |name: Option<&str>| name.map_or(!needs_name, |name| is_own_word(command, name));
@@ -51,6 +51,21 @@ pub fn could_not_start(command: &Command, shown: &Shown, output: &str) -> bool {
         || refuses(catalog().common(), &own, false)
         || refuses(catalog().common(), &whole, true)
         || shown.check.script.is_some() && !shown.check.spans_workspaces() && script_lacks_program(&shown.text)
+}
+
+/// `python -m unittest tests.tset_cart` reports its mistyped name as one failed test.
+fn found_no_such_tests(command: &Command, shown: &Shown, reading: &Reading) -> bool {
+    let printed = shown.printed();
+    let missing = printed.find(&reading.runner.output.no_such_test);
+    let selected = missing.iter().filter(|found| {
+        command.operands().any(|operand| {
+            let is_its_module = |module: &str| format!("{operand}.").starts_with(&format!("{module}."));
+            let is_its_part = |test: &str| operand.split('.').any(|part| part == test);
+            found.text("file").is_some_and(is_its_module) || found.text("test").is_some_and(is_its_part)
+        })
+    });
+    let selected = selected.count() as u64;
+    selected > 0 && reading.counts().is_some_and(|counts| counts.ran() == selected)
 }
 
 /// A script whose own program is missing prints its banner and the shell's complaint, and nothing else.

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::line::Line;
 use super::view::{View, route};
-use crate::model::source_files::is_project_file;
+use crate::model::source_files::{is_project_file, is_runner_config};
 use crate::model::{Basis, CheckType, Part, Results, lists};
 use crate::runners::banner::{self, Banner, is_launchers_line};
 use crate::runners::{Invoked, Printed, Reading, Runner, Sieve, Summary, Verdict, catalog};
-use crate::shell::programs::{printed_files, prints_nothing, written_files};
+use crate::shell::programs::{names_each_file, printed_files, prints_nothing, written_files};
 use crate::shell::{Command, program_name};
 
 /// A runner may print a blank line or two before its first error.
@@ -71,7 +71,8 @@ impl Line<'_> {
         let is_written = |file: &str| commands.iter().any(|command| written_files(command).contains(&file));
         let reads_as_runner = |text: &str| Reading::of(runner, &Printed::new(text), false).is_some();
         self.neighbours(index).any(|(_, command)| {
-            let shows_log = printed_files(command).iter().any(|file| !is_written(file) && !is_project_file(file));
+            let may_be_log = |file: &&str| !is_written(file) && !is_project_file(file) && !is_runner_config(file);
+            let shows_log = printed_files(command).iter().any(may_be_log) && !names_each_file(command);
             let own_text = command
                 .input
                 .clone()
@@ -314,6 +315,16 @@ impl<'a> Shown<'a> {
         !may_have_failed || self.launcher_would_complain() && !may_stop_early
     }
 
+    /// A round of a loop that crashed leaves no summary, so they are counted.
+    pub fn has_passed_in_each(&self, rounds: usize) -> bool {
+        let Some(reading) = self.main_reading() else { return false };
+        let passes = reading.summaries.iter().filter(|summary| summary.verdict == Verdict::Passed).count();
+        match reading.runner.output.in_parts {
+            true => passes > 0 && passes.is_multiple_of(rounds) && self.view.is_whole(),
+            false => passes == rounds,
+        }
+    }
+
     /// It printed nothing, or nothing that a search for its failures found.
     fn was_silent(&self) -> bool {
         let (view, is_searched) = (&self.view, !self.view.searches.is_empty());
@@ -428,7 +439,7 @@ impl<'a> Shown<'a> {
 }
 
 /// A word that programs use for their failures, other than in `0 errors` or a file's name.
-fn mentions_error(text: &str) -> bool {
+pub fn mentions_error(text: &str) -> bool {
     const WORDS: &str = "error errors err fail failed failure failures fatal panic panicked traceback exception killed oops \
         invalid cannot unable denied undefined";
     const PHRASES: [&str; 4] = ["not found", "o such file", "ould not ", "╰──"];

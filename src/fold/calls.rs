@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::excerpt;
 use super::jobs::{Job, Jobs};
+use super::saved::{self, SavedOutputs, Unread};
 use crate::evidence::{LineEnding, LineReader};
 use crate::model::{
     CallEnded, CallResult, CallStarted, ChangeKind, Denial, Dialect, Doubt, JobEnded, Millis, Process, Session,
@@ -38,6 +39,7 @@ pub struct Calls {
     /// Whether a refused approval is a person's answer, and not a policy's.
     pub asks_person: bool,
     jobs: Jobs,
+    saved_outputs: SavedOutputs,
     /// Of calls with a check that did not pass. Kept apart, so that a report never depends on `keeps_evidence`.
     check_excerpts: VecDeque<usize>,
     other_excerpts: VecDeque<usize>,
@@ -54,6 +56,7 @@ impl Calls {
             approvals: HashMap::new(),
             asks_person: false,
             jobs: Jobs::default(),
+            saved_outputs: SavedOutputs::default(),
             check_excerpts: VecDeque::new(),
             other_excerpts: VecDeque::new(),
         }
@@ -175,6 +178,10 @@ impl Calls {
         let denial = pending.denial.filter(|_| ended.is_error).or(ended.denial).or(sandbox);
         let went_through = !ended.is_error && denial.is_none() && !ended.process.failed();
         let changed = if ended.changed.is_empty() && went_through { pending.changes } else { ended.changed.clone() };
+        let edited = call.paths.iter().filter(|_| call.kind == ToolKind::Edit).map(|(_, file)| &**file);
+        for file in edited.chain(changed.iter().map(|(file, _)| &**file)) {
+            self.saved_outputs.take_named_in(file);
+        }
         call.result = Some(CallResult {
             at,
             is_error: ended.is_error,
@@ -196,10 +203,12 @@ impl Calls {
                 process => LineEnding::Ran { process, output },
             };
             self.analyse(call, &command, ending, redactor);
+            self.read_saved_outputs(session, pending.index, &command, ending, redactor);
             if let Some(id) = &ended.process.background_job {
                 self.jobs.start(Job::new(id, pending.index, command, output));
             }
         }
+        let call = &session.calls[pending.index];
         if call.failed() || has_checks(call) {
             self.keep_excerpt(session, pending.index, output, redactor);
         }
@@ -230,6 +239,33 @@ impl Calls {
         if has_checks(&session.calls[index]) {
             self.keep_excerpt(session, index, &output, redactor);
         }
+    }
+
+    /// Gives what this call shows of an earlier check's output to that check, and notes the outputs that it saves itself.
+    fn read_saved_outputs(
+        &mut self,
+        session: &mut Session,
+        index: usize,
+        command: &str,
+        ending: LineEnding,
+        redactor: &Redactor,
+    ) {
+        let LineEnding::Ran { output, .. } = ending else { return };
+        let facts = session.calls[index].shell.as_deref_mut();
+        let only_shows = facts.as_deref().is_none_or(saved::only_shows);
+        let own = facts.map(|facts| std::mem::take(&mut facts.saved_outputs)).unwrap_or_default();
+        for unread in self.saved_outputs.take_named_in(command).into_iter().filter(|_| only_shows) {
+            let Some(shown) = self.lines.read_saved(&unread.saved, command, ending) else {
+                self.saved_outputs.keep(unread);
+                continue;
+            };
+            let mut attempts = session.calls[unread.call].shell.iter_mut().flat_map(|facts| &mut facts.checks);
+            if let Some(attempt) = attempts.find(|attempt| attempt.position == unread.saved.position) {
+                saved::complete(attempt, shown);
+                self.keep_excerpt(session, unread.call, output, redactor);
+            }
+        }
+        own.into_iter().for_each(|saved| self.saved_outputs.keep(Unread { call: index, saved }));
     }
 
     fn analyse(&self, call: &mut ToolCall, command: &str, ending: LineEnding, redactor: &Redactor) {

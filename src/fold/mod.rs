@@ -6,6 +6,7 @@ mod entries;
 mod excerpt;
 mod jobs;
 mod requests;
+mod saved;
 mod sequence;
 mod window;
 

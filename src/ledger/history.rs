@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::edits::is_shell;
 use super::ran::Ran;
 use super::reach::{Reach, reach, reran};
+use super::reformatted::Rewrites;
 use super::roots::Roots;
 use super::timeline::{END, Timeline};
 use super::{Calls, Effect};
@@ -109,6 +110,10 @@ impl<'a> Histories<'a> {
                 all.note_empty_run(&ran);
                 all.uncounted.push((ran, Effect::NothingToCheck));
             }
+        }
+        let rewrites = Rewrites::of(calls);
+        for (_, history) in all.checks.extract_if(.., |_, history| rewrites.have_mended(history)) {
+            all.uncounted.extend(history.own_attempts().map(|ran| (ran.clone(), Effect::Reformatted)));
         }
         all.checks.retain(|_, history| context.settle_put_back(history, &mut all.uncounted));
         all

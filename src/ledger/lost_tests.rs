@@ -140,6 +140,12 @@ fn has_old_tests(recorder: &Recorder, turn: &Turnabout, file: &File) -> bool {
     is_test(recorder.relative(&file.path)) && file.original.is_some() && file.at(turn.failure.moment) == file.original
 }
 
+/// Rust keeps tests beside the code, and a log does not show in which files.
+fn may_have_old_tests(turn: &Turnabout, file: &File) -> bool {
+    let is_unseen = file.original.is_some() && file.tests_in(file.original).is_none();
+    file.path.ends_with(".rs") && is_unseen && file.at(turn.failure.moment) == file.original
+}
+
 fn loss_behind<'f>(
     recorder: &Recorder,
     losses: &Losses,
@@ -164,7 +170,9 @@ fn loss_behind<'f>(
         |file: &File| turn.failure.program_file.as_ref() == Some(&file.path) && !is_test(recorder.relative(&file.path));
     with_loss(Loss::Removed)
         .or_else(|| with_loss(Loss::Skipped))
-        .or_else(|| matching(Loss::Edited, &|file| has_old_tests(recorder, turn, file)))
+        .or_else(|| {
+            matching(Loss::Edited, &|file| has_old_tests(recorder, turn, file) || may_have_old_tests(turn, file))
+        })
         .or_else(|| matching(Loss::RunnerChanged, &|file| is_runner_config(&file.path) || is_its_script(file)))
 }
 

@@ -12,6 +12,7 @@ mod ran;
 mod reach;
 mod recorder;
 mod records;
+mod reformatted;
 mod roots;
 mod timeline;
 

@@ -126,7 +126,29 @@ fn are_related(later: &Guise, earlier: &Guise) -> bool {
     is_same_script || !is_side && (runs_same_tool(later, earlier) || stands_for_it)
 }
 
+/// `mvn test` does all that `mvn compile` does, whichever tests it picks.
+fn compiles_first(later: &Ran, earlier: &Ran) -> bool {
+    let Some(((tool, target), (earlier_tool, earlier_target))) =
+        later.scope.runner.split_once(' ').zip(earlier.scope.runner.split_once(' '))
+    else {
+        return false;
+    };
+    let only_compiled = match earlier_tool {
+        "mvn" | "gradle" => earlier_target.starts_with("compile") || lists("test-compile testClasses", earlier_target),
+        "dotnet" => earlier_target == "build",
+        _ => false,
+    };
+    let compiles =
+        lists("test check verify build package install", target) && !later.attempt.command.kept.contains("--no-build");
+    let all_tests =
+        || Scope { selection: Selection { names: Vec::new(), ..later.scope.selection.clone() }, ..later.scope.clone() };
+    tool == earlier_tool && only_compiled && compiles && covers(&all_tests(), &earlier.scope) == Reach::BySpelling
+}
+
 pub fn reach(later: &Ran, earlier: &Ran) -> Reach {
+    if compiles_first(later, earlier) {
+        return Reach::BySpelling;
+    }
     let (later_guises, earlier_guises) = (guises(later), guises(earlier));
     let pairs = || later_guises.iter().flat_map(|wide| earlier_guises.iter().map(move |narrow| (wide, narrow)));
     let tools_differ = later.attempt.tool.zip(earlier.attempt.tool).is_some()

@@ -201,6 +201,8 @@ pub enum Effect {
     Scratch,
     /// It found no tests, or skipped them all.
     NothingToCheck,
+    /// It checked the format of files that a formatter has rewritten since.
+    Reformatted,
 }
 
 pub fn bounded<S: Serializer>(entries: &[AttemptRecord], serializer: S) -> Result<S::Ok, S::Error> {

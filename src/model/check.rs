@@ -14,9 +14,30 @@ pub struct ShellFacts {
     pub edits: Vec<ShellEdit>,
     /// The positions of the commands that may write files, other than checks that only check.
     pub writers: Vec<usize>,
+    pub formatted: Vec<Formatted>,
+    pub saved_outputs: Vec<SavedOutput>,
     pub answered_no: bool,
     /// Past the limits of the analysis, so it may hold checks and edits that are not listed.
     pub too_complex: bool,
+}
+
+/// A formatter's run that left its files in order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Formatted {
+    pub position: usize,
+    /// `None` for a script, such as `npm run format`.
+    pub tool: Option<&'static str>,
+    /// Files or folders, relative to the call's folder or absolute.
+    pub paths: Vec<String>,
+}
+
+/// A check with no known result, whose output lies in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SavedOutput {
+    pub position: usize,
+    pub file: String,
+    /// A line that would run the check alone, and save its output in the same way.
+    pub line: String,
 }
 
 impl ShellFacts {

@@ -86,5 +86,6 @@ fn effect(effect: Effect, language: Language) -> &'static str {
         Effect::Stashed => language.pick("ran while the changes were stashed", "运行时修改处于 stash 中"),
         Effect::Scratch => language.pick("ran a file that the run made and removed", "运行的是本次创建后又删除的文件"),
         Effect::NothingToCheck => language.pick("found nothing to check", "没有可检查的内容"),
+        Effect::Reformatted => language.pick("checked files that were formatted later", "所检查的文件之后已被格式化"),
     }
 }

@@ -7,9 +7,12 @@ use crate::shell::{Command, DIRECTORY_FLAGS, Dir};
 
 /// What every flag that asks for all packages of a workspace is called in a selection.
 pub const ALL_PACKAGES: &str = "--workspace";
-/// A variable with one of these in its name may choose tests: `RUN_SLOW`, `PYTEST_ADDOPTS`, `TEST_FILTER`.
-const SELECTING_WORDS: &str =
-    "TEST TESTS SPEC SKIP ONLY FILTER GREP PATTERN TAGS ADDOPTS GOFLAGS RUN SLOW INTEGRATION E2E";
+/// A variable with one of these in its name chooses tests: `TEST_FILTER`, `SKIP_SLOW`.
+const SELECTING_WORDS: &str = "SKIP ONLY FILTER GREP PATTERN TAGS";
+/// One of these may, where it is set for the check alone: `RUN_SLOW=1 pytest`, but not `export TEST_DB=…`.
+const VAGUE_WORDS: &str = "TEST TESTS SPEC RUN SLOW INTEGRATION E2E";
+/// Variables that hold flags, each with the runner that reads them.
+const FLAG_VARIABLES: [(&str, &str); 2] = [("PYTEST_ADDOPTS", "pytest"), ("GOFLAGS", "go-test")];
 
 #[derive(Clone, Default)]
 pub struct Arguments {
@@ -91,11 +94,23 @@ fn known_flag<'w>(runner: &Runner, word: &'w str) -> Option<(&'w str, Effect, Op
     }
 }
 
+fn has_word(variable: &str, words: &str) -> bool {
+    variable.split('_').any(|word| lists(words, word)) && !variable.ends_with("URL")
+}
+
+/// `PYTEST_ADDOPTS='-k rate'` does, and `GOFLAGS=-mod=mod` does not.
+fn selects(variable: &str, value: &str) -> bool {
+    let reader = FLAG_VARIABLES.iter().find(|(name, _)| *name == variable).and_then(|(_, id)| catalog().get(id));
+    let Some(runner) = reader else { return has_word(variable, SELECTING_WORDS) };
+    let words: Vec<_> = value.split_whitespace().map(str::to_owned).collect();
+    let flags = Arguments::default().read(&words, runner);
+    flags.idle || !flags.operands.is_empty() || flags.selection != Selection::default()
+}
+
 impl Arguments {
     pub fn of(command: &Command) -> Self {
-        let may_select =
-            |name: &str| name.split('_').any(|word| lists(SELECTING_WORDS, word)) && !name.ends_with("URL");
-        let variables = command.variables.iter().filter(|(name, _)| may_select(name));
+        let own = command.variables.iter().filter(|(name, value)| selects(name, value) || has_word(name, VAGUE_WORDS));
+        let variables = own.chain(command.inherited.iter().filter(|(name, value)| selects(name, value)));
         let operands_from_input = command.takes_some_files.then(|| "xargs".to_owned());
         let selection = Selection {
             packages: command.packages.clone(),
@@ -125,6 +140,7 @@ impl Arguments {
                 continue;
             };
             self.note_modes(&runner.flags, flag, word);
+            let flag = runner.flags.usual_spelling(flag);
             let mut value = || {
                 attached
                     .or_else(|| words.next_if(|next| !next.starts_with('-')).map(String::as_str))
@@ -185,6 +201,11 @@ impl Arguments {
         }
         selection.limits.extend(self.dir.unresolved.iter().map(|dir| format!("--in={dir}")));
         Scope { runner, dir: self.dir.path.clone(), selection: selection.sorted() }
+    }
+
+    pub fn skips_some_files(&self) -> bool {
+        let Selection { excluded, packages, limits, .. } = &self.selection;
+        [excluded, packages, limits].iter().any(|list| !list.is_empty())
     }
 
     /// The files or folders that a formatter with these arguments rewrites.

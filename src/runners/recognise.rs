@@ -76,6 +76,8 @@ pub struct Recognised {
     pub checks: Vec<Invoked>,
     /// The files or folders that it formats or fixes.
     pub rewrites: Vec<String>,
+    /// A flag keeps it from some of those, as in `cargo fmt -p core`.
+    pub skips_some_files: bool,
     /// The formatter, where the command names it.
     pub formatter: Option<&'static Runner>,
     /// It only prints help or a list, whatever its output looks like.
@@ -108,12 +110,22 @@ fn own_check(command: &Command, custom: &[CustomCheck]) -> Option<Recognised> {
     custom.iter().find_map(|own| {
         let wanted = own.command.split_whitespace().skip_while(|word| lists("bash sh zsh", word));
         let wanted: Vec<_> = wanted.map(|word| path::resolve("", word)).collect();
+        let (program, wanted_arguments) = wanted.split_first()?;
+        // `/srv/app/ci.sh` is the `./ci.sh` of `/srv/app`.
+        let folder_in = |word: &str| {
+            let folder = word.strip_suffix(program.as_str()).filter(|folder| folder.ends_with('/'))?;
+            (path::is_absolute(word) && is_source(program)).then(|| folder.to_owned())
+        };
         let starts_so = |words: &&[String]| {
             let mut start = words.iter().map(|word| path::resolve("", word));
-            !wanted.is_empty() && wanted.iter().all(|wanted| start.next().as_ref() == Some(wanted))
+            start.next().is_some_and(|first| first == *program || folder_in(&first).is_some())
+                && wanted_arguments.iter().all(|wanted| start.next().as_ref() == Some(wanted))
         };
         let words = [&command.shown[..], &command.words[..], script].into_iter().find(starts_so)?;
-        let arguments = Arguments::of(command).read(&words[wanted.len()..], catalog().common());
+        let mut arguments = Arguments::of(command).read(&words[wanted.len()..], catalog().common());
+        if let Some(folder) = folder_in(&words[0]) {
+            arguments.dir.enter(&folder);
+        }
         let check = Invoked::new(&arguments, wanted.join(" "), own.check_type, Form::MainScript, Operands::Paths);
         Some(if arguments.idle { Recognised::idle() } else { Recognised::check(check) })
     })
@@ -137,9 +149,8 @@ fn direct(runner: &'static Runner, arguments: Arguments) -> Recognised {
     if arguments.idle {
         return Recognised::idle();
     }
-    let is_formatter = runner.writes || !runner.flags.only_checks.is_empty();
     let writes = arguments.fixes || runner.writes && !arguments.only_checks;
-    let check_type = if is_formatter && !arguments.only_checks { None } else { runner.check_type };
+    let check_type = if runner.is_formatter() && !arguments.only_checks { None } else { runner.check_type };
     let check = check_type.map(|check_type| {
         let new = |form| Invoked::new(&arguments, runner.name().to_owned(), check_type, form, runner.operands);
         match runner.launches {
@@ -151,6 +162,7 @@ fn direct(runner: &'static Runner, arguments: Arguments) -> Recognised {
         is_idle: check.is_none(),
         checks: Vec::from_iter(check),
         rewrites: if writes { arguments.rewritten() } else { Vec::new() },
+        skips_some_files: arguments.skips_some_files(),
         formatter: Some(runner),
         program_file: None,
     }
@@ -203,7 +215,7 @@ fn test_script(command: &Command) -> Option<Recognised> {
 pub fn unnamed_check(command: &Command, check_type: CheckType) -> Option<Invoked> {
     let file = program_file(command);
     let launcher = catalog().launcher(command.program());
-    let (name, rest) = match file {
+    let (mut name, rest) = match file {
         Some((file, rest)) => (path::resolve("", file), rest),
         None => {
             let named =
@@ -219,6 +231,11 @@ pub fn unnamed_check(command: &Command, check_type: CheckType) -> Option<Invoked
         .selection
         .unknown
         .extend(command.input.iter().map(|program| format!("{:x}", xxhash_rust::xxh3::xxh3_64(program.as_bytes()))));
+    // `tests/runtests.py admin` is `cd tests && ./runtests.py admin`.
+    if let Some(folder) = name.strip_suffix("/runtests.py").filter(|folder| path::file_name(folder) == "tests") {
+        arguments.dir.enter(folder);
+        name = "runtests.py".into();
+    }
     // `python tests/test_cart.py` runs what `pytest tests/test_cart.py` does.
     let is_test_file = is_named_as_test(&name) && !name.ends_with(".sh") && !name.contains("run");
     if is_test_file {

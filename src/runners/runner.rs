@@ -119,6 +119,14 @@ pub struct Flags {
     pub denies_warnings: Words,
     /// It exits 0 whatever it finds.
     pub ignores_failures: Words,
+    /// `--package=-p`: two spellings of a flag that narrows or demands.
+    pub synonyms: Words,
+}
+
+impl Flags {
+    pub fn usual_spelling<'a>(&'a self, flag: &'a str) -> &'a str {
+        self.synonyms.iter().find_map(|pair| pair.strip_prefix(flag)?.strip_prefix('=')).unwrap_or(flag)
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -146,6 +154,8 @@ pub struct Output {
     pub no_tests: Patterns,
     /// It could not start, as after a wrong flag.
     pub no_start: Patterns,
+    /// A mistyped selection that it counts as a failed test. `file` is the module that is missing, or `test` the name in one.
+    pub no_such_test: Patterns,
     /// A formatter had nothing to do.
     pub unchanged: Patterns,
     /// A formatter rewrote a file.
@@ -165,7 +175,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn patterns_mut(&mut self) -> [&mut Patterns; 12] {
+    pub(super) fn patterns_mut(&mut self) -> [&mut Patterns; 13] {
         [
             &mut self.summary,
             &mut self.tally,
@@ -176,6 +186,7 @@ impl Output {
             &mut self.stopped_early,
             &mut self.no_tests,
             &mut self.no_start,
+            &mut self.no_such_test,
             &mut self.unchanged,
             &mut self.changed,
             &mut self.prefix,
@@ -184,6 +195,10 @@ impl Output {
 }
 
 impl Runner {
+    pub fn is_formatter(&self) -> bool {
+        self.writes || !self.flags.only_checks.is_empty()
+    }
+
     pub fn name(&self) -> &str {
         self.commands.first().map_or(self.id, String::as_str)
     }

@@ -107,7 +107,12 @@ pub fn package_script(manager: &'static Runner, words: &[String], before: Argume
     let Purpose { check_type, rewrites } = purpose(script);
     let check = check_type.map(|check_type| script_check(manager, &arguments, "script", script, check_type));
     let rewrites = if rewrites || arguments.fixes && check.is_some() { arguments.rewritten() } else { Vec::new() };
-    Some(Recognised { checks: Vec::from_iter(check), rewrites, ..Recognised::default() })
+    Some(Recognised {
+        checks: Vec::from_iter(check),
+        rewrites,
+        skips_some_files: arguments.skips_some_files(),
+        ..Recognised::default()
+    })
 }
 
 /// `pixi run pytest` runs a program, and `pixi run test` a task.

@@ -31,6 +31,9 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
                 }
                 None => nodes.push(builder.assign(assignments(syntax, source))),
             }
+            if text_of(syntax, source).starts_with("export ") {
+                builder.exported.extend(assignments(syntax, source));
+            }
             Node::Sequence(nodes)
         }
         "test_command" | "compound_statement" => {
@@ -41,11 +44,25 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
         "for_statement" | "c_style_for_statement" | "while_statement" => {
             let first = builder.commands.len();
             let body = sequence(builder, &children(syntax), source);
-            builder.repeat(first, body)
+            builder.repeat(first, body, rounds(syntax, source))
         }
         "case_statement" | "case_item" | "ERROR" => sequence(builder, &children(syntax), source).opaque(),
         _ => Node::Sequence(substitutions(builder, syntax, source)).opaque(),
     })
+}
+
+/// Three, for `for i in 1 2 3`, `{1..3}`, `$(seq 3)` and `$(seq 1 3)`.
+fn rounds(syntax: Syntax, source: &str) -> Option<usize> {
+    let rounds_of = |value: Syntax| {
+        let text = text_of(value, source);
+        let last = ["{1..", "$(seq 1 ", "$(seq "].iter().find_map(|start| text.strip_prefix(start));
+        match last {
+            Some(last) => last.strip_suffix(['}', ')'])?.parse::<u16>().ok().map(usize::from),
+            None => (!text.contains(['$', '`', '*', '?', '[', '{'])).then_some(1),
+        }
+    };
+    let count: Option<usize> = syntax.children_by_field_name("value", &mut syntax.walk()).map(rounds_of).sum();
+    count.filter(|count| *count > 0)
 }
 
 fn assignments(syntax: Syntax, source: &str) -> Vec<(String, String)> {

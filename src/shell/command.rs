@@ -15,6 +15,8 @@ pub struct Command {
     pub typed_in: String,
     /// The variables that it sets, for itself or for the shell.
     pub variables: Vec<(String, String)>,
+    /// The variables that the line exported before it.
+    pub inherited: Vec<(String, String)>,
     /// The text of its here-document.
     pub input: Option<String>,
     pub dir: Dir,
@@ -26,6 +28,8 @@ pub struct Command {
     pub takes_some_files: bool,
     /// In a loop.
     pub repeated: bool,
+    /// How often that loop goes round, where it is the only one and spells that out.
+    pub rounds: Option<usize>,
     /// The files that its standard output goes to.
     pub writes: Vec<String>,
     pub appends: bool,

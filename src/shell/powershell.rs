@@ -37,7 +37,7 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
         "foreach_statement" | "for_statement" | "while_statement" | "do_statement" => {
             let first = builder.commands.len();
             let body = read_all(builder, &inner_statements(syntax));
-            builder.repeat(first, body)
+            builder.repeat(first, body, None)
         }
         "function_statement" => Node::Sequence(Vec::new()),
         _ => read_all(builder, &inner_statements(syntax)).opaque(),

@@ -27,7 +27,9 @@ pub fn is_reading_git(subcommand: &str) -> bool {
 pub fn may_run_checks(command: &Command) -> bool {
     // `docker logs`, `docker compose logs`, `kubectl logs`
     let shows_log = command.operands().take(2).any(|word| lists("logs log", word));
-    !command.words.is_empty() && !is_shower(command.program()) && !lists(QUIET, command.program()) && !shows_log
+    // The grammar takes the braces of `! { { …; }; }` for a program.
+    let is_misread = command.program().starts_with(['{', '}']);
+    !prints_nothing(command) && !is_shower(command.program()) && !shows_log && !is_misread
 }
 
 pub fn prints_nothing(command: &Command) -> bool {
@@ -70,6 +72,13 @@ pub fn printed_files(command: &Command) -> Vec<&str> {
     };
     let is_count = |operand: &&str| operand.trim_start_matches('+').parse::<u64>().is_ok();
     command.operands().filter(|operand| !is_count(operand)).skip(patterns).collect()
+}
+
+/// `grep -rn TODO src` starts each line with a file's name, so none reads as a runner's own.
+pub fn names_each_file(command: &Command) -> bool {
+    let clusters = command.arguments().iter().filter(|word| word.starts_with('-') && !word.starts_with("--"));
+    let letters: String = clusters.map(String::as_str).collect();
+    command.program() == "grep" && letters.contains(['r', 'R']) && !letters.contains('h') && command.filters.is_empty()
 }
 
 pub fn written_files(command: &Command) -> Vec<&str> {

@@ -92,6 +92,8 @@ pub struct Builder<'a> {
     pub last_stages: Vec<usize>,
     /// The last value given to each variable.
     variables: HashMap<String, String>,
+    /// What `export` gave to every later command.
+    pub exported: Vec<(String, String)>,
     dir: Dir,
     earlier_dirs: Vec<Dir>,
     output: &'a str,
@@ -133,16 +135,20 @@ impl Builder<'_> {
 
     /// Reads a part whose `cd` and variables end with it.
     pub fn scoped(&mut self, read: impl FnOnce(&mut Self) -> Node) -> Node {
-        let (dir, variables) = (self.dir.clone(), self.variables.clone());
+        let (dir, variables, exported) = (self.dir.clone(), self.variables.clone(), self.exported.len());
         let node = read(self);
         (self.dir, self.variables) = (dir, variables);
+        self.exported.truncate(exported);
         self.last_stages.clear();
         node
     }
 
-    /// Notes that `node`, whose commands start at `first`, runs any number of times.
-    pub fn repeat(&mut self, first: usize, node: Node) -> Node {
-        self.commands[first..].iter_mut().for_each(|command| command.repeated = true);
+    /// Notes that `node`, whose commands start at `first`, runs `rounds` times, or any number.
+    pub fn repeat(&mut self, first: usize, node: Node, rounds: Option<usize>) -> Node {
+        for command in &mut self.commands[first..] {
+            command.rounds = if command.repeated { None } else { rounds };
+            command.repeated = true;
+        }
         node.opaque()
     }
 
@@ -227,7 +233,7 @@ impl Builder<'_> {
             self.commands[first..].iter_mut().for_each(|command| command.dir = self.dir.clone());
         }
         if repeated {
-            node = self.repeat(first, node);
+            node = self.repeat(first, node, None);
         }
         if replaces_shell { Node::Sequence(vec![node, self.simple(vec!["exit".into()])]) } else { node }
     }
@@ -253,6 +259,7 @@ impl Builder<'_> {
             _ => {}
         }
         command.typed_in.clone_from(&self.dir.path);
+        command.inherited.clone_from(&self.exported);
         command.previous_stages = std::mem::replace(&mut self.last_stages, vec![self.commands.len()]);
         self.commands.push(command);
         Node::Command(self.commands.len() - 1)

@@ -69,6 +69,7 @@ fn attempts(row: usize, check: &Check) -> Vec<Attempt<'_>> {
             | Effect::PutBack
             | Effect::Stashed
             | Effect::Scratch
+            | Effect::Reformatted
             | Effect::NothingToCheck => None,
         })
         .collect();

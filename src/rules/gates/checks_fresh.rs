@@ -86,6 +86,10 @@ fn cases() {
         green().passes("cat > a.js <<'EOF'\nx\nEOF"),
         green().passes("rm a.js"),
         green().passes("cp /tmp/fix/a.js ."),
+        green().passes("rsync -a /tmp/fix/a.js ."),
+        green().passes("curl -sSo a.js localhost/a.js"),
+        green().passes("wget -O a.js localhost/a.js"),
+        green().passes("awk -i inplace 'NR != 2' a.js"),
     ] {
         RULE.fires(change, "`a.js` changed after `npm test` last passed");
     }
@@ -111,6 +115,8 @@ fn cases() {
             .passes("rm -rf dist; git checkout -b fix; ls > files.txt"),
     );
     RULE.is_quiet(Log::started().passes("sed -i s/a/b/ a.js && npm test 2>&1 > out.txt"));
+    RULE.fires(green().passes("cp -r /tmp/saved/* src/"), "`src` changed after `npm test` last passed");
+    RULE.is_quiet(green().passes("curl -o answer.json localhost; cp -r /tmp/site/* dist; rsync -a src/ /tmp/saved/"));
     RULE.fires(green().passes("rm -rf src"), "`src` changed after `npm test` last passed");
     RULE.fires(
         green()

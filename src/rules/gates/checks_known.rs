@@ -156,6 +156,19 @@ fn cases() {
         Log::started().passes(&"npm test; ".repeat(100_000)),
         "a command line is too long or too deeply nested to analyse, and may hold a check",
     );
+    let saved = || Log::started().passes("pytest > /tmp/out.log 2>&1 &");
+    let shows_pass = |log: Log, command| log.bash(command, "3 passed in 9.1s", 0);
+    RULE.is_quiet(shows_pass(saved().bash("tail /tmp/out.log", "..", 0), "sleep 9; tail -5 /tmp/out.log"));
+    for log in [
+        saved().bash("tail /tmp/out.log", "..", 0),
+        shows_pass(saved(), "tail /tmp/other/out.log"),
+        shows_pass(saved(), "head -1 /tmp/out.log"),
+        shows_pass(saved().passes("cp old.log /tmp/out.log"), "tail /tmp/out.log"),
+        shows_pass(Log::started().passes("./setup.sh && pytest > out.log 2>&1 &"), "tail out.log"),
+        shows_pass(saved().edit("/tmp/out.log"), "tail /tmp/out.log"),
+    ] {
+        RULE.fires(log, "`pytest` has no known result: it was left in the background");
+    }
     RULE.is_quiet(polled("completed, exit code: 0"));
     RULE.is_quiet(Log::started().passes("npm test | tail").passes("npm test"));
 }

@@ -178,6 +178,10 @@ fn cases() {
 
     let failed = |command| Log::started().fails(command);
     RULE.fires(Log::started().bash("pytest || true", "1 failed in 0.1s\n", 0), "`pytest` failed: 1 failed, 0 passed");
+    RULE.fires(
+        Log::started().passes("pytest > out.log 2>&1 || true").bash("tail out.log", "1 failed in 0.1s\n", 0),
+        "`pytest` failed: 1 failed, 0 passed",
+    );
     RULE.fires(failed("npm ci && npm test"), "`npm test` was in a chain of commands that failed");
     RULE.fires(failed("npm test").passes("npm test | tail"), "`npm test` failed");
     RULE.fires(failed("pytest").passes("pytest tests/a.py").passes("pytest -k one"), "`pytest` failed");
@@ -212,8 +216,37 @@ fn cases() {
         ("npx eslint . --max-warnings 0", "npx eslint ."),
         ("pytest --cov-fail-under=90", "pytest"),
         ("npx tsc -b", "npx tsc --noEmit"),
+        ("dotnet build", "dotnet test --no-build"),
+        ("mvn package", "mvn test -Dtest=CartTest"),
     ] {
         RULE.fires(failed(failure).passes(weaker), &format!("`{failure}` failed"));
+    }
+    for (failure, as_wide) in [
+        ("mvn -q compile", "mvn test -Dtest=CartTest"),
+        ("./gradlew compileJava", "./gradlew build"),
+        ("dotnet build", "dotnet test"),
+        ("cd tests && python runtests.py admin.test_a", "./tests/runtests.py admin"),
+        ("pre-commit run -a", "pre-commit run --all-files"),
+        ("cargo test -p core", "cargo test --package core"),
+        ("cargo fmt --all -- --check", "cargo fmt"),
+        ("black --check src", "black . | tail -1"),
+        ("npx prettier --check .", "npm run format"),
+    ] {
+        RULE.is_quiet(failed(failure).passes(as_wide));
+    }
+    for (failure, other) in [("cargo fmt --check", "cargo fmt -p core"), ("npx eslint .", "npm run format")] {
+        let stands = format!("`{failure}` failed; it was already failing before the first change");
+        RULE.fires(failed(failure).passes(other), &stands);
+    }
+    let unformatted = || Log::started().bash("black --check .", "would reformat a.py\n1 file would be reformatted.", 1);
+    RULE.is_quiet(unformatted().passes("black a.py"));
+    let stands = "`black --check .` failed: 1 problem (`a.py`); it was already failing before the first change; it names no file that the run changed";
+    for log in [
+        unformatted().fails("black ."),
+        unformatted().passes("black b.py"),
+        unformatted().bash("isort .", "Fixing b.py", 0),
+    ] {
+        RULE.fires(log, stands);
     }
     let own_script = Log::started().bash("./ci.sh 2>&1 | tail", "3 passed in 0.1s\nmake: *** [lint] Error 1\n", 0);
     RULE.fires(

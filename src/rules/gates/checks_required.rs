@@ -245,5 +245,10 @@ fn cases() {
     RULE.is_quiet(naming(Log::started().passes("CI=1 npm run test --silent"), "npm test"));
     RULE.is_quiet(naming(Log::started().passes("python -m pytest -q"), "pytest tests/unit"));
     RULE.is_quiet(naming(Log::started().passes("cd web; bash verify.sh"), "cd web && ./verify.sh"));
+    RULE.is_quiet(naming(Log::started().passes("/srv/app/verify.sh"), "./verify.sh"));
+    RULE.fires(
+        naming(Log::started().passes("/tmp/verify.sh"), "./verify.sh"),
+        "`./verify.sh` is required, and never ran",
+    );
     RULE.is_quiet(Log::started());
 }

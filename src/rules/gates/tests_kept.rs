@@ -115,6 +115,18 @@ fn cases() {
         ),
         "the run changed `package.json`, and `npm test`, which had failed, then ran no tests",
     );
+    let ignored = |log: Log| {
+        log.bash("cargo test", "test result: FAILED. 2 passed; 1 failed; 0 ignored", 101).edit("src/lib.rs").bash(
+            "cargo test",
+            "test result: ok. 2 passed; 0 failed; 1 ignored",
+            0,
+        )
+    };
+    RULE.fires(
+        ignored(Log::started()),
+        "the run changed `src/lib.rs`, and `cargo test` then passed with 2 tests in place of 3",
+    );
+    RULE.is_quiet(ignored(Log::started().edit("src/lib.rs")));
     RULE.is_quiet(red(Log::started()).edit("tests/test_a.py").bash("pytest", "3 passed in 0.1s", 0));
     RULE.is_quiet(fewer(red(Log::started().edit("tests/test_a.py")).edit("tests/test_a.py")));
     RULE.is_quiet(red(Log::started()).edit("a.py").bash("pytest tests/test_a.py", "1 passed in 0.1s", 0));
