@@ -110,7 +110,8 @@ fn selects(variable: &str, value: &str) -> bool {
 impl Arguments {
     pub fn of(command: &Command) -> Self {
         let own = command.variables.iter().filter(|(name, value)| selects(name, value) || has_word(name, VAGUE_WORDS));
-        let variables = own.chain(command.inherited.iter().filter(|(name, value)| selects(name, value)));
+        let inherited = command.inherited.iter().map(|variable| &**variable);
+        let variables = own.chain(inherited.filter(|(name, value)| selects(name, value)));
         let operands_from_input = command.takes_some_files.then(|| "xargs".to_owned());
         let selection = Selection {
             packages: command.packages.clone(),

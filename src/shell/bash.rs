@@ -1,5 +1,7 @@
 //! Reads tree-sitter's bash syntax tree into a script.
 
+use std::rc::Rc;
+
 use tree_sitter::Node as Syntax;
 
 use super::script::{Builder, Node, children, text_of};
@@ -32,7 +34,7 @@ pub fn statement(builder: &mut Builder, syntax: Syntax, source: &str) -> Node {
                 None => nodes.push(builder.assign(assignments(syntax, source))),
             }
             if text_of(syntax, source).starts_with("export ") {
-                builder.exported.extend(assignments(syntax, source));
+                builder.exported.extend(assignments(syntax, source).into_iter().map(Rc::new));
             }
             Node::Sequence(nodes)
         }

@@ -1,5 +1,7 @@
 //! One simple command, and the folder that it runs in.
 
+use std::rc::Rc;
+
 use super::wrappers;
 use crate::model::path;
 
@@ -16,7 +18,7 @@ pub struct Command {
     /// The variables that it sets, for itself or for the shell.
     pub variables: Vec<(String, String)>,
     /// The variables that the line exported before it.
-    pub inherited: Vec<(String, String)>,
+    pub inherited: Vec<Rc<(String, String)>>,
     /// The text of its here-document.
     pub input: Option<String>,
     pub dir: Dir,

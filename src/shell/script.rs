@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
@@ -93,7 +94,7 @@ pub struct Builder<'a> {
     /// The last value given to each variable.
     variables: HashMap<String, String>,
     /// What `export` gave to every later command.
-    pub exported: Vec<(String, String)>,
+    pub exported: Vec<Rc<(String, String)>>,
     dir: Dir,
     earlier_dirs: Vec<Dir>,
     output: &'a str,
