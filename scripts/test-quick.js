@@ -1,13 +1,20 @@
 // The Rust tests, and the addon's on a debug build: no host, browser or optimiser. Words filter the Rust tests by name,
 // and leave the addon's out: `npm run test:quick -- checks_passed`.
 
+import { basename } from 'node:path'
 import { buildAddon } from './lib/build.js'
 import { ensureDependencies, run, testsIn } from './lib/run.js'
 
+// Each of these takes ten seconds or more. `npm test` runs them.
+const SLOW_RUST_TESTS = ['a_known_result_is_how_the_check_really_ended', 'no_cut_of_a_failure_passes']
+const PACKAGING_TEST = 'release.test.js'
+
 const filters = process.argv.slice(2)
-run('cargo', ['test', '--locked', '--quiet', '--', ...filters], { stdio: 'inherit' })
+const selection = filters.length > 0 ? filters : SLOW_RUST_TESTS.flatMap((name) => ['--skip', name])
+run('cargo', ['test', '--locked', '--quiet', '--', ...selection], { stdio: 'inherit' })
 if (filters.length === 0) {
   ensureDependencies()
   buildAddon({ flags: [] })
-  run(process.execPath, ['--test', '--test-reporter=dot', ...testsIn('__test__/addon')], { stdio: 'inherit' })
+  const files = testsIn('__test__/addon').filter((file) => basename(file) !== PACKAGING_TEST)
+  run(process.execPath, ['--test', '--test-reporter=dot', ...files], { stdio: 'inherit' })
 }
