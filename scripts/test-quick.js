@@ -6,7 +6,7 @@ import { basename } from 'node:path'
 import { buildAddon } from './lib/build.js'
 import { ensureDependencies, run, testsIn } from './lib/run.js'
 
-// Each of these takes ten seconds or more. `npm test` runs them.
+// These would take the tier past a minute. `npm test` runs them.
 const SLOW_RUST_TESTS = ['a_known_result_is_how_the_check_really_ended', 'no_cut_of_a_failure_passes']
 const PACKAGING_TEST = 'release.test.js'
 
