@@ -22,7 +22,7 @@ const PARTS = {
 const named = process.argv.slice(2)
 ensureDependencies()
 OLD_HOST.install()
-buildAddon()
+buildAddon('--profile', 'dist')
 for (const part of named.length > 0 ? named : Object.keys(PARTS)) {
   run(HOST_NODE, ['--expose-gc', ...(PARTS[part] ?? []), `__test__/bench/${part}.js`], { stdio: 'inherit' })
 }

@@ -1,3 +1,7 @@
+// Builds the addon with the Cargo profile that INQUEST_PROFILE names: dev, release (the default) or dist.
+// It is a variable because `npm pack` runs this as `prepare`, which takes no flags.
+
 import { buildAddon } from './lib/build.js'
 
-buildAddon({ flags: ['--release', ...process.argv.slice(2)] })
+const profile = process.env.INQUEST_PROFILE ?? 'release'
+buildAddon(...(profile === 'dev' ? [] : ['--profile', profile]), ...process.argv.slice(2))

@@ -5,7 +5,7 @@ import { CHECKOUT, ensureDependencies, run } from './lib/run.js'
 
 ensureDependencies()
 run('cargo', ['fmt', '--all', '--check'])
-run('cargo', ['clippy', '--locked', '--workspace', '--all-targets', '--all-features', '--', '--deny', 'warnings'])
+run('cargo', ['clippy', '--locked', '--workspace', '--all-targets', '--', '--deny', 'warnings'])
 run('npm', ['exec', '--no', '--', 'oxlint', '--deny-warnings'])
 run('npm', ['exec', '--no', '--', 'prettier', '--check', '--log-level', 'warn', '.'])
 // The shim is checked against the declarations that the build writes.

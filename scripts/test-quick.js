@@ -1,9 +1,8 @@
 // The Rust tests, and the addon's on a debug build: no host, browser or optimiser. Words filter the Rust tests by name,
 // and leave the addon's out: `npm run test:quick -- checks_passed`.
 
-import { availableParallelism } from 'node:os'
 import { basename } from 'node:path'
-import { buildAddon } from './lib/build.js'
+import { buildAddon, testRust } from './lib/build.js'
 import { ensureDependencies, run, testsIn } from './lib/run.js'
 
 // These would take the tier past a minute. `npm test` runs them.
@@ -12,12 +11,10 @@ const PACKAGING_TEST = 'release.test.js'
 
 const filters = process.argv.slice(2)
 const selection = filters.length > 0 ? filters : SLOW_RUST_TESTS.flatMap((name) => ['--skip', name])
-// The export tests mostly wait for retries, so more threads than cores finish sooner.
-const threads = `--test-threads=${availableParallelism() * 2}`
-run('cargo', ['test', '--locked', '--quiet', '--', threads, ...selection], { stdio: 'inherit' })
+testRust(...selection)
 if (filters.length === 0) {
   ensureDependencies()
-  buildAddon({ flags: [] })
+  buildAddon()
   const files = testsIn('__test__/addon').filter((file) => basename(file) !== PACKAGING_TEST)
   run(process.execPath, ['--test', '--test-reporter=dot', ...files], { stdio: 'inherit' })
 }

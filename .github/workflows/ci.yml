@@ -47,6 +47,8 @@ jobs:
         with:
           version: 0.14.1
       - run: node scripts/build.js --target ${{ matrix.target }}${{ matrix.glibc }} ${{ matrix.flags }}
+        env:
+          INQUEST_PROFILE: dist
       - if: endsWith(matrix.target, 'gnu')
         run: scripts/check-glibc.sh js/native/*.node
       # The binary that is tested is the one that is published.

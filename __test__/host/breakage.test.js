@@ -2,13 +2,12 @@
 
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { cpSync, existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { before, describe, test } from 'node:test'
-import { Profile, scratch } from '../../scripts/lib/dsh.js'
+import { scratch } from '../../scripts/lib/dsh.js'
 import { HOSTS, OLD_HOST } from '../../scripts/lib/hosts.js'
 import { bash, startModel } from '../../scripts/lib/model.js'
-import { CHECKOUT } from '../../scripts/lib/run.js'
 import { startWeb, until } from '../../scripts/lib/web.js'
 import { gatesOf, inquest, lines, readJson } from '../support/cli.js'
 import { PROJECT, configured, installed, play } from '../support/runs.js'
@@ -65,19 +64,14 @@ for (const host of HOSTS) {
     })
 
     test('a panic in the addon', async () => {
-      const faulty = scratch()
-      for (const name of ['package.json', 'cordis.patch.yml', 'js'])
-        cpSync(join(CHECKOUT, name), join(faulty, name), { recursive: true })
-      cpSync(join(CHECKOUT, 'target/faulty-addon'), join(faulty, 'js/native'), { recursive: true })
-      const faultyProfile = await new Profile(host).add(faulty)
       const stopping = await play(
-        faultyProfile,
+        profile,
         { main: [{ calls: [bash('npm test')] }, { text: 'Done.' }] },
         { prompt: '[panic when it stops]', config: { gate: { send_back: 2 } } },
       )
       assert.deepEqual([stopping.status, stopping.stdout, stopping.report.sent_back], [0, 'Done.\n', 0])
       assert.match(stopping.stderr, /sending the agent back failed/)
-      const run = await play(faultyProfile, {
+      const run = await play(profile, {
         main: [{ calls: [bash('echo "[inject a" "panic]"')] }, { text: 'Done.' }],
       })
       assert.deepEqual(

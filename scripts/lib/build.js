@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { CHECKOUT, ensureDependencies, run } from './run.js'
 
@@ -11,19 +12,33 @@ export function napi(...words) {
 }
 
 /**
- * Builds the addon, and napi-rs's loader for it, into `into`.
- * @param {{ into?: string, flags?: string[] }} [options]
+ * Builds the addon, and napi-rs's loader for it, into js/native.
+ * @param {string[]} flags napi-rs's; with none, the build is the unoptimised one that the tests share
  */
-export function buildAddon({ into = 'js/native', flags = ['--release'] } = {}) {
+export function buildAddon(...flags) {
   run('cargo', ['--version'], { stdio: 'ignore' })
-  const outputs = ['--output-dir', into, '--js', 'binding.cjs', '--dts', 'binding.d.cts']
+  const outputs = ['--output-dir', 'js/native', '--js', 'binding.cjs', '--dts', 'binding.d.cts']
   napi('build', '--platform', '--package', 'dsh-inquest-addon', ...flags, ...outputs, '--', '--locked')
 }
 
-/** Builds and packs the package, and returns the tarball's path. */
+/**
+ * Runs the Rust tests. napi-rs always names its target, so naming the same one lets both use one build of the dependencies.
+ * @param {string[]} words for the test harness
+ */
+export function testRust(...words) {
+  const target = run('rustc', ['--print', 'host-tuple'], { stdio: ['ignore', 'pipe', 2] }).trim()
+  // The export tests mostly wait for retries, so more threads than cores finish sooner.
+  const threads = `--test-threads=${availableParallelism() * 2}`
+  run('cargo', ['test', '--locked', '--quiet', '--target', target, '--', threads, ...words], { stdio: 'inherit' })
+}
+
+/** Packs the package with an unoptimised addon, and returns the tarball's path. */
 export function pack() {
   const destination = join(CHECKOUT, 'target/package')
   mkdirSync(destination, { recursive: true })
-  const listing = run('npm', ['pack', '--silent', '--pack-destination', destination], { stdio: ['ignore', 'pipe', 2] })
+  const listing = run('npm', ['pack', '--silent', '--pack-destination', destination], {
+    stdio: ['ignore', 'pipe', 2],
+    env: { ...process.env, INQUEST_PROFILE: 'dev' },
+  })
   return join(destination, listing.trim().split('\n').at(-1) ?? '')
 }

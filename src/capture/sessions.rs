@@ -122,8 +122,8 @@ impl Sessions {
     }
 
     pub(super) fn observe(&mut self, handle: Handle, json: &str, is_live: bool) {
-        #[cfg(feature = "fault-injection")]
-        assert!(!json.contains("[inject a panic]"));
+        // Lets a test make the addon panic inside real dsh. Packages are built without it.
+        debug_assert!(!json.contains("[inject a panic]"));
         let Some(Member { fold, root }) = self.members.get_mut(&handle) else { return };
         let root = *root;
         let place = || format!("seq {}", fold.session().last_event.map_or(0, |last| last.seq + 1));
@@ -214,8 +214,7 @@ impl Sessions {
 
     /// What to tell a root's agent, whose turn is about to end. `None` lets it stop.
     pub fn send_back(&mut self, root: Handle, language: Language) -> Option<String> {
-        #[cfg(feature = "fault-injection")]
-        assert!(!self.fold(root)?.session().task.as_ref()?.kept.contains("[panic when it stops]"));
+        debug_assert!(!self.fold(root)?.session().task.as_ref()?.kept.contains("[panic when it stops]"));
         self.with_run(root, Liveness::Running, |run, _, reader| {
             Build::of(&run, &reader.options, &reader.secrets).send_back(reader.options.gate.send_back, language)
         })?

@@ -30,8 +30,8 @@ impl Doctor {
             std::env::consts::ARCH
         ));
         let program = std::env::current_exe().unwrap_or_default();
-        let binary =
-            format!("{}: {}", if cfg!(feature = "addon") { "Addon, in" } else { "Program" }, program.display());
+        let is_own_program = program.file_stem().is_some_and(|name| name == PLUGIN_NAME);
+        let binary = format!("{}: {}", if is_own_program { "Program" } else { "Addon, in" }, program.display());
         document.section(
             "",
             [
