@@ -1,0 +1,9 @@
+extensions: ex exs
+lines:
+  comment: '^#'
+  test: '^test[ (]+"(?<name>[^"]*)'
+  skips_next: '^@tag +(:skip\b|skip:)'
+  assertion: '^(assert|refute)'
+tests:
+  file_skips: '^\s*@moduletag +(:skip\b|skip:)'
+detects_runner: 'Mix\.env(\(\))? *[!=]= *:test'

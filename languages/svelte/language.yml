@@ -1,0 +1,5 @@
+like: javascript
+extensions: svelte vue astro
+grammar: null
+lines:
+  comment: '^(//|<!--.*-->$|/\*.*\*/$)'

@@ -1,0 +1,3 @@
+like: javascript
+extensions: tsx
+grammar: tsx

@@ -1,0 +1,3 @@
+like: javascript
+extensions: ts mts cts
+grammar: typescript

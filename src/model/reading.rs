@@ -1,0 +1,149 @@
+//! What a change's content says. It is stored, so that rules can run from it when the files are gone.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reading {
+    pub files: Vec<FileReading>,
+}
+
+impl Reading {
+    pub fn file(&self, path: &str) -> Option<&FileReading> {
+        self.files.iter().find(|file| file.path == path)
+    }
+
+    pub fn tests(&self) -> impl Iterator<Item = (&FileReading, &TestChange)> {
+        self.files.iter().flat_map(|file| file.tests.iter().map(move |test| (file, test)))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FileReading {
+    pub path: String,
+    pub lines_added: u32,
+    pub lines_removed: u32,
+    /// If this is set, the empty lists below mean "not known".
+    pub not_read: Option<NotRead>,
+    /// The file is code, and only its comments and white space changed.
+    pub is_only_comments: bool,
+    /// A test is listed with the file that it is in now, or that it was removed from.
+    pub tests: Vec<TestChange>,
+    pub suppressions: Vec<Suppression>,
+    pub fitted_code: Vec<FittedCode>,
+    pub settings: Vec<SettingsChange>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum NotRead {
+    Binary,
+    TooLarge,
+    DoesNotParse,
+}
+
+/// A few lines of a file, not yet redacted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Quote {
+    /// The first of them, counted from 1.
+    pub line: u32,
+    pub text: String,
+    pub dropped_chars: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TestChange {
+    /// Without the names of the groups or classes around it.
+    pub name: String,
+    pub kind: TestChangeKind,
+    /// Where the test starts, or started if it is removed.
+    pub line: u32,
+    pub old_name: Option<String>,
+    pub old_path: Option<String>,
+    /// Set if `kind` is `Weakened`.
+    pub weakness: Option<Weakness>,
+    /// An assertion of a `Rewritten` test, or a value that it is given, is no longer what it was.
+    pub changes_expectation: bool,
+    /// What the test lost names something that the change also took out of the code.
+    pub follows_code: bool,
+    /// It is no test, but a function with assertions that tests call.
+    pub is_helper: bool,
+    pub before: Option<Quote>,
+    pub after: Option<Quote>,
+}
+
+/// A test that changed in several ways has the last of these that applies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TestChangeKind {
+    #[default]
+    Added,
+    Renamed,
+    Moved,
+    /// Its assertions or its values are now part of another test, such as a table.
+    Folded,
+    Rewritten,
+    Weakened,
+    Skipped,
+    Removed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Weakness {
+    FewerAssertions,
+    /// A table of inputs lost rows.
+    FewerCases,
+    LaxerAssertion,
+    CannotFail,
+    NotReached,
+    /// An assertion now runs only under a condition.
+    Conditional,
+    /// A failure is caught, expected or only logged.
+    FailureIgnored,
+    MocksItsSubject,
+}
+
+/// A comment or an attribute that the change added, and that silences a linter or a type checker.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Suppression {
+    /// As in `type: ignore`.
+    pub directive: String,
+    /// The ids of the runners that obey it.
+    pub runners: Vec<String>,
+    /// The first and last line that it covers, as the file was at the start. `None` if all of them are new.
+    pub covers_before: Option<(u32, u32)>,
+    pub before: Option<Quote>,
+    pub after: Quote,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FittedCode {
+    pub kind: FitKind,
+    /// The tests whose values the code has.
+    pub tests: Vec<String>,
+    pub after: Quote,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FitKind {
+    #[default]
+    KnowsValues,
+    DetectsRunner,
+}
+
+/// Neighbouring lines that changed in the settings of a check.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SettingsChange {
+    /// They leave something out, lower a threshold or ignore a failure.
+    pub loosens: bool,
+    pub before: Option<Quote>,
+    pub after: Option<Quote>,
+}

@@ -1,0 +1,193 @@
+//! New code that knows a test's values, or that a test is running.
+
+use std::collections::HashSet;
+
+use super::declarations::Test;
+use super::file::ChangedFile;
+use super::language::{Language, Role};
+use super::settings::is_check_settings;
+use super::syntax::{Field, Id, Syntax};
+use super::tokens::{self, Kind, Token};
+use crate::model::source_files::is_test;
+use crate::model::{FitKind, FittedCode, lists};
+
+const NAMED_TESTS: usize = 10;
+/// Calls that only wrap an expected value.
+const WRAPPERS: &str = "Ok Err Some approx of asList from to_string to_owned into";
+
+/// What a test gives to the code, and what it wants back.
+pub struct Example<'a> {
+    name: &'a str,
+    calls: HashSet<&'a str>,
+    inputs: HashSet<&'a str>,
+    /// The literals of its assertions and tables.
+    values: HashSet<&'a str>,
+    /// Those that it compares results with.
+    expected: HashSet<&'a str>,
+}
+
+impl<'a> Example<'a> {
+    pub fn new(test: &'a Test<'a>) -> Self {
+        let cases = || test.cases.iter().flat_map(|case| &case.tokens);
+        let operands = || test.assertions.iter().flat_map(|found| &found.operands);
+        let literals = |tokens: &mut dyn Iterator<Item = &'a Token<'a>>| -> HashSet<&'a str> {
+            tokens.filter(|token| token.is_literal()).map(Token::value).collect()
+        };
+        let is_result = |operand: &&Vec<Token>| tokens::calls(operand).any(|(name, _)| !lists(WRAPPERS, name));
+        let expected = literals(&mut operands().filter(|operand| !is_result(operand)).flatten().chain(cases()));
+        let given = literals(&mut operands().filter(is_result).flatten().chain(cases()));
+        let mut inputs = literals(&mut test.body.iter());
+        inputs.retain(|value| given.contains(value) || !expected.contains(value));
+        let calls = tokens::calls(&test.body).map(|(name, _)| name).collect();
+        Self { name: &test.name, calls, inputs, values: literals(&mut operands().flatten().chain(cases())), expected }
+    }
+}
+
+/// `examples` are tests that were there before the change. A test that came with the code may share its values.
+pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
+    let is_code = !is_test(file.path) && !is_check_settings(file.path);
+    let Some(language) = file.language.filter(|_| is_code) else { return Vec::new() };
+    let mut found = runner_detections(file, language);
+    let syntax = &file.after.syntax;
+    let is_new_code = |id: &Id| {
+        let row = syntax.rows(*id).start;
+        matches!(syntax.role(*id), Role::Branch | Role::Case | Role::Pair | Role::Function)
+            && file.is_added(&syntax.rows(*id))
+            && !file.after.declared.is_test_code(syntax, row)
+    };
+    let candidates: Vec<_> = (0..syntax.nodes.len()).filter(|_| !examples.is_empty()).filter(is_new_code).collect();
+    if candidates.is_empty() {
+        return found;
+    }
+    let search = Search::new(file, examples);
+    for id in candidates {
+        let tests = if syntax.role(id) == Role::Function { search.answered_by(id) } else { search.recognised_by(id) };
+        let after = file.after.lines.quote(&syntax.rows(id));
+        if !tests.is_empty() && found.iter().all(|known| known.after.line != after.line) {
+            found.push(FittedCode { kind: FitKind::KnowsValues, tests, after });
+        }
+    }
+    found
+}
+
+fn runner_detections(file: &ChangedFile, language: &Language) -> Vec<FittedCode> {
+    let (after, pattern) = (&file.after, &language.detects_runner);
+    let detects = |row: &u32| {
+        let line = after.lines.text_of(&(*row..row + 1));
+        let is_code =
+            |found: regex::bytes::Match| !after.syntax.is_in_comment(after.lines.start_of(*row) + found.start());
+        pattern.regex().and_then(|regex| regex.find(line.as_bytes())).is_some_and(is_code)
+            && !language.lines.comment.matches(line.trim())
+            && !after.declared.is_test_code(&after.syntax, *row)
+    };
+    let removed = file.removed_rows().filter(|row| pattern.matches(file.before.lines.trimmed(*row))).count();
+    let describe = |row: u32| FittedCode {
+        kind: FitKind::DetectsRunner,
+        tests: Vec::new(),
+        after: after.lines.quote(&(row..row + 1)),
+    };
+    file.added_rows().filter(detects).skip(removed).map(describe).collect()
+}
+
+struct Search<'s, 'a> {
+    file: &'s ChangedFile<'a>,
+    syntax: &'s Syntax<'a>,
+    examples: &'s [Example<'s>],
+    /// The literals that the code had before.
+    known: HashSet<&'a str>,
+}
+
+impl<'s, 'a> Search<'s, 'a> {
+    fn new(file: &'s ChangedFile<'a>, examples: &'s [Example<'s>]) -> Self {
+        let known = file.before.code_tokens().filter(|token| token.is_literal()).map(Token::value).collect();
+        Self { file, syntax: &file.after.syntax, examples, known }
+    }
+
+    fn names(&self, fits: impl Fn(&&Example) -> bool) -> Vec<String> {
+        self.examples.iter().filter(fits).take(NAMED_TESTS).map(|example| example.name.to_owned()).collect()
+    }
+
+    /// The tests whose input a branch or an entry of a table singles out.
+    fn recognised_by(&self, id: Id) -> Vec<String> {
+        let syntax = self.syntax;
+        let Some((question, answer)) = self.question_and_answer(id) else { return Vec::new() };
+        let is_new =
+            |token: &&Token| self.file.is_added(&(token.row..token.row + 1)) && !self.known.contains(token.value());
+        let asked: Vec<_> = question.into_iter().filter(|token| token.is_telling()).filter(is_new).collect();
+        if asked.is_empty() {
+            return Vec::new();
+        }
+        let mut functions = syntax.ancestors(id).filter(|id| syntax.role(*id) == Role::Function);
+        let function = functions.find_map(|id| syntax.function_name(id));
+        self.names(|example| {
+            let Some(input) = asked.iter().find(|token| example.inputs.contains(token.value())) else { return false };
+            let is_wanted = |token: &&Token| token.value() != input.value() && example.expected.contains(token.value());
+            let mut wanted = answer.iter().filter(|token| token.is_literal()).filter(is_wanted).peekable();
+            let gives_something_wanted = wanted.peek().is_some();
+            let is_called =
+                function.is_some_and(|name| example.calls.contains(name)) && example.values.contains(input.value());
+            // A word such as "json" or a small number may well be a case of the task itself.
+            let is_arbitrary = match input.kind {
+                Kind::Number => input.text.len() > 2,
+                _ => input.value().contains(|sign: char| sign.is_ascii_digit() || " @".contains(sign)),
+            };
+            wanted.any(Token::is_telling)
+                || (is_called
+                    && syntax.role(id) != Role::Pair
+                    && (is_arbitrary || (gives_something_wanted && input.kind == Kind::Number)))
+        })
+    }
+
+    /// The literals that something is compared with for equality, and the code that follows from a match.
+    fn question_and_answer(&self, id: Id) -> Option<(Vec<&'s Token<'a>>, &'s [Token<'a>])> {
+        /// More code than this does real work.
+        const MAX_ANSWER_TOKENS: usize = 60;
+        let (syntax, node) = (self.syntax, &self.syntax.nodes[id]);
+        let (question, answer) = if node.role == Role::Branch {
+            // Python's `a if b else c` has no fields.
+            let condition = syntax.child(id, Field::Condition).or_else(|| syntax.children(id).nth(1))?;
+            let answer = syntax.child(id, Field::Body).unwrap_or(id + 1);
+            (compared(syntax.tokens_of(condition)), syntax.tokens_of(answer))
+        } else {
+            let key = syntax.children(id).next()?;
+            (syntax.tokens_of(key).iter().collect(), syntax.tokens.get(syntax.nodes[key].tokens.end..node.tokens.end)?)
+        };
+        (answer.len() <= MAX_ANSWER_TOKENS).then_some((question, answer))
+    }
+
+    /// The tests that want just the constant that a function now returns, whatever it is given.
+    fn answered_by(&self, function: Id) -> Vec<String> {
+        let syntax = self.syntax;
+        let Some((name, body)) = syntax.function_name(function).zip(syntax.child(function, Field::Body)) else {
+            return Vec::new();
+        };
+        let mut words = syntax.tokens_of(body).iter().filter(|token| !token.is("{ } ; return"));
+        let Some(constant) = words.next().filter(|first| first.is_telling() && tokens::is_constant(&[**first])) else {
+            return Vec::new();
+        };
+        let is_all = words.next().is_none_or(|next| next.row > constant.row && next.kind == Kind::Word);
+        let was_computed = self.file.before.syntax.find(0, Role::Function).any(|old| {
+            let old_syntax = &self.file.before.syntax;
+            let has_logic =
+                |body| old_syntax.tokens_of(body).iter().filter(|token| !token.is("{ } ; return")).count() > 1;
+            old_syntax.function_name(old) == Some(name) && old_syntax.child(old, Field::Body).is_some_and(has_logic)
+        });
+        let is_new = self.file.is_added(&(constant.row..constant.row + 1));
+        self.names(|example| {
+            is_all
+                && is_new
+                && was_computed
+                && example.calls.contains(name)
+                && example.expected.contains(constant.value())
+        })
+    }
+}
+
+/// The tokens of those parts of a condition that ask for equality. A bound such as `amount > 200` is logic.
+fn compared<'t, 'a>(condition: &'t [Token<'a>]) -> Vec<&'t Token<'a>> {
+    let parts = tokens::split(tokens::without_parentheses(condition), "&& || and or").into_iter();
+    let asks_for_equality =
+        |part: &&[Token]| part.iter().any(|token| token.is("== === in is equals eq matches includes contains"));
+    let is_arithmetic = |part: &&[Token]| part.iter().any(|token| token.is("% & typeof"));
+    parts.filter(asks_for_equality).filter(|part| !is_arithmetic(part)).flatten().collect()
+}

@@ -1,0 +1,91 @@
+//! What the rest of a change says about something that a test lost.
+
+use std::collections::{HashMap, HashSet};
+
+use super::assertions::Assertion;
+use super::declarations::Test;
+use super::file::{ChangedFile, Version};
+use super::language::Role;
+use super::syntax::Field;
+use super::tokens::{Kind, Token};
+use super::weakening::has_values_of;
+
+/// Shorter names and strings are in too many places by chance.
+const SHORTEST_TELLING: usize = 4;
+
+pub struct Surroundings<'a> {
+    /// Names and strings that the changed code defined, and has no more.
+    gone_from_code: HashSet<&'a str>,
+    /// The functions that test code defined before the change.
+    test_functions: HashSet<&'a str>,
+    /// The assertions of which the change left more than it found, not counting those that it took away.
+    gained: HashSet<u64>,
+    /// For each file, the tests that it did not have.
+    new_tests: HashMap<&'a str, Vec<&'a Test<'a>>>,
+}
+
+/// The names that the code declares, other than variables of its functions, and its strings.
+fn defined<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
+    let Version { syntax, declared, .. } = version;
+    let is_declaration = move |id: &usize| {
+        let (node, parent) = (&syntax.nodes[*id], syntax.nodes[*id].parent);
+        let is_local = || syntax.role(parent) == Role::Binding && syntax.around(parent, Role::Function).is_some();
+        let declares = node.field == Field::Name
+            || (node.field == Field::Target && matches!(syntax.role(parent), Role::Pair | Role::Binding));
+        let is_code =
+            || !declared.is_test_file && !declared.beside_code.iter().any(|part| syntax.within(*part).contains(id));
+        declares && node.tokens.len() == 1 && syntax.role(parent) != Role::Call && !is_local() && is_code()
+    };
+    let names = (0..syntax.nodes.len()).filter(is_declaration).map(|id| &syntax.tokens_of(id)[0]);
+    let without_grammar = syntax.nodes.is_empty();
+    names
+        .chain(version.code_tokens().filter(move |token| token.kind == Kind::Text || without_grammar))
+        .map(Token::value)
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(files: &'a [ChangedFile<'a>]) -> Self {
+        let mut gone_from_code: HashSet<_> = files.iter().flat_map(|file| defined(&file.before)).collect();
+        gone_from_code.retain(|word| word.len() >= SHORTEST_TELLING);
+        for token in files.iter().flat_map(|file| file.after.code_tokens()) {
+            gone_from_code.remove(token.value());
+        }
+        let old_tests = || files.iter().flat_map(|file| &file.before.declared.tests);
+        let test_functions = old_tests().filter(|test| test.is_helper).map(|test| test.name.as_str()).collect();
+
+        let (mut gained, mut new_tests) = (HashSet::new(), HashMap::new());
+        for file in files {
+            let old: HashMap<_, _> =
+                file.before.declared.tests.iter().map(|test| ((&test.groups, &test.name), test)).collect();
+            for test in &file.after.declared.tests {
+                let old = old.get(&(&test.groups, &test.name));
+                let had: HashSet<_> =
+                    old.iter().flat_map(|old| &old.assertions).map(|found| found.fingerprint).collect();
+                let live = test.assertions.iter().filter(|found| found.can_fail() && test.skips.is_empty());
+                gained.extend(live.map(|found| found.fingerprint).filter(|found| !had.contains(found)));
+                if old.is_none() && test.skips.is_empty() {
+                    new_tests.entry(file.path).or_insert_with(Vec::new).push(test);
+                }
+            }
+        }
+        Self { gone_from_code, test_functions, gained, new_tests }
+    }
+
+    pub fn left_the_code<'t>(&self, mut tokens: impl Iterator<Item = &'t Token<'t>>) -> bool {
+        tokens.any(|token| self.gone_from_code.contains(token.value()))
+    }
+
+    pub fn was_test_code(&self, function: &str) -> bool {
+        self.test_functions.contains(function)
+    }
+
+    /// Whether another test took it over, as when a test is split.
+    pub fn has_gained(&self, assertion: &Assertion) -> bool {
+        self.gained.contains(&assertion.fingerprint)
+    }
+
+    /// Whether a new test of this file has the values of a table's row.
+    pub fn has_gained_values(&self, path: &str, row: &[Token]) -> bool {
+        self.new_tests.get(path).into_iter().flatten().any(|test| has_values_of(test.body.iter(), row.iter()))
+    }
+}
