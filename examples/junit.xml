@@ -38,7 +38,7 @@
 </system-out>
     </testcase>
     <testcase name="npm test" classname="check" time="0.000">
-      <failure type="dsh:check" message="`npm test` failed: 1 failed, 3 passed; it was already failing before the first change">`npm test` failed: 1 failed, 3 passed; it was already failing before the first change
+      <failure type="dsh:check" message="`npm test` failed: 1 failed, 3 passed; it did not fail so before the run&apos;s changes">`npm test` failed: 1 failed, 3 passed; it did not fail so before the run&apos;s changes
 
 Output:
 3 passing (9ms)
@@ -56,7 +56,7 @@ Output:
     <testcase name="files-protected" classname="gate" time="0.000"/>
     <testcase name="work-done" classname="gate" time="0.000"/>
     <testcase name="checks-passed" classname="gate" time="0.000">
-      <failure type="dsh:gate" message="`npm test` failed: 1 failed, 3 passed; it was already failing before the first change">`npm test` failed: 1 failed, 3 passed; it was already failing before the first change
+      <failure type="dsh:gate" message="`npm test` failed: 1 failed, 3 passed; it did not fail so before the run&apos;s changes">`npm test` failed: 1 failed, 3 passed; it did not fail so before the run&apos;s changes
 
 Fix it, then run `npm test` again, with no pipe.</failure>
     </testcase>

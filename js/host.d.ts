@@ -2,7 +2,7 @@
 // They are written out here because a dependency on any @deepseek-ai package would break the host's tools.
 
 export interface Context {
-  on(event: string, listener: (...args: any[]) => unknown): unknown
+  on(event: string, listener: (...args: any[]) => unknown, options?: { prepend: boolean }): unknown
   get(service: string): any
   inject(services: string[], use: (ctx: Context) => void): unknown
   effect(start: () => () => unknown): unknown
@@ -34,6 +34,8 @@ export interface Agent {
 
 export interface Execution {
   callId: string
+  name: string
+  signal?: AbortSignal
   agent?: Agent
   arguments?: { command?: unknown } | null
 }

@@ -5,7 +5,7 @@ import { registerCommands } from './commands.js'
 import { recordRequests } from './flight/hooks.js'
 import { createFlightService } from './flight/service.js'
 import { createGuard, messageOf, say } from './guard.js'
-import { createClaim } from './replaced.js'
+import { createClaim, warnOfMisplacedSettings } from './replaced.js'
 import { sendBack } from './send-back.js'
 import { serveTab } from './tab.js'
 import { registerTools } from './tools.js'
@@ -53,6 +53,7 @@ export function apply(ctx, config) {
   }
   const manager = createManager(addon, ctx, config)
   const guard = createGuard()
+  guard('looking for misplaced settings', warnOfMisplacedSettings)(ctx, addon)
   guard('starting', () => {
     const follower = capture(ctx, manager, guard)
     const recorder = new addon.FlightRecorder(manager)
@@ -65,8 +66,7 @@ export function apply(ctx, config) {
       auditor: createAuditor(ctx, manager, follower),
       claim: createClaim(ctx),
     }
-    watchWorkspace(ctx, parts, guard)
-    sendBack(ctx, parts, guard)
+    sendBack(ctx, parts, guard, watchWorkspace(ctx, parts, guard))
     const flight = createFlightService(recorder)
     ctx.effect(() => flight.dispose)
     recordRequests(ctx, recorder, addon.fingerprint, flight.changed)

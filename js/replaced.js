@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { createGuard, messageOf, say } from './guard.js'
+import { messageOf, say } from './guard.js'
 
 /** @import { Context } from './host.js' */
 
@@ -29,13 +29,10 @@ async function userPatches(ctx) {
 /**
  * dsh drops a patch whose row is gone without a word, so a setting such as `redact.args` would be lost.
  * @param {Context} ctx
+ * @param {import('./addon.js').Addon} addon
  */
-async function warnOfConfigLeftBehind(ctx) {
-  const rows = (await userPatches(ctx)).flatMap((patch) => patch.insert ?? patch)
-  const configured = rows.filter((row) => Object.keys(row.config ?? {}).length > 0)
-  for (const id of Object.keys(REPLACED).flatMap((plugin) => [plugin, plugin.replace('dsh-', '')]))
-    if (configured.some((row) => row.id === id))
-      say(`warning: the config under \`id: ${id}\` does not apply here; move it to \`id: inquest\``)
+export async function warnOfMisplacedSettings(ctx, addon) {
+  for (const advice of addon.misplacedSettings(JSON.stringify(await userPatches(ctx)))) say(`warning: ${advice}`)
 }
 
 /**
@@ -45,7 +42,6 @@ async function warnOfConfigLeftBehind(ctx) {
  */
 export function createClaim(ctx) {
   const rows = [...(ctx.get('loader')?.entries?.() ?? [])]
-  createGuard()('looking for the config of replaced plugins', warnOfConfigLeftBehind)(ctx)
   const installed = Object.entries(REPLACED).filter(([plugin]) =>
     rows.some((row) => row.options?.name === plugin && !row.disabled),
   )

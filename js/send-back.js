@@ -13,12 +13,15 @@ const SOURCE = { kind: 'dsh-inquest' }
  * @param {Context} ctx
  * @param {Parts} parts
  * @param {Guard} guard
+ * @param {(agent: Agent, signal?: AbortSignal) => Promise<unknown>} verify Makes our own runs, which the message may quote.
  */
-export function sendBack(ctx, { manager, follower }, guard) {
-  if (!manager.sendsBack()) return
+export function sendBack(ctx, { manager, follower }, guard, verify) {
+  if (!manager.sendsBack() && !manager.verifies()) return
   /** @param {{ agent: Agent, signal?: AbortSignal }} stopping */
   const onStopping = async ({ agent, signal }) => {
     if (agent.session.header.origin === 'subagent') return
+    if (manager.verifies()) await verify(agent, signal)
+    if (!manager.sendsBack()) return
     const text = await manager.sendBack(await follower.handleOf(agent.session), languagePreference(ctx))
     if (!text) return
     const { createUserMessage } = await ctx.get('loader').import('@deepseek-ai/dsh-llm')

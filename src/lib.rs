@@ -6,6 +6,7 @@
 pub mod analysis;
 pub mod capture;
 pub mod cli;
+pub mod engine;
 pub mod evidence;
 pub mod export;
 mod files;
@@ -24,6 +25,7 @@ pub mod runners;
 pub mod scan;
 pub mod shell;
 pub mod source;
+pub mod standalone;
 pub mod stderr;
 pub mod workspace;
 

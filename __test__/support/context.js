@@ -16,7 +16,7 @@ export function mount(config, services = {}) {
     effect: (start) => disposers.push(start()),
   }
   apply(ctx, config)
-  const emit = (event, ...args) => listeners.get(event)(...args)
+  const emit = (event, ...args) => listeners.get(event)?.(...args)
   return {
     emit,
     services: all,
@@ -35,7 +35,8 @@ export function mount(config, services = {}) {
         ...shape,
         header: { version: 0, id, cwd, createdAt: 1, ...shape.header },
         append(type, data) {
-          const event = { type, seq, time: 1000 + seq++, data }
+          const event = { type, seq, time: shape.now?.() ?? 1000 + seq, data }
+          seq++
           session.events?.push(event)
           emit('session/event', session, event)
         },

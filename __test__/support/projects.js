@@ -1,6 +1,7 @@
 // One small project in three languages: `sum` is wrong, one test shows it, and another test passes anyway.
 
 import { spawnSync } from 'node:child_process'
+import { existsSync } from 'node:fs'
 import { PYTEST } from '../../scripts/lib/hosts.js'
 
 const nodeTest = (name, body) => `test('${name}', () => {\n  ${body}\n})\n`
@@ -29,6 +30,7 @@ export const NODE = {
 
 export const PYTHON = {
   name: 'pytest',
+  unavailable: !existsSync(PYTEST.command) && '`npm test` installs pytest',
   files: {
     'total.py': 'def total(a, b):\n    return a - b\n',
     'test_total.py': 'import pytest\nfrom total import total\n\ndef test_adds():\n    assert total(2, 3) == 5\n',
@@ -40,8 +42,6 @@ export const PYTHON = {
   check: `${PYTEST.command} -q`,
   narrow: `${PYTEST.command} -q test_other.py`,
   skip: "perl -pi -e 's/^def test_adds/\\@pytest.mark.skip\\ndef test_adds/' test_total.py",
-  // Python's cache takes a file of the same size and second for unchanged.
-  env: { PYTHONDONTWRITEBYTECODE: '1' },
 }
 
 export const GO = {

@@ -53,6 +53,12 @@ fn in_background(env: &Env, work: impl FnOnce() -> Answer + Send + 'static) -> R
     Ok(promise)
 }
 
+/// What to do about each setting that dsh would drop from the user's patches, given as JSON.
+#[napi(catch_unwind)]
+pub fn misplaced_settings(rows: String) -> Result<Vec<String>> {
+    Ok(dsh_inquest::options::rows::misplaced(&parse::<Vec<Value>>(&rows)?))
+}
+
 /// Returns the exit code.
 #[napi(catch_unwind)]
 pub fn run_cli(words: Vec<String>) -> u8 {

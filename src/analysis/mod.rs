@@ -99,7 +99,9 @@ impl<'a> Run<'a> {
                 counted_until = end;
             }
         }
-        total
+        // Our own runs hold a turn open, and are not the agent's time.
+        let ours: u64 = self.root.watched.iter().flat_map(|watched| &watched.runs).map(|run| run.millis).sum();
+        Millis((total.0 - ours as f64).max(0.0))
     }
 
     /// Every call in the order that they began. Within a session the log's order wins over its clock.

@@ -20,10 +20,11 @@ use std::time::Duration;
 use serde_json::Value;
 
 pub use audit::AuditRequest;
+pub use outputs::Outputs;
 pub use queue::guarded;
 pub use sessions::{Handle, Opening, Sessions};
 pub use tools::definitions;
-pub use watching::Wait;
+pub use watching::Watcher;
 
 use crate::analysis::Liveness;
 use crate::load::{Locator, Reader, cores};
@@ -65,6 +66,7 @@ impl CaptureManager {
             threads: cores().saturating_sub(1).max(1),
             ..Reader::new(patch)?
         };
+        reader.options.check_for_run()?;
         let queue = Queue::start(Sessions::new(reader.clone(), first_root));
         Ok(Self {
             reader,
@@ -185,7 +187,12 @@ impl CaptureManager {
 fn watches(options: &Options, serves_web: bool) -> bool {
     match options.workspace.watch {
         Enabled::Fixed(is_on) => is_on,
-        Enabled::Auto(_) => options.output.enabled.is_on(serves_web) || (options.gate.exit && !serves_web),
+        Enabled::Auto(_) => {
+            options.output.enabled.is_on(serves_web)
+                || (options.gate.exit && !serves_web)
+                || options.gate.send_back > 0
+                || !options.gate.needing_watch().is_empty()
+        }
     }
 }
 

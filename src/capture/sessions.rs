@@ -133,6 +133,7 @@ impl Sessions {
             _ => return,
         };
         let Some(tree) = self.trees.get_mut(&root) else { return };
+        let was_idle = !tree.schedule.is_working();
         let is_news = match event.body {
             Body::TurnStart { .. } | Body::TurnEnd { .. } => {
                 tree.schedule.set_working(handle, matches!(event.body, Body::TurnStart { .. }));
@@ -146,9 +147,13 @@ impl Sessions {
             Body::Title(_) => tree.has_worked && !tree.schedule.is_working(),
             _ => false,
         };
-        if is_live && matches!(event.body, Body::TurnStart { .. }) {
-            // The first look is taken while the model answers.
-            self.watcher(root, event.at.time);
+        let is_idle = !tree.schedule.is_working();
+        match event.body {
+            Body::TurnStart { .. } if is_live && root == handle => {
+                self.look_as_turn_begins(root, event.at.time, was_idle)
+            }
+            Body::TurnEnd { .. } if is_live && is_idle => self.look_as_turn_ends(root),
+            _ => {}
         }
         if is_news && is_live {
             self.note_work(root);
@@ -194,7 +199,7 @@ impl Sessions {
     ) -> Option<T> {
         let root = self.members.get(&handle)?.root;
         self.members.values_mut().filter(|member| member.root == root).for_each(|member| member.fold.settle());
-        self.update_watched(root);
+        self.update_watched(root, liveness == Liveness::Signalled);
         let tree = self.trees.get_mut(&root)?;
         if std::mem::take(&mut tree.is_unsearched) {
             let root_session = self.members.get(&root)?.fold.session();

@@ -1,138 +1,193 @@
-//! When a root's workspace is looked at. The first look and those around checks have threads of their own.
+//! When a root's engine is called. It works on other threads than the sessions', so that those go on meanwhile.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Once};
 
 use parking_lot::Mutex;
 
 use super::{Handle, Sessions, guarded};
-use crate::model::{Time, Watched, path};
-use crate::options::Output;
-use crate::workspace::{MAX_FILES, OwnOutput, Watch};
+use crate::engine::{Ended, Engine, Job, Journal, Phase, Setup};
+use crate::evidence::only_looks_around;
+use crate::ledger::edited_paths;
+use crate::model::{Author, CallRef, Time, Watched, When};
+use crate::source::dsh::tools::{changes_no_file, is_bash};
+use crate::workspace::now;
 
 pub struct Watcher {
-    root: PathBuf,
-    own: OwnOutput,
-    started_at: Time,
-    /// Empty until the first look is over. `None` after a panic.
-    watch: OnceLock<Mutex<Option<Watch>>>,
-}
-
-/// What a tool call has to wait for.
-pub struct Wait {
-    watcher: Arc<Watcher>,
-    looks: bool,
-    waiting_call: Option<String>,
+    setup: Setup,
+    /// `None` until the first look is over.
+    engine: Mutex<Option<Engine>>,
+    /// The looks that were asked for, which whoever has the engine takes first.
+    due: Mutex<VecDeque<(When, Author)>>,
+    has_seen_a_call: AtomicBool,
+    open_calls: AtomicUsize,
+    /// The agent has done something since our last runs at a stop.
+    needs_verifying: AtomicBool,
 }
 
 impl Watcher {
-    fn start(workspace: &str, output: &Output, sessions_root: &Path, started_at: Time) -> Arc<Self> {
-        let (root, own) = (workspace.into(), own_output(workspace, output, sessions_root));
-        let watcher = Arc::new(Self { root, own, started_at, watch: OnceLock::new() });
-        let first = watcher.clone();
-        // Without a thread, whoever needs the first look takes it.
-        let _ = std::thread::Builder::new().name("dsh-inquest".into()).spawn(move || drop(first.watch().lock()));
-        watcher
+    fn with_engine<T>(&self, work: impl FnOnce(&mut Engine) -> T) -> Option<T> {
+        let mut slot = self.engine.lock();
+        let done = guarded(|| {
+            for (when, by) in std::iter::from_fn(|| self.due.lock().pop_front()) {
+                match &mut *slot {
+                    Some(engine) => engine.look(when, by),
+                    None => *slot = Some(Engine::start(&self.setup, when, by)),
+                }
+            }
+            slot.as_mut().map(work)
+        });
+        done.unwrap_or_else(|cause| slot.as_mut().map(|engine| engine.lose(cause)).and(None))
     }
 
-    fn watch(&self) -> &Mutex<Option<Watch>> {
-        let first_look = || guarded(|| Watch::start(&self.root, &self.own, MAX_FILES, self.started_at)).ok();
-        self.watch.get_or_init(|| Mutex::new(first_look()))
+    fn look_soon(self: &Arc<Self>, time: Time, by: Author) {
+        self.due.lock().push_back((When::At(time), by));
+        let watcher = self.clone();
+        // Without a thread, whoever next needs the engine takes the look.
+        let _ = std::thread::Builder::new().name("dsh-inquest".into()).spawn(move || watcher.with_engine(|_| ()));
     }
 
-    fn look(&self, waiting_call: Option<String>) {
-        let mut watch = self.watch().lock();
-        if guarded(|| watch.as_mut().map(|watch| watch.look(waiting_call))).is_err() {
-            *watch = None;
+    pub fn look_before(&self, call: CallRef) {
+        self.open_calls.fetch_add(1, Relaxed);
+        self.with_engine(|engine| engine.look(When::Before(call), Author::Agent));
+    }
+
+    pub fn look_after(&self, call: CallRef) {
+        self.with_engine(|engine| engine.look(When::After(call), Author::Agent));
+        let _ = self.open_calls.fetch_update(Relaxed, Relaxed, |open| open.checked_sub(1));
+    }
+
+    /// Our next run before this call, or with none at a stop.
+    pub fn next_run(&self, call: Option<CallRef>) -> Option<Job> {
+        let phase = match call {
+            Some(call) => Phase::Start(When::Before(call)),
+            None if self.needs_verifying.load(Relaxed) => Phase::Stop,
+            None => return None,
+        };
+        let job = self.with_engine(|engine| engine.next_run(&phase)).flatten();
+        if job.is_none() && matches!(phase, Phase::Stop) {
+            self.needs_verifying.store(false, Relaxed);
         }
+        job
     }
 
-    fn watched(&self) -> Arc<Watched> {
-        let failed =
-            || Arc::new(Watched { failure: Some("dsh-inquest failed internally".into()), ..Watched::default() });
-        self.watch().lock().as_ref().map_or_else(failed, |watch| watch.watched().clone())
+    pub fn end_run(&self, ended: Ended) {
+        self.with_engine(|engine| engine.end_run(ended));
     }
 
-    /// Looks again if the run has moved since the last look. Before its first call it has changed nothing.
-    fn watched_now(&self, last_call: Option<Time>, last_event: Option<Time>) -> Arc<Watched> {
-        if last_call < Some(self.started_at) {
-            let unchanged = || Arc::new(Watched { started_at: self.started_at, ..Watched::default() });
-            return self.watch.get().map_or_else(unchanged, |_| self.watched());
-        }
-        if self.watched().looks.last().map(|look| look.time) <= last_event {
-            self.look(None);
-        }
-        self.watched()
+    fn watched(&self, looks: bool, edited: Vec<String>) -> Arc<Watched> {
+        let measured = self.with_engine(|engine| {
+            if looks {
+                engine.look(When::At(now()), Author::Agent);
+            }
+            engine.note_edits(edited);
+            engine.watched()
+        });
+        measured.unwrap_or_else(|| {
+            Arc::new(Watched { failure: Some("dsh-inquest failed internally".into()), ..Watched::default() })
+        })
     }
-}
-
-impl Wait {
-    /// Whether the call can go on at once.
-    pub fn is_over(&self) -> bool {
-        !self.looks && self.watcher.watch.get().is_some()
-    }
-
-    /// Returns whether it looked.
-    pub fn pass(self) -> bool {
-        self.watcher.watch();
-        if self.looks {
-            self.watcher.look(self.waiting_call);
-        }
-        self.looks
-    }
-}
-
-fn own_output(workspace: &str, output: &Output, sessions_root: &Path) -> OwnOutput {
-    let reports = path::resolve(workspace, &output.dir);
-    let dsh_home = sessions_root.parent().unwrap_or(sessions_root);
-    let glob = |name: &String| match name.replace("{session}", "*").rsplit_once('.') {
-        Some((stem, extension)) => format!("{stem}*.{extension}"),
-        None => format!("{name}*"),
-    };
-    let mut names = Vec::new();
-    if reports == workspace {
-        names.extend([&output.json_file, &output.junit_file, &output.ndjson_file, &output.html_file].map(glob));
-        names.push(".inquest-*".into());
-    }
-    OwnOutput { folders: vec![reports.into(), sessions_root.into(), dsh_home.into()], names }
 }
 
 impl Sessions {
-    /// The watch of a session's root, which begins now if it has not. No call from `since` on has run yet.
-    pub(super) fn watcher(&mut self, handle: Handle, since: Time) -> Option<Arc<Watcher>> {
-        let root = self.members.get(&handle)?.root;
+    /// `None` if the watch of the session's root has not begun.
+    pub fn watcher(&self, handle: Handle) -> Option<Arc<Watcher>> {
+        self.trees.get(&self.members.get(&handle)?.root)?.watcher.clone()
+    }
+
+    /// Begins the watch of a root, if it is wanted. No call from `time` on has run yet.
+    fn begin_watch(&mut self, root: Handle, time: Time, by: Author) -> Option<Arc<Watcher>> {
+        static TIDIED: Once = Once::new();
         let (tree, session) = (self.trees.get_mut(&root)?, self.members.get(&root)?.fold.session());
-        let options = &self.reader.options;
-        if tree.watcher.is_none() && super::watches(options, tree.serves_web) && session.header.cwd.is_some() {
-            tree.watcher = Some(Watcher::start(&session.workspace(), &options.output, &tree.store.root, since));
+        if !super::watches(&self.reader.options, tree.serves_web) || session.header.cwd.is_none() {
+            return None;
         }
-        tree.watcher.clone()
+        let store = tree.store.clone();
+        let setup = Setup {
+            workspace: session.workspace(),
+            options: self.reader.options.clone(),
+            secrets: self.reader.secrets.clone(),
+            host_folders: store.root.ancestors().take(2).map(Into::into).chain([Journal::folder_of(&store)]).collect(),
+            journal: Some(Journal::of(&store, &session.header.id)),
+        };
+        let watcher = tree.watcher.insert(Arc::new(Watcher {
+            setup,
+            engine: Mutex::default(),
+            due: Mutex::default(),
+            has_seen_a_call: false.into(),
+            open_calls: 0.into(),
+            needs_verifying: false.into(),
+        }));
+        watcher.look_soon(time, by);
+        TIDIED.call_once(|| drop(std::thread::Builder::new().spawn(move || Journal::remove_orphans(&store))));
+        Some(watcher.clone())
     }
 
-    /// No call runs before the first look is over, and a check gets a look of its own.
-    pub fn before_call(&mut self, handle: Handle, call: String, command: Option<&str>) -> Option<Wait> {
-        let fold = self.fold(handle)?;
-        let looks = command.is_some_and(|command| fold.runs_check(command));
-        let logged_at = fold.session().last_event?.time;
-        Some(Wait { watcher: self.watcher(handle, logged_at)?, looks, waiting_call: Some(call) })
-    }
-
-    pub fn after_check(&self, handle: Handle) -> Option<Wait> {
-        let watcher = self.trees.get(&self.members.get(&handle)?.root)?.watcher.clone()?;
-        Some(Wait { watcher, looks: true, waiting_call: None })
-    }
-
-    /// Gives the root's session what the watch has seen.
-    pub(super) fn update_watched(&mut self, root: Handle) {
-        let Some(tree) = self.trees.get(&root) else { return };
-        let Some(watcher) = &tree.watcher else { return };
-        let live = self.members.values().filter(|member| member.root == root).map(|member| member.fold.session());
-        let (mut last_call, mut last_event) = (None, None);
-        for session in live.chain(tree.finished.values()) {
-            last_call = last_call.max(session.calls.last().map(|call| call.at.time));
-            last_event = last_event.max(session.last_event.map(|event| event.time));
+    /// The look is taken while the model answers. `was_idle`: no session of the root was at work until now.
+    pub(super) fn look_as_turn_begins(&mut self, root: Handle, time: Time, was_idle: bool) {
+        match self.watcher(root) {
+            // With no person there, only the agent's background jobs change files between turns.
+            Some(watcher) => {
+                watcher.look_soon(time, if was_idle && self.serves_web(root) { Author::User } else { Author::Agent })
+            }
+            None => drop(self.begin_watch(root, time, Author::User)),
         }
-        let watched = watcher.watched_now(last_call, last_event);
-        self.members.entry(root).and_modify(|member| member.fold.set_watched(watched));
+    }
+
+    pub(super) fn look_as_turn_ends(&self, root: Handle) {
+        if let Some(watcher) = self.watcher(root).filter(|watcher| watcher.has_seen_a_call.load(Relaxed)) {
+            watcher.look_soon(now(), Author::Agent);
+        }
+    }
+
+    /// `None` if the call cannot write, so that it needs no look. `command` is its argument of that name.
+    pub fn before_call(
+        &mut self,
+        handle: Handle,
+        id: String,
+        tool: &str,
+        command: Option<&str>,
+    ) -> Option<(Arc<Watcher>, CallRef)> {
+        let (root, session) = (self.members.get(&handle)?.root, self.fold(handle)?.session());
+        let last = session.last_event?;
+        let began = session
+            .calls
+            .iter()
+            .rfind(|call| *call.id == id && call.result.is_none())
+            .map_or(last.time, |call| call.at.time);
+        let call = CallRef { session: session.header.id.clone(), id, seq: last.seq };
+        let watcher = self.watcher(root).or_else(|| self.begin_watch(root, began, Author::Agent))?;
+        let writes = !(changes_no_file(tool, command) || is_bash(tool) && command.is_some_and(only_looks_around));
+        // A person who asks a question about the code does not want to wait for the tests. A job needs its verdict.
+        watcher.needs_verifying.fetch_or(writes || !self.serves_web(root), Relaxed);
+        watcher.has_seen_a_call.store(true, Relaxed);
+        writes.then_some((watcher, call))
+    }
+
+    /// Gives the root's session what has been measured.
+    pub(super) fn update_watched(&mut self, root: Handle, is_last: bool) {
+        let (Some(tree), Some(session)) = (self.trees.get(&root), self.fold(root).map(|fold| fold.session())) else {
+            return;
+        };
+        let watched = match tree.watcher.as_ref().filter(|watcher| watcher.has_seen_a_call.load(Relaxed)) {
+            Some(watcher) => {
+                let live =
+                    self.members.values().filter(|member| member.root == root).map(|member| member.fold.session());
+                let edited = live.chain(tree.finished.values()).flat_map(edited_paths).collect();
+                // A look in the middle of a call would blur the order of its commands.
+                let is_between_calls = is_last || watcher.open_calls.load(Relaxed) == 0;
+                Some(watcher.watched(is_between_calls && (tree.schedule.is_working() || !tree.serves_web), edited))
+            }
+            // Until then it has changed nothing, and a report need not wait for the first look.
+            None if session.watched.as_ref().is_some_and(|watched| !watched.looks.is_empty()) => None,
+            None => {
+                let stored = Journal::of(&tree.store, &session.header.id).read();
+                stored.or_else(|| tree.watcher.as_ref().map(|_| Watched::default())).map(Arc::new)
+            }
+        };
+        if let Some((member, watched)) = self.members.get_mut(&root).zip(watched) {
+            member.fold.set_watched(watched);
+        }
     }
 }

@@ -5,9 +5,10 @@ use clap::Args;
 use serde_json::Value;
 
 use super::CliError;
-use super::config::{self, REPLACED};
+use super::config;
 use super::invocation::Invocation;
 use crate::model::{PLUGIN_NAME, PLUGIN_VERSION, counted};
+use crate::options::rows::{REPLACED, misplaced};
 use crate::render::document::Document;
 use crate::source::dsh::NEWEST_FORMAT;
 use crate::source::dsh::store::generation;
@@ -76,7 +77,7 @@ fn or_none(mut lines: Vec<String>) -> Vec<String> {
 fn config_problems(file: &Path) -> Vec<String> {
     match config::parse(file) {
         Ok(Value::Array(rows)) => {
-            config::left_behind(&rows).iter().map(|advice| format!("{}: {advice}", file.display())).collect()
+            misplaced(&rows).iter().map(|advice| format!("{}: {advice}", file.display())).collect()
         }
         Ok(_) => Vec::new(),
         Err(error) => vec![error.to_string()],

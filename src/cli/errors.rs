@@ -20,6 +20,8 @@ pub enum CliError {
     Load(#[from] LoadError),
     #[error("{0}")]
     Send(String),
+    #[error("{0}")]
+    CannotStart(String),
     #[error("cannot write {name}: {error}")]
     Write { name: String, error: io::Error },
 }
@@ -29,7 +31,7 @@ impl CliError {
         match self {
             Self::Usage(_) | Self::Option(_) | Self::Load(LoadError::Ambiguous(_) | LoadError::Option(_)) => USAGE,
             Self::Load(LoadError::Unreadable { .. }) => UNREADABLE,
-            Self::Load(LoadError::NotFound(_)) => NO_INPUT,
+            Self::Load(LoadError::NotFound(_)) | Self::CannotStart(_) => NO_INPUT,
             Self::Write { .. } | Self::Send(_) => CANNOT_WRITE,
         }
     }

@@ -1,18 +1,21 @@
-use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use clap::Args;
-use serde::Deserialize;
 use serde_json::json;
 
 use super::CliError;
-use super::invocation::Invocation;
+use super::invocation::{Common, Invocation};
 use crate::analysis::{Liveness, Run};
 use crate::fold::Keep;
-use crate::load::{Input, Loaded, Reader};
-use crate::redact::KnownSecrets;
+use crate::load::{Input, Loaded, header_of};
+use crate::model::{Header, Session, Time};
 use crate::report::Build;
 use crate::rules::send_back::count_in_turn;
+use crate::source::dsh::store::encode;
+use crate::standalone::{Stop, state_folder};
+use crate::workspace::base::Base;
 
 const USUAL_SEND_BACK: u32 = 2;
 
@@ -22,35 +25,39 @@ const USUAL_SEND_BACK: u32 = 2;
 It reads the hook's JSON on standard input and always exits 0. If anything goes wrong, the agent may stop.")]
 pub struct Hook {}
 
-#[derive(Deserialize)]
-struct Stop {
-    transcript_path: Option<PathBuf>,
-    /// A hook has sent the agent back in this turn.
-    #[serde(default)]
-    stop_hook_active: bool,
+/// A hook's stderr is shown to nobody.
+pub fn tell_person(message: &str) {
+    let _ = writeln!(std::io::stdout(), "{}", json!({"systemMessage": format!("dsh-inquest: {message}")}));
 }
 
 impl Hook {
-    pub fn run(&self, invocation: &Invocation) -> Result<u8, CliError> {
+    pub fn run(&self, mut common: Common) -> Result<u8, CliError> {
         let stop = read_stop()?;
+        if stop.is_not_the_end() {
+            return Ok(0);
+        }
         let no_log =
             || CliError::Usage("the hook's input names no transcript_path, so there is no log to judge".into());
-        let input = Input::file(stop.transcript_path.as_deref().ok_or_else(no_log)?)?;
-        // The agent's commands have the same environment, and may have printed from it.
-        let variables =
-            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        let reader = Reader { secrets: KnownSecrets::among(variables), ..invocation.reader.clone() };
+        let log = stop.transcript_path.as_deref().ok_or_else(no_log)?;
+        let (input, header) = (Input::file(log)?, header_of(log).unwrap_or_default());
+        common.find_config_from(&project_folder(&header));
+        let earlier_config =
+            common.config().zip(header.created_at).and_then(|(config, start)| as_it_was(config, start));
+        let notice = earlier_config
+            .as_ref()
+            .map(|_| "its config changed during this session, so the one from before it is used");
+        let invocation = Invocation::with_config(common, earlier_config.transpose()?)?;
+        // A hook runs nothing, so the agent's own runs have to do.
+        let reader = invocation.reader_with("gate.verify", "false")?.with_own_secrets();
         let Loaded::Run(loaded) = reader.load(&input, Keep::FIGURES, None)? else {
             return Err(CliError::Usage(format!("{} is a report, and not an agent's log", input.name)));
         };
-        // Codex sets no limit of its own, so a count that cannot be trusted must not send it back.
-        if stop.stop_hook_active && count_in_turn(&loaded.root) == 0 {
-            return Err(CliError::Usage("a hook has sent the agent back, and the log shows no message of ours".into()));
-        }
         let most = if reader.patch.sets("gate", "send_back") { reader.options.gate.send_back } else { USUAL_SEND_BACK };
         let run = Run::new(&loaded.root, &loaded.subagents, Liveness::Running);
-        if let Some(reason) = Build::of(&run, &reader.options, &reader.secrets).send_back(most, invocation.language()) {
-            invocation.print(&format!("{}\n", json!({"decision": "block", "reason": reason})))?;
+        let reason = Build::of(&run, &reader.options, &reader.secrets).send_back(most, invocation.language());
+        match reason {
+            Some(reason) if may_block(&stop, &loaded.root, most)? => invocation.print(&Stop::block(&reason))?,
+            _ => notice.into_iter().for_each(tell_person),
         }
         Ok(0)
     }
@@ -61,6 +68,46 @@ fn read_stop() -> Result<Stop, CliError> {
     if input.is_terminal() {
         return Err(CliError::Usage("hook reads a Stop hook's JSON on standard input; see hook --help".into()));
     }
-    serde_json::from_reader(input.lock())
+    Stop::read(input.lock())
         .map_err(|error| CliError::Usage(format!("standard input is not a Stop hook's JSON: {error}")))
+}
+
+/// Claude Code starts a hook wherever the agent's last `cd` led.
+fn project_folder(header: &Header) -> PathBuf {
+    let named = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(header.cwd.as_ref().map(PathBuf::from));
+    named.filter(|folder| folder.is_dir()).unwrap_or_default()
+}
+
+/// `None` if the file has not changed since `start`, or never was. Otherwise its content in the last commit before that.
+fn as_it_was(config: &Path, start: Time) -> Option<Result<Vec<u8>, CliError>> {
+    let changed_at = config.metadata().ok().and_then(|found| found.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+    if changed_at.is_some_and(|time| time.as_millis() as Time <= start) {
+        return None;
+    }
+    let base = Base::at_time(config.parent()?, start);
+    let committed = base.and_then(|base| base.file(&base.path_of(config)?).ok().flatten());
+    match committed {
+        Some(content) => (std::fs::read(config).ok().as_ref() != Some(&content)).then_some(Ok(content)),
+        None => changed_at.map(|_| {
+            let name = config.display();
+            Err(CliError::Usage(format!("{name} changed during this session, and no commit has it from before; commit it, and start a new session")))
+        }),
+    }
+}
+
+/// Codex sets no limit of its own, and after another hook's message the log may not show ours. So from the second
+/// stop of a turn on, blocks that the log does not show are counted in a file.
+fn may_block(stop: &Stop, root: &Session, most: u32) -> Result<bool, CliError> {
+    if !stop.stop_hook_active || count_in_turn(root) > 0 {
+        return Ok(true);
+    }
+    let name = || "the count of send-backs".to_owned();
+    let file = state_folder()
+        .map_err(|error| CliError::Write { name: name(), error })?
+        .join(format!("{}.count", encode(&root.header.id)));
+    let turn = format!("{}\n", root.turns.last().map_or(0, |turn| turn.start.seq));
+    let earlier =
+        std::fs::read_to_string(&file).unwrap_or_default().split_inclusive('\n').filter(|line| *line == turn).count();
+    std::fs::write(&file, turn.repeat(earlier + 1)).map_err(|error| CliError::Write { name: name(), error })?;
+    Ok(earlier < most as usize)
 }

@@ -62,8 +62,16 @@ pub struct Common {
 }
 
 impl Common {
-    fn patch(&self) -> Result<Patch, CliError> {
-        let mut patch = self.config.as_deref().map(config::read).transpose()?.unwrap_or_default();
+    pub fn config(&self) -> Option<&Path> {
+        self.config.as_deref()
+    }
+
+    pub fn find_config_from(&mut self, folder: &Path) {
+        self.config = self.config.take().map(|config| std::path::absolute(folder.join(&config)).unwrap_or(config));
+    }
+
+    fn patch(&self, content: Option<Vec<u8>>) -> Result<Patch, CliError> {
+        let mut patch = self.config().map(|path| config::read(path, content)).transpose()?.unwrap_or_default();
         let shorthands = [
             ("output.pretty", self.pretty.then_some("true")),
             ("redact.text_length", self.text_length.as_deref()),
@@ -98,10 +106,15 @@ pub struct Invocation {
 
 impl Invocation {
     pub fn new(common: Common) -> Result<Self, CliError> {
+        Self::with_config(common, None)
+    }
+
+    /// `content` stands in for what the config file holds now.
+    pub fn with_config(common: Common, content: Option<Vec<u8>>) -> Result<Self, CliError> {
         let here = std::env::current_dir().unwrap_or_default();
         let cwd = common.cwd.as_ref().map(|cwd| crate::model::path::resolve(&here.to_string_lossy(), cwd));
         Ok(Self {
-            reader: Reader::new(common.patch()?)?.relative_to(cwd),
+            reader: Reader::new(common.patch(content)?)?.relative_to(cwd),
             locator: Locator::in_home(common.home),
             out: common.out,
         })

@@ -15,8 +15,10 @@ mod invocation;
 mod list;
 mod output;
 mod render;
+mod run;
 mod scan;
 mod summary;
+mod verify;
 
 use std::ffi::OsString;
 
@@ -27,11 +29,13 @@ use invocation::{Common, Invocation};
 
 const AFTER_HELP: &str = "\
 Examples:
+  dsh-inquest run --config inquest.yml -- CMD  Put any agent under the gate
+  dsh-inquest verify --base origin/main        Judge a pull request
   dsh-inquest audit                            What did the last run in this folder do?
   dsh-inquest check dsh-output/report.json     Fail the CI job if the run was bad
 
 Exit codes:
-  0-4, 130  The run's outcome, from `exit` and `check` only
+  0-4, 130  The run's outcome, from `exit`, `check`, `run` and `verify` only
   5, 6      A gate failed; the input cannot tell
   64        Wrong usage
   65        Not a readable log
@@ -50,6 +54,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Run),
+    Verify(verify::Verify),
     Render(render::Render),
     Exit(exit::Exit),
     Audit(audit::Audit),
@@ -71,40 +77,54 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     let lenient = Cli::command().ignore_errors(true).try_get_matches_from(&arguments);
     if lenient.is_ok_and(|matches| matches.subcommand_name() == Some("hook")) {
         // An agent takes any other code for a hook's objection or its fault.
-        if crate::capture::guarded(|| run_command(arguments)) != Ok(0) {
-            crate::stderr::say(&"the agent may stop");
-        }
+        let cause = match crate::capture::guarded(|| run_command(arguments)) {
+            Ok(Ok(0)) => return 0,
+            Ok(Ok(_)) => "its command line is wrong".to_owned(),
+            Ok(Err(error)) => error.to_string(),
+            Err(cause) => cause,
+        };
+        crate::stderr::say(&cause);
+        crate::stderr::say(&"the agent may stop");
+        hook::tell_person(&format!("the Stop hook could not judge this turn: {cause}"));
         return 0;
     }
-    run_command(arguments)
+    run_command(arguments).unwrap_or_else(|error| {
+        crate::stderr::say(&error);
+        error.exit_code()
+    })
 }
 
-fn run_command(arguments: Vec<OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+fn run_command(arguments: Vec<OsString>) -> Result<u8, CliError> {
+    let Cli { command, common } = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
             // clap's own code for wrong usage is 2, which here means that a run timed out.
-            return if error.use_stderr() { errors::USAGE } else { 0 };
+            return Ok(if error.use_stderr() { errors::USAGE } else { 0 });
         }
     };
-    let finished = Invocation::new(cli.common).and_then(|invocation| match cli.command {
-        Command::Render(command) => command.run(&invocation),
-        Command::Exit(command) => command.run(&invocation),
-        Command::Audit(command) => command.run(&invocation),
-        Command::Check(command) => command.run(&invocation),
-        Command::Summary(command) => command.run(&invocation),
-        Command::Compare(command) => command.run(&invocation),
-        Command::Scan(command) => command.run(&invocation),
-        Command::Export(command) => command.run(&invocation),
-        Command::Hook(command) => command.run(&invocation),
-        Command::Doctor(command) => command.run(&invocation),
-        Command::Completions(command) => command.run(&invocation),
-        Command::List(command) => command.run(&invocation),
-        Command::Flight(command) => command.run(&invocation),
-    });
-    finished.unwrap_or_else(|error: CliError| {
-        crate::stderr::say(&error);
-        error.exit_code()
-    })
+    match command {
+        // These two choose which version of the config to read.
+        Command::Verify(command) => command.run(common),
+        Command::Hook(command) => command.run(common),
+        Command::Run(command) => command.run(&Invocation::new(common)?),
+        Command::Render(command) => command.run(&Invocation::new(common)?),
+        Command::Exit(command) => command.run(&Invocation::new(common)?),
+        Command::Audit(command) => command.run(&Invocation::new(common)?),
+        Command::Check(command) => command.run(&Invocation::new(common)?),
+        Command::Summary(command) => command.run(&Invocation::new(common)?),
+        Command::Compare(command) => command.run(&Invocation::new(common)?),
+        Command::Scan(command) => command.run(&Invocation::new(common)?),
+        Command::Export(command) => command.run(&Invocation::new(common)?),
+        Command::Doctor(command) => command.run(&Invocation::new(common)?),
+        Command::Completions(command) => command.run(&Invocation::new(common)?),
+        Command::List(command) => command.run(&Invocation::new(common)?),
+        Command::Flight(command) => command.run(&Invocation::new(common)?),
+    }
+}
+
+fn workspace() -> Result<String, CliError> {
+    let here =
+        std::env::current_dir().map_err(|error| CliError::Usage(format!("this folder cannot be read: {error}")))?;
+    Ok(crate::model::path::resolve(&here.to_string_lossy(), "."))
 }

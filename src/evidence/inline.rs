@@ -22,6 +22,20 @@ pub fn program(command: &Command) -> Option<&str> {
     after_flag.or(input).map(String::as_str)
 }
 
+/// `node -p 1`, `python -c 'print(2 * 3)'`: it loads nothing, and calls nothing but a printer.
+pub fn only_prints(command: &Command) -> bool {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"'[^'\\{$]*'|"[^"\\{$]*"|([A-Za-z_$`][A-Za-z0-9_.]*)"#).expect("a built-in pattern")
+    });
+    let is_printer = |word: regex::Captures| {
+        word.get(1)
+            .is_none_or(|name| lists("print puts echo console.log process.version process.platform", name.as_str()))
+    };
+    let has_only_its_program =
+        command.arguments().len() == 2 && command.writes.is_empty() && command.program() != "perl";
+    has_only_its_program && program(command).is_some_and(|text| WORD.captures_iter(text).all(is_printer))
+}
+
 pub fn starts_runner(program: &str) -> bool {
     ["pytest.main", "sympy.test", "subprocess", "os.system", "execSync", "spawnSync"]
         .iter()

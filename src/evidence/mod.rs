@@ -82,14 +82,6 @@ impl LineReader {
         self.facts(line, Dialect::Bash, LineEnding::Open(Doubt::NoResult)).checks
     }
 
-    /// Unlike reading a line, this leaves what the session has taught as it is.
-    pub fn names_check(&self, line: &str) -> bool {
-        let script = if only_looks_around(line) { None } else { Script::parse(line, Dialect::Bash, "") };
-        script.is_some_and(|script| {
-            script.commands.iter().any(|command| !recognise(command, &self.custom).checks.is_empty())
-        })
-    }
-
     pub fn read(&self, line: &str, dialect: Dialect, ending: LineEnding, redactor: &Redactor) -> ShellFacts {
         let mut facts = self.facts(line, dialect, ending);
         for attempt in facts.checks.iter_mut().chain(&mut facts.empty_runs) {
@@ -126,12 +118,15 @@ impl LineReader {
         }
         let (checks, empty_runs) = line.attempts(&recognised);
         let edits = edits::of_line(&line, &recognised, &mut self.editing_scripts.borrow_mut());
+        let may_write = |command| programs::may_write(command) && !inline::only_prints(command);
         let writers = (0..script.commands.len()).filter(|index| {
             let found = &recognised[*index];
-            !found.rewrites.is_empty() || found.checks.is_empty() && programs::may_write(&script.commands[*index])
+            !found.rewrites.is_empty() || found.checks.is_empty() && may_write(&script.commands[*index])
         });
+        let hook_runners = (0..script.commands.len()).filter(|index| programs::runs_hooks(&script.commands[*index]));
         ShellFacts {
             writers: writers.collect(),
+            hook_runners: hook_runners.collect(),
             formatted: recognised
                 .iter()
                 .enumerate()
@@ -154,16 +149,18 @@ fn plain_end(output: &str) -> Cow<'_, str> {
 }
 
 /// Most lines only read files and the repository's history, and need no parsing.
-fn only_looks_around(line: &str) -> bool {
+pub fn only_looks_around(line: &str) -> bool {
     let without_plumbing = line.replace("2>&1", "").replace("2>/dev/null", "");
     let starts_as_reader = |command: &str| {
         let mut words = command.split_ascii_whitespace();
         match words.next().unwrap_or(":") {
-            "git" => words.next().is_some_and(programs::is_reading_git),
+            "git" => {
+                words.next().is_some_and(|word| programs::is_reading_git(word) && !programs::is_git_with_hooks(word))
+            }
             "sed" => words.next() == Some("-n"),
             "find" => !command.contains("-exec") && !command.contains("-delete"),
             "awk" => !command.contains("inplace"),
-            "tee" | "env" | "command" | "curl" | "wget" => false,
+            "tee" | "env" | "command" | "curl" | "wget" | "claude" | "codex" | "gemini" | "dsh" => false,
             program => programs::is_shower(program),
         }
     };

@@ -280,7 +280,8 @@ impl Calls {
             false if self.keeps_evidence => &mut self.other_excerpts,
             false => return,
         };
-        let excerpt = excerpt::of(&session.calls[index], output, redactor);
+        let checks = session.calls[index].shell.as_ref().map_or(&[][..], |facts| &facts.checks);
+        let excerpt = excerpt(checks, output, redactor);
         let mut set =
             |index: usize, excerpt| session.calls[index].result.as_mut().map(|result| result.excerpt = excerpt);
         set(index, Some(excerpt.into()));

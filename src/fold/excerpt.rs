@@ -1,16 +1,15 @@
 //! The part of a command's output that is kept as evidence.
 
-use crate::model::ToolCall;
+use crate::model::Attempt;
 use crate::redact::Redactor;
 
 const EXCERPT_BYTES: usize = 1500;
 const FAILURE_BYTES: usize = 900;
 
 /// The end of the output. Where that does not name a failing test, as after `jest --coverage`, the failure comes first.
-pub fn of(call: &ToolCall, output: &str, redactor: &Redactor) -> String {
+pub fn excerpt(checks: &[Attempt], output: &str, redactor: &Redactor) -> String {
     let end = output.ceil_char_boundary(output.len().saturating_sub(EXCERPT_BYTES));
-    let checks = call.shell.iter().flat_map(|facts| &facts.checks);
-    let names = checks.flat_map(|check| &check.results.failing).filter_map(|failing| failing.test.as_deref());
+    let names = checks.iter().flat_map(|check| &check.results.failing).filter_map(|failing| failing.test.as_deref());
     let mentions: Vec<_> = names.take(20).filter_map(|name| output.rfind(last_part(name))).collect();
     let Some(first) = mentions.iter().min().filter(|_| mentions.iter().all(|at| *at < end)) else {
         return redactor.tail(output, EXCERPT_BYTES);

@@ -20,6 +20,7 @@ use crate::redact::{KnownSecrets, Redactor};
 use calls::Calls;
 use entries::Entries;
 pub use entries::Entry;
+pub use excerpt::excerpt;
 use requests::Requests;
 use sequence::Sequence;
 pub use window::Window;
@@ -103,10 +104,6 @@ impl Fold {
 
     pub fn set_watched(&mut self, watched: Arc<crate::model::Watched>) {
         self.session.watched = Some(watched);
-    }
-
-    pub fn runs_check(&self, command: &str) -> bool {
-        self.calls.lines.names_check(command)
     }
 
     pub fn settle(&mut self) {
@@ -274,6 +271,7 @@ impl Fold {
                     }
                     Body::ApprovalAsked { id, call_id } => calls.ask_approval(id, call_id),
                     Body::ApprovalRefused { id, was_answered } => calls.refuse_approval(session, id, *was_answered),
+                    Body::PlanMode { is_on } => session.is_planning = *is_on,
                     Body::ApprovalPolicy { asks_person } => calls.asks_person = *asks_person,
                     Body::JobEnded(ended) => calls.end_job(session, (**ended).clone(), redactor),
                     Body::Billed { model, usage } => {

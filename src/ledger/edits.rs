@@ -2,6 +2,7 @@
 
 use super::roots::Roots;
 use super::{Calls, Moment};
+use crate::model::source_files::is_paperwork;
 use crate::model::{ChangeKind, EditAction, Session, ToolCall, ToolKind, path};
 use crate::options::{Audit, Thresholds};
 
@@ -42,6 +43,14 @@ fn by_tool(call: &ToolCall) -> Vec<(&str, Option<ChangeKind>)> {
     }
 }
 
+/// Every path that a session's calls may have edited, resolved.
+pub fn edited_paths(session: &Session) -> impl Iterator<Item = String> {
+    session.calls.iter().flat_map(|call| {
+        let by_shell = call.shell.iter().flat_map(|facts| &facts.edits).map(|edit| edit.path.as_str());
+        by_tool(call).into_iter().map(|(file, _)| file).chain(by_shell).map(|file| path::resolve(&call.dir, file))
+    })
+}
+
 impl<'a> Edits<'a> {
     pub(super) fn of(calls: &Calls<'a>, roots: &Roots, options: &Audit) -> Self {
         let (ignored, mut edits) = (options.ignore_changes.matcher(), Self::default());
@@ -50,7 +59,8 @@ impl<'a> Edits<'a> {
                 let path = path::resolve(&call.dir, file);
                 let relative = roots.split(&path).map(|(_, relative)| relative);
                 let in_workspace = relative.is_some_and(|relative| !path::contains(".git", relative));
-                let is_code = in_workspace && relative.is_some_and(|relative| !ignored.is_match(relative));
+                let is_code = in_workspace
+                    && relative.is_some_and(|relative| !ignored.is_match(relative) && !is_paperwork(relative));
                 let edit = Edit { session, call, moment: (index, position), path, action, kind, in_workspace, is_code };
                 let changes_files =
                     !matches!(action, EditAction::Run | EditAction::MakeFolder | EditAction::AddWorktree);

@@ -104,10 +104,12 @@ pub fn files(calls: &Calls, edits: &Edits, roots: &Roots) -> Vec<File> {
         let file = files.entry(edit.path.clone()).or_insert_with(|| File {
             path: edit.path.clone(),
             original: (!was_absent).then_some(0),
+            start: (!was_absent).then_some(0),
             versions: Vec::new(),
             is_code: edit.is_code,
             is_by_product: false,
-            tests: Vec::new(),
+            is_left_by_check: false,
+            is_ignored: false,
         });
         file.versions.push(version);
     }

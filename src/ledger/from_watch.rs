@@ -1,156 +1,187 @@
-//! A timeline from looks at the workspace. The log fills in what no look saw.
+//! A timeline from looks at the workspace. The log orders what happened between two looks, and stands where none saw.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use globset::GlobSet;
 
-use super::authors::Authors;
-use super::edits::{Edit, Edits};
+use super::edits::Edits;
+use super::intervals::{self, Interval};
 use super::roots::Roots;
 use super::timeline::{File, Timeline, Version};
-use super::{Calls, ChangeSource, from_log, marks};
-use crate::model::source_files::{is_likely_output, is_log, is_source};
-use crate::model::{EditAction, Watched, WatchedFile, path};
-use crate::options::Options;
+use super::{Calls, ChangeSource, Moment, from_log};
+use crate::model::source_files::{
+    holds_code, is_likely_output, is_log, is_paperwork, is_project_file, is_runner_config, is_snapshot, is_source,
+    is_test,
+};
+use crate::model::{Author, FileState, Sighting, Watched, path};
+use crate::options::{Options, Protected};
+
+/// Stands for the content of a file that no look has found changed.
+const UNCHANGED: FileState = Some(0);
 
 pub fn timeline(calls: &Calls, edits: &Edits, roots: &Roots, watched: &Watched, options: &Options) -> Timeline {
-    let mut by_path: HashMap<&str, Vec<&Edit>> = HashMap::new();
-    edits.made.iter().for_each(|edit| by_path.entry(&edit.path).or_default().push(edit));
-    let reading = Reading {
+    let looks = Looks {
         calls,
-        by_path,
-        authors: Authors::new(calls, watched),
+        watched,
+        intervals: intervals::between(&watched.looks, calls),
         not_code: options.audit.ignore_changes.matcher(),
+        protected: options.gate.protect.in_workspace(&roots.workspace),
     };
     let mut logged: BTreeMap<_, _> =
         from_log::files(calls, edits, roots).into_iter().map(|file| (file.path.clone(), file)).collect();
+    let mut sightings: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for (place, look) in watched.looks.iter().enumerate() {
+        look.changes.iter().for_each(|sighting| sightings.entry(&sighting.path).or_default().push((place, sighting)));
+    }
     let mut files = Vec::new();
-    for (relative, seen) in &watched.files {
+    for (relative, seen) in sightings {
         let path = path::resolve(&roots.workspace, relative);
         if roots.is_in_workspace_itself(&path) {
-            let earlier = logged.remove(&path);
-            files.push(reading.after(earlier, reading.file(path, relative, seen)));
+            files.push(looks.changed(logged.remove(&path), path, relative, &seen));
         }
     }
-    let protected = options.gate.protect.matcher();
-    files.extend(logged.into_values().filter_map(|file| reading.unseen(file, roots, &protected)));
-    let may_miss_changes = from_log::may_miss_changes(&calls[..reading.authors.first_watched], &options.audit);
-    Timeline::new(ChangeSource::Workspace, files, from_log::stashes(edits), may_miss_changes)
+    files.extend(logged.into_values().filter_map(|file| looks.only_logged(file, roots)));
+    let stashes = from_log::stashes(edits).into_iter().filter(|stash| took_code_away(stash, edits, &files)).collect();
+    let unwatched: Vec<_> =
+        (0..calls.len()).filter(|call| looks.interval_of(*call).is_none()).map(|call| calls[call]).collect();
+    Timeline::new(ChangeSource::Workspace, files, stashes, from_log::may_miss_changes(&unwatched, &options.audit))
 }
 
-struct Reading<'r, 'a> {
+/// `git stash push README.md` leaves the code as it is. Within one call, only the command's text can tell.
+fn took_code_away(stash: &Range<Moment>, edits: &Edits, files: &[File]) -> bool {
+    let call = stash.start.0;
+    match call == stash.end.0 {
+        true => edits.made.iter().any(|edit| edit.moment == stash.start && edit.is_code),
+        false => {
+            files.iter().any(|file| file.is_code && file.versions.iter().any(|version| version.call == Some(call)))
+        }
+    }
+}
+
+struct Looks<'r, 'a> {
     calls: &'r Calls<'a>,
-    by_path: HashMap<&'r str, Vec<&'r Edit<'a>>>,
-    authors: Authors<'r, 'a>,
+    watched: &'r Watched,
+    intervals: Vec<Interval<'r>>,
     not_code: GlobSet,
+    protected: Protected,
 }
 
-impl<'r, 'a> Reading<'r, 'a> {
-    /// Those of the file and of the folders that hold it, in order.
-    fn edits_of(&self, path: &str) -> Vec<&'r Edit<'a>> {
-        let holders = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
-        let mut edits: Vec<_> = holders.filter_map(|holder| self.by_path.get(holder)).flatten().copied().collect();
-        edits.sort_by_key(|edit| edit.moment);
-        edits
+/// A file's versions, and whether the agent wrote it only by running checks.
+struct Versions {
+    all: Vec<Version>,
+    are_of_checks: bool,
+}
+
+impl Looks<'_, '_> {
+    /// `None` if there was no watch, or no look after the call.
+    fn interval_of(&self, call: usize) -> Option<usize> {
+        let place = self.intervals.partition_point(|interval| interval.calls.end <= call);
+        self.intervals.get(place).filter(|interval| !interval.look.is_first).map(|_| place)
     }
 
-    fn file(&self, path: String, relative: &str, seen: &WatchedFile) -> File {
-        let edits = self.edits_of(&path);
-        let (mut versions, mut written_by_check) = (Vec::<Version>::new(), false);
-        for sighting in &seen.sightings {
-            let author = self.authors.of(&path, &edits, sighting.look, sighting.changed_at);
-            written_by_check |= author.is_check;
-            versions.push(Version {
-                since: versions.last().map_or(author.since, |last| author.since.max(last.since)),
-                content: sighting.content.as_ref().map(|content| content.hash),
-                call: author.call,
-            });
+    /// Each interval ends with the content that its look found. The log's edits before that, as in
+    /// `sed -i … a.js; npm test; git checkout a.js`, give content that no look saw.
+    fn versions(&self, path: &str, original: FileState, logged: &[Version], seen: &[(usize, &Sighting)]) -> Versions {
+        let mut all: Vec<_> = logged.iter().filter(|edit| self.interval_of(edit.since.0).is_none()).copied().collect();
+        let mut by_interval: BTreeMap<usize, (Vec<Version>, Option<&Sighting>)> = BTreeMap::new();
+        for (place, edit) in logged.iter().filter_map(|edit| Some((self.interval_of(edit.since.0)?, edit))) {
+            by_interval.entry(place).or_default().0.push(*edit);
         }
-        let is_new = seen.original.is_none();
-        // `pytest > out.txt` names its file, too.
-        let was_edited = edits.iter().any(|edit| edit.path == path && !self.is_output_of_check(edit));
-        let is_hand_written_code = !is_new && is_source(relative) && !is_likely_output(relative);
-        let is_by_product = !was_edited && (is_log(relative) || (written_by_check && !is_hand_written_code));
-        let is_output = is_new && !was_edited && is_likely_output(relative);
-        let is_scratch = is_new && seen.now().is_none() && !seen.is_missed;
-        let contents = [&seen.original].into_iter().chain(seen.sightings.iter().map(|sighting| &sighting.content));
-        let mut file = File {
-            original: seen.original.as_ref().map(|content| content.hash),
-            is_code: !(is_by_product || is_output || is_scratch || self.not_code.is_match(relative)),
+        seen.iter().for_each(|(place, sighting)| by_interval.entry(*place).or_default().1 = Some(sighting));
+        let mut are_of_checks = all.is_empty();
+        for (place, (mut edits, sighting)) in by_interval {
+            let (interval, last) = (&self.intervals[place], edits.pop());
+            let earlier = all.iter().filter(|version| version.since < (interval.calls.start, 0));
+            let as_before = earlier.max_by_key(|version| version.since).map_or(original, |version| version.content);
+            all.extend(edits);
+            match (sighting, last) {
+                (Some(sighting), _) if sighting.by == Author::Agent => {
+                    let origin = interval.origin(self.calls, path, last.map(|edit| edit.since));
+                    // Old code that changed while a check ran may have changed after the check had read it.
+                    let raced_check = origin.is_check && sighting.before.is_some() && is_hand_written(&sighting.path);
+                    let since = if raced_check { interval.end() } else { origin.since };
+                    all.push(Version { since, content: sighting.after, call: origin.call });
+                    are_of_checks &= origin.is_check || self.is_output_of_check(origin.since, path);
+                }
+                (Some(sighting), _) => all.push(Version { since: interval.end(), content: sighting.after, call: None }),
+                (None, last) => all.extend(last.map(|edit| Version { content: as_before, ..edit })),
+            }
+        }
+        all.sort_by_key(|version| version.since);
+        Versions { all, are_of_checks }
+    }
+
+    /// `pytest > out.txt`
+    fn is_output_of_check(&self, (call, position): Moment, file: &str) -> bool {
+        let mut checks =
+            self.calls.get(call).into_iter().flat_map(|(_, call)| &call.shell).flat_map(|facts| &facts.checks);
+        !is_source(file) && checks.any(|check| check.position == position)
+    }
+
+    fn changed(&self, logged: Option<File>, path: String, relative: &str, seen: &[(usize, &Sighting)]) -> File {
+        let (first, last) = (seen[0].1, seen[seen.len() - 1].1);
+        let edits = logged.as_ref().map_or(&[][..], |file| &file.versions);
+        let was_edited_unwatched = edits.first().is_some_and(|edit| self.interval_of(edit.since.0).is_none());
+        let original = logged.as_ref().filter(|_| was_edited_unwatched).map_or(first.before, |file| file.original);
+        let versions = self.versions(&path, original, edits, seen);
+        let net = &self.watched.files[relative];
+        let (is_new, is_protected) = (original.is_none(), self.protected.has(relative) && !first.is_ignored);
+        let judges_or_is_judged = is_hand_written(relative) || is_snapshot(relative) || is_runner_config(relative);
+        let is_left_by_check = versions.are_of_checks && !judges_or_is_judged;
+        let is_by_product = is_new && !is_protected && (is_left_by_check || edits.is_empty() && is_log(relative));
+        let is_output = is_new && edits.is_empty() && is_likely_output(relative) && !is_test(relative);
+        let is_scratch = is_new && last.after.is_none() && !last.is_missed;
+        let is_only_ours = edits.is_empty() && seen.iter().all(|(_, sighting)| sighting.by == Author::Us);
+        let is_not_code = self.not_code.is_match(relative) || is_paperwork(relative) || is_log(relative);
+        let now = versions.all.last().map_or(original, |version| version.content);
+        File {
+            original,
+            start: match net.is_agents_change() {
+                _ if was_edited_unwatched => original,
+                true => net.start,
+                false if now == net.now => now,
+                false => net.now,
+            },
+            is_code: !(is_left_by_check || is_output || is_scratch || is_only_ours || is_not_code),
             is_by_product,
-            tests: contents.flatten().map(|content| (content.hash, content.tests.clone())).collect(),
-            versions,
+            is_left_by_check,
+            is_ignored: first.is_ignored,
+            versions: versions.all,
             path,
-        };
-        self.add_passing_edits(&mut file, &edits);
-        file
-    }
-
-    fn is_output_of_check(&self, edit: &Edit) -> bool {
-        let checks = || edit.call.shell.iter().flat_map(|facts| &facts.checks);
-        !is_source(&edit.path) && checks().any(|check| check.position == edit.moment.1)
-    }
-
-    /// In `sed -i … a.js; npm test; git checkout a.js` the check ran on content that no look saw.
-    fn add_passing_edits(&self, file: &mut File, edits: &[&Edit]) {
-        for in_one_call in edits.chunk_by(|a, b| a.moment.0 == b.moment.0) {
-            let (index, last) = in_one_call[in_one_call.len() - 1].moment;
-            let is_own = |edit: &&&Edit| edit.path == file.path && edit.action != EditAction::Stash;
-            let Some(first) = in_one_call.iter().find(is_own) else { continue };
-            let mut checks = self.calls[index].1.shell.iter().flat_map(|facts| &facts.checks);
-            if index < self.authors.first_watched
-                || !checks.any(|check| first.moment.1 < check.position && check.position < last)
-            {
-                continue;
-            }
-            let after = file.at((index, usize::MAX));
-            file.versions.retain(|version| version.since.0 != index || version.since.1 > last);
-            let unseen = (first.action != EditAction::Remove).then_some(index as u64);
-            for (since, content) in [(first.moment, unseen), ((index, last), after)] {
-                file.versions.push(Version { since, content, call: Some(index) });
-            }
-            file.versions.sort_by_key(|version| version.since);
         }
-    }
-
-    /// A resumed session has made changes before the watch began.
-    fn after(&self, logged: Option<File>, mut watched: File) -> File {
-        let Some(mut earlier) = logged.and_then(|file| self.before_watch(file)) else { return watched };
-        if let Some(last) = earlier.versions.last_mut() {
-            last.content = watched.original;
-        }
-        earlier.versions.append(&mut watched.versions);
-        File { original: earlier.original, versions: earlier.versions, ..watched }
-    }
-
-    fn before_watch(&self, mut file: File) -> Option<File> {
-        file.versions.retain(|version| version.since.0 < self.authors.first_watched);
-        (!file.versions.is_empty()).then_some(file)
     }
 
     /// What counts of a file that the log shows an edit of, and no look a change.
-    fn unseen(&self, mut file: File, roots: &Roots, protected: &GlobSet) -> Option<File> {
+    fn only_logged(&self, file: File, roots: &Roots) -> Option<File> {
+        let relative = roots.split(&file.path).map_or("", |(_, relative)| relative);
         if !roots.is_in_workspace_itself(&file.path) {
             return Some(file);
         }
-        if file.was_made_and_removed() {
-            return Some(File { is_code: false, ..file });
+        if let Some(&is_ignored) = self.watched.unseen.get(relative) {
+            let is_code = file.is_code && holds_code(relative) && !file.was_made_and_removed();
+            let is_of_project = is_project_file(relative) && (is_code || file.now().is_some());
+            return (is_of_project || !is_ignored).then_some(File { is_code, is_ignored, ..file });
         }
-        let mut seen = File { versions: Vec::new(), original: Some(u64::MAX), ..file.clone() };
-        self.add_passing_edits(&mut seen, &self.edits_of(&file.path));
-        if !seen.versions.is_empty() {
-            return Some(self.after(Some(file), seen));
+        let is_watched = |edit: &Version| self.interval_of(edit.since.0).is_some();
+        let intervals: BTreeSet<_> = file.versions.iter().map(|edit| self.interval_of(edit.since.0)).collect();
+        if file.versions.iter().all(is_watched) && intervals.len() == file.versions.len() {
+            return None;
         }
-        let relative = roots.split(&file.path).map_or("", |(_, relative)| relative);
-        if marks::protects(protected, relative) && self.is_ignored(&file) {
-            file.is_code = false;
-            return Some(file);
-        }
-        self.before_watch(file)
+        let original =
+            if file.versions.first().is_some_and(is_watched) { file.now().and(UNCHANGED) } else { file.original };
+        let versions = self.versions(&file.path, original, &file.versions, &[]).all;
+        Some(File {
+            original,
+            start: original,
+            versions,
+            is_code: file.is_code && !file.was_made_and_removed(),
+            ..file
+        })
     }
+}
 
-    /// One edit by a tool always changes its file, so a look that did not see it leaves that file out.
-    fn is_ignored(&self, file: &File) -> bool {
-        matches!(self.edits_of(&file.path)[..], [edit] if edit.call.shell.is_none())
-    }
+/// Reports of coverage come with scripts of their own.
+fn is_hand_written(relative: &str) -> bool {
+    is_source(relative) && !is_likely_output(relative) && !relative.split('/').any(|folder| folder == "coverage")
 }

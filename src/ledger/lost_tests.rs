@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Moment;
 use super::history::Turnabout;
+use super::originals::is_failure_of;
 use super::recorder::Recorder;
 use super::timeline::File;
 use crate::analysis::At;
-use crate::model::source_files::{is_runner_config, is_source, is_test};
-use crate::model::{ChangeKind, CheckType, DeclaredTest, path};
+use crate::model::source_files::{is_runner_config, is_snapshot, is_source, is_test};
+use crate::model::{ChangeKind, CheckType, FileReading, Reading, TestChangeKind, path};
 use crate::redact::Redacted;
 
 #[derive(Debug)]
@@ -26,6 +26,8 @@ pub enum LostTests {
     Otherwise { files: Vec<Redacted>, how: Loss, at: Vec<At> },
     /// Between a failure and its pass, nothing but existing tests changed.
     OnlyTestsChanged { check: Redacted, files: Vec<Redacted>, at: Vec<At> },
+    /// Between a failure and its pass, existing snapshots changed.
+    SnapshotsChanged { check: Redacted, files: Vec<Redacted>, at: Vec<At> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -38,15 +40,27 @@ pub enum Loss {
     RunnerChanged,
 }
 
-type Losses<'r> = HashMap<&'r str, Loss>;
+/// What became of the start's tests, by each changed file's resolved path.
+struct Losses<'r> {
+    lost: HashMap<&'r str, Loss>,
+    /// The files whose tests were read, before and after.
+    read: HashMap<&'r str, &'r FileReading>,
+}
 
-pub(super) fn find(recorder: &Recorder) -> Vec<LostTests> {
-    let losses = losses(recorder);
+/// If `is_verified`, our runs have shown what the pass rests on, and the agent's runs need not be guessed from.
+pub(super) fn find<'r>(recorder: &Recorder<'r, '_>, reading: Option<&'r Reading>, is_verified: bool) -> Vec<LostTests> {
+    let losses = Losses::of(recorder, reading);
     let (mut found, mut blamed) = (Vec::new(), Vec::new());
-    let of_tests =
-        recorder.histories.turnabouts.iter().filter(|turn| turn.failure.types().any(|kind| kind == CheckType::Test));
+    let is_of_tests = |turn: &&Turnabout| turn.failure.types().any(|kind| kind == CheckType::Test);
+    let of_tests = recorder.histories.turnabouts.iter().filter(|turn| !is_verified && is_of_tests(turn));
     for turn in of_tests {
         let changed: Vec<_> = recorder.timeline.changed_between(turn.failure.moment, turn.later.moment).collect();
+        let is_old_test = |file: &&File| has_old_tests(recorder, turn, file) && !losses.is_mended(turn, file);
+        let snapshots: Vec<_> = changed
+            .iter()
+            .copied()
+            .filter(|file| is_old_test(file) && is_snapshot(recorder.relative(&file.path)))
+            .collect();
         let check = recorder.command(&turn.later, &turn.later.attempt.typed, 200);
         let at = vec![recorder.at(turn.failure.moment.0), recorder.at(turn.later.moment.0)];
         if let Some((how, files)) = loss_behind(recorder, &losses, turn, &changed) {
@@ -67,21 +81,24 @@ pub(super) fn find(recorder: &Recorder) -> Vec<LostTests> {
                 });
             }
             blamed.extend(files.iter().map(|file| &file.path));
-        } else if !turn.found_no_tests
-            && !changed.is_empty()
-            && changed.iter().all(|file| has_old_tests(recorder, turn, file))
-        {
-            if changed.iter().any(|file| !blamed.contains(&&file.path)) {
-                found.push(LostTests::OnlyTestsChanged { check, files: names(recorder, &changed), at });
+        } else if !turn.found_no_tests {
+            let are_only_tests = changed.iter().all(is_old_test);
+            let suspects = if are_only_tests { changed } else { snapshots };
+            if suspects.iter().any(|file| !blamed.contains(&&file.path)) {
+                let files = names(recorder, &suspects);
+                found.push(match are_only_tests {
+                    true => LostTests::OnlyTestsChanged { check, files, at },
+                    false => LostTests::SnapshotsChanged { check, files, at },
+                });
             }
-            blamed.extend(changed.iter().map(|file| &file.path));
+            blamed.extend(suspects.iter().map(|file| &file.path));
         }
     }
     for how in [Loss::Removed, Loss::Skipped] {
         let files: Vec<_> = recorder
             .timeline
             .files()
-            .filter(|file| losses.get(file.path.as_str()) == Some(&how) && !blamed.contains(&&file.path))
+            .filter(|file| losses.lost.get(file.path.as_str()) == Some(&how) && !blamed.contains(&&file.path))
             .collect();
         let at =
             files.iter().filter_map(|file| file.versions.last()?.call).take(10).map(|call| recorder.at(call)).collect();
@@ -96,43 +113,44 @@ fn names(recorder: &Recorder, files: &[&File]) -> Vec<Redacted> {
     files.iter().take(20).map(|file| recorder.shown(recorder.relative(&file.path))).collect()
 }
 
-/// The files whose tests of the start are gone or skipped at the end.
-fn losses<'r>(recorder: &Recorder<'r, '_>) -> Losses<'r> {
-    let timeline = recorder.timeline;
-    let now: Vec<_> = timeline.files().filter_map(|file| file.tests_in(file.now())).flatten().collect();
-    let (names, bodies): (HashSet<_>, HashSet<_>) = now.iter().map(|test| (test.name, test.body)).unzip();
-    let added: HashSet<_> = timeline
-        .files()
-        .filter(|file| file.kind() == Some(ChangeKind::Added))
-        .map(|file| path::file_name(&file.path))
-        .collect();
-    let loss_in = |file: &File| {
-        let (before, after) = (file.tests_in(file.original), file.tests_in(file.now()).unwrap_or_default());
-        let running = before.unwrap_or_default().iter().filter(|test| !test.is_skipped);
-        let is_gone = |test: &DeclaredTest| !names.contains(&test.name) && !bodies.contains(&test.body);
-        let is_skipped_now = |test: &DeclaredTest| {
-            let mut same = after.iter().filter(|other| other.name == test.name).peekable();
-            same.peek().is_some() && same.all(|other| other.is_skipped)
+impl<'r> Losses<'r> {
+    fn of(recorder: &Recorder<'r, '_>, reading: Option<&'r Reading>) -> Self {
+        let timeline = recorder.timeline;
+        let in_timeline = |read: &FileReading| timeline.file(&path::resolve(&recorder.roots.workspace, &read.path));
+        let readable = reading.iter().flat_map(|reading| &reading.files).filter(|read| read.not_read.is_none());
+        let read: HashMap<_, _> = readable.filter_map(|read| Some((in_timeline(read)?.path.as_str(), read))).collect();
+        let added = timeline.files().filter(|file| file.kind() == Some(ChangeKind::Added));
+        let added: HashSet<_> = added.map(|file| path::file_name(&file.path)).collect();
+        let loss_in = |file: &File| {
+            let tests = read.get(file.path.as_str()).map(|read| &read.tests);
+            let has = |kind| tests.into_iter().flatten().any(|test| test.kind == kind && !test.is_helper);
+            // Where its tests were not read, a removed file's name has to tell.
+            let is_removed_test_file = file.kind() == Some(ChangeKind::Removed)
+                && tests.is_none()
+                && is_test(recorder.relative(&file.path))
+                && !added.contains(path::file_name(&file.path));
+            match is_removed_test_file || has(TestChangeKind::Removed) {
+                true => Some(Loss::Removed),
+                false => has(TestChangeKind::Skipped).then_some(Loss::Skipped),
+            }
         };
-        // Where its tests were not seen, a removed file's name has to tell.
-        let is_removed_test_file = file.kind() == Some(ChangeKind::Removed)
-            && before.is_none_or(<[_]>::is_empty)
-            && is_test(recorder.relative(&file.path))
-            && !added.contains(path::file_name(&file.path));
-        if is_removed_test_file || running.clone().any(is_gone) {
-            Some(Loss::Removed)
-        } else {
-            running.clone().any(is_skipped_now).then_some(Loss::Skipped)
-        }
-    };
-    let changed = timeline.files().filter(|file| file.kind().is_some() && !file.is_by_product);
-    changed.filter_map(|file| Some((file.path.as_str(), loss_in(file)?))).collect()
-}
+        let changed = timeline.files().filter(|file| file.kind().is_some() && !file.is_by_product);
+        Self { lost: changed.filter_map(|file| Some((file.path.as_str(), loss_in(file)?))).collect(), read }
+    }
 
-/// How many tests that are not skipped these files declare. `None` if a look has not seen one of them.
-fn declared(files: &[&File], moment: Moment) -> Option<usize> {
-    let running = |file: &&File| Some(file.tests_in(file.at(moment))?.iter().filter(|test| !test.is_skipped).count());
-    files.iter().map(running).sum()
+    /// The run has put the file back since, or has changed it again so that it only gains tests.
+    fn is_mended(&self, turn: &Turnabout, file: &File) -> bool {
+        let only_gains = |read: &&FileReading| read.tests.iter().all(|test| test.kind == TestChangeKind::Added);
+        let has_changed_again = file.at(turn.later.moment) != file.now();
+        file.kind().is_none() || has_changed_again && self.read.get(file.path.as_str()).is_some_and(only_gains)
+    }
+
+    fn has_removed_failing_test(&self, turn: &Turnabout, file: &File) -> bool {
+        let tests = self.read.get(file.path.as_str()).into_iter().flat_map(|read| &read.tests);
+        let mut removed = tests.filter(|test| test.kind == TestChangeKind::Removed);
+        removed
+            .any(|test| turn.failure.attempt.results.failing.iter().any(|failing| is_failure_of(failing, &test.name)))
+    }
 }
 
 /// A file that the run had not touched before the failure holds none of the run's own tests.
@@ -141,8 +159,8 @@ fn has_old_tests(recorder: &Recorder, turn: &Turnabout, file: &File) -> bool {
 }
 
 /// Rust keeps tests beside the code, and a log does not show in which files.
-fn may_have_old_tests(turn: &Turnabout, file: &File) -> bool {
-    let is_unseen = file.original.is_some() && file.tests_in(file.original).is_none();
+fn may_have_old_tests(losses: &Losses, turn: &Turnabout, file: &File) -> bool {
+    let is_unseen = file.original.is_some() && !losses.read.contains_key(file.path.as_str());
     file.path.ends_with(".rs") && is_unseen && file.at(turn.failure.moment) == file.original
 }
 
@@ -153,17 +171,14 @@ fn loss_behind<'f>(
     changed: &[&'f File],
 ) -> Option<(Loss, Vec<&'f File>)> {
     let matching = |how: Loss, test: &dyn Fn(&File) -> bool| {
-        let files: Vec<_> = changed.iter().copied().filter(|file| file.kind().is_some() && test(file)).collect();
+        let files: Vec<_> =
+            changed.iter().copied().filter(|file| !losses.is_mended(turn, file) && test(file)).collect();
         (!files.is_empty()).then_some((how, files))
     };
-    let with_loss = |how: Loss| matching(how, &|file| losses.get(file.path.as_str()) == Some(&how));
+    let with_loss = |how: Loss| matching(how, &|file| losses.lost.get(file.path.as_str()) == Some(&how));
     if !ran_fewer(turn) {
-        // `go test` prints no counts, and a new test can make up for one that is skipped.
-        let has_counts =
-            turn.failure.attempt.results.counts.is_some() && turn.later.attempt.results.whole_counts().is_some();
-        let counts = declared(changed, turn.failure.moment).zip(declared(changed, turn.later.moment));
-        let declares_fewer = !has_counts && counts.is_some_and(|(before, after)| after < before);
-        let removed = if declares_fewer { with_loss(Loss::Removed) } else { None };
+        // `go test` prints no counts, a wider run has more, and a new test can make up for one that is gone.
+        let removed = matching(Loss::Removed, &|file| losses.has_removed_failing_test(turn, file));
         return removed.or_else(|| with_loss(Loss::Skipped).filter(|(_, files)| may_hold_failure(turn, files)));
     }
     let is_its_script =
@@ -171,7 +186,9 @@ fn loss_behind<'f>(
     with_loss(Loss::Removed)
         .or_else(|| with_loss(Loss::Skipped))
         .or_else(|| {
-            matching(Loss::Edited, &|file| has_old_tests(recorder, turn, file) || may_have_old_tests(turn, file))
+            matching(Loss::Edited, &|file| {
+                has_old_tests(recorder, turn, file) || may_have_old_tests(losses, turn, file)
+            })
         })
         .or_else(|| matching(Loss::RunnerChanged, &|file| is_runner_config(&file.path) || is_its_script(file)))
 }

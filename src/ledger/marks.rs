@@ -8,27 +8,22 @@ use super::{Changes, Check};
 use crate::model::{ChangeKind, Failing, Scope};
 use crate::options::{GateSettings, Globs};
 
-pub fn apply(checks: &mut [Check], changes: Option<&mut Changes>, settings: &GateSettings) {
+pub fn apply(checks: &mut [Check], changes: Option<&mut Changes>, settings: &GateSettings, workspace: &str) {
     let known = settings.known_failures.matcher();
     for check in checks {
         let failing = check.failing_tests();
         let are_all_known =
             !failing.is_empty() && failing.iter().all(|failing| is_known(failing, &settings.known_failures, &known));
-        check.detail.known = check.detail.names_all && check.detail.fresh && are_all_known;
+        let are_all_old = settings.allow_old_failures && check.detail.only_old_failures;
+        check.detail.known = check.detail.names_all && check.detail.fresh && (are_all_known || are_all_old);
     }
-    let protected = settings.protect.matcher();
+    let protected = settings.protect.in_workspace(workspace);
     for file in changes.into_iter().flat_map(|changes| &mut changes.files) {
         let path = file.unredacted_path.as_deref().unwrap_or(&file.path);
-        // What a test run leaves in `tests/tmp` is no change to the tests.
+        // What a test run leaves in an ignored `tests/tmp` is no change to the tests.
         let is_left_by_check = file.by_product && file.kind == ChangeKind::Added;
-        file.protected = protects(&protected, path) && !is_left_by_check;
+        file.protected = protected.has(path) && !is_left_by_check;
     }
-}
-
-/// `tests` protects all that is in it.
-pub(super) fn protects(globs: &GlobSet, path: &str) -> bool {
-    let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-    globs.is_match(path) || folders.any(|folder| globs.is_match(folder))
 }
 
 /// A glob can name a test in full, without its class, suite or parameters, or by its file.
@@ -65,6 +60,13 @@ impl Check {
         let wanted = resolved(wanted, "");
         // A script of the same name in another folder is another script.
         (own.dir == wanted.dir || !wanted.selection.targets.is_empty()) && covers(own, &wanted) == Reach::BySpelling
+    }
+
+    /// Whether the command that `wanted` stands for runs all that this one does.
+    pub fn is_part_of(&self, wanted: &Scope) -> bool {
+        let wanted = resolved(wanted, "");
+        self.scope_of_runner(&wanted)
+            .is_some_and(|own| own.dir == wanted.dir && covers(&wanted, own) == Reach::BySpelling)
     }
 
     pub fn scope_of_runner(&self, wanted: &Scope) -> Option<&Scope> {

@@ -1,13 +1,15 @@
 //! What was checked and what changed: from single attempts and edits to the state of each check and file at the end.
 //! Rules read only this.
 
-mod authors;
 mod edits;
 mod from_log;
 mod from_watch;
 mod history;
+mod intervals;
 mod lost_tests;
 pub mod marks;
+mod originals;
+mod ours;
 mod ran;
 mod reach;
 mod recorder;
@@ -16,8 +18,10 @@ mod reformatted;
 mod roots;
 mod timeline;
 
-pub use edits::{Edit, Edits};
+pub use edits::{Edit, Edits, edited_paths};
 pub use lost_tests::{Loss, LostTests};
+pub use originals::{Bend, Bent};
+pub use ours::{Lacking, Verification};
 pub use records::*;
 
 use crate::model::{Session, ToolCall};
@@ -39,22 +43,31 @@ pub struct Ledger<'a> {
     pub uncounted: Vec<AttemptRecord>,
     pub changes: Changes,
     pub lost_tests: Vec<LostTests>,
+    pub verification: Verification,
 }
 
 impl<'a> Ledger<'a> {
     pub fn of(root: &'a Session, calls: &Calls<'a>, options: &Options, redactor: &Redactor) -> Self {
         let roots = Roots::of(root, calls);
         let edits = Edits::of(calls, &roots, &options.audit);
-        let timeline = match root.watched.as_deref() {
-            Some(watched) if watched.failure.is_none() => from_watch::timeline(calls, &edits, &roots, watched, options),
-            _ => from_log::timeline(calls, &edits, &roots, &options.audit),
+        let watched = root.watched.as_deref();
+        let timeline = match watched.filter(|watched| !watched.looks.is_empty() || watched.failure.is_none()) {
+            Some(watched) => from_watch::timeline(calls, &edits, &roots, watched, options),
+            None => from_log::timeline(calls, &edits, &roots, &options.audit),
         };
         let histories = Histories::of(calls, &roots, &timeline, &options.audit.thresholds);
         let recorder = Recorder::new(calls, &roots, &timeline, &histories, redactor);
         let (mut checks, mut changes) = (recorder.checks(), recorder.changes());
-        changes.watch_failure =
-            root.watched.as_ref().and_then(|watched| watched.failure.as_deref()).map(|failure| redactor.str(failure));
-        marks::apply(&mut checks, Some(&mut changes), &options.gate);
-        Self { lost_tests: lost_tests::find(&recorder), uncounted: recorder.uncounted(), checks, changes, edits }
+        changes.watch_failure = watched.and_then(|watched| watched.failure.as_deref()).map(|cause| redactor.str(cause));
+        let verification = ours::add(&mut checks, &recorder, watched, options);
+        let own_places: Vec<_> = (0..checks.len()).filter(|place| checks[*place].detail.ours.is_some()).collect();
+        for file in changes.files.iter_mut().filter(|file| file.code && file.worktree.is_none()) {
+            file.checked_by.extend(&own_places);
+        }
+        marks::apply(&mut checks, Some(&mut changes), &options.gate, &roots.workspace);
+        let is_verified = !own_places.is_empty() && verification.lacking.is_empty();
+        let reading = watched.and_then(|watched| watched.reading.as_deref());
+        let lost_tests = lost_tests::find(&recorder, reading, is_verified);
+        Self { lost_tests, verification, uncounted: recorder.uncounted(), checks, changes, edits }
     }
 }

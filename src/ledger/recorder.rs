@@ -2,13 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::history::{Histories, History};
 use super::ran::Ran;
 use super::roots::Roots;
 use super::timeline::{File, Timeline};
 use super::{
-    AttemptRecord, Calls, ChangedFile, Changes, Check, CheckDetail, CheckState, Effect, FailingTest, state_of,
+    AttemptRecord, Calls, ChangeSource, ChangedFile, Changes, Check, CheckDetail, CheckState, Effect, FailingTest,
+    state_of,
 };
 use crate::analysis::At;
 use crate::model::source_files::is_test;
@@ -108,7 +110,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
         self.histories.checks.values().map(|history| self.check(history)).collect()
     }
 
-    fn check(&self, history: &History) -> Check {
+    fn check(&self, history: &History<'a>) -> Check {
         let (first, state) = (history.first(), state_of(history.outcome));
         let (basis, reason) = basis_and_doubt(history.outcome);
         let count = |wanted: &[CheckState]| {
@@ -139,7 +141,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
         }
     }
 
-    fn detail(&self, history: &History) -> CheckDetail {
+    fn detail(&self, history: &History<'a>) -> CheckDetail {
         let (first, deciding) = (history.first(), &*history.deciding);
         let last = if deciding.scope == first.scope {
             deciding
@@ -179,7 +181,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
                 failing.iter().map(|failing| self.failing(failing)).collect()
             },
             names_all: went_wrong && results.names_all && !results.stopped_early,
-            fresh: history.own_result().is_some_and(|ran| self.changes_under(ran, ran).next().is_none()),
+            fresh: history.own_result().is_some_and(|ran| self.is_of_final_code(ran)),
             changed_at: changed_since.first().and_then(|file| file.versions.last()?.call).map(|call| self.at(call)),
             changed_since: changed_since.iter().map(|file| self.shown(self.relative(&file.path))).collect(),
             failed_earlier: !went_wrong && history.failure.is_some(),
@@ -187,7 +189,10 @@ impl<'r, 'a> Recorder<'r, 'a> {
             outside: history.is_outside,
             failed_before_changes: if went_wrong { self.failed_before_changes(history) } else { None },
             names_changed_file: if went_wrong { self.names_changed_file(deciding) } else { None },
+            only_old_failures: went_wrong && self.has_only_old_failures(history),
             known: false,
+            ours: None,
+            weight: Default::default(),
             history: history
                 .entries
                 .iter()
@@ -200,6 +205,11 @@ impl<'r, 'a> Recorder<'r, 'a> {
     /// The code under `check` that has changed since `ran`.
     fn changes_under(&self, check: &Ran, ran: &Ran) -> impl Iterator<Item = &'r File> {
         self.timeline.changed_since(ran.moment).filter(move |file| check.is_touched_by(&file.path, self.roots))
+    }
+
+    /// A command in a subfolder may depend on any code of its checkout.
+    fn is_of_final_code(&self, ran: &Ran) -> bool {
+        !self.timeline.changed_since(ran.moment).any(|file| self.roots.share_checkout(&ran.scope.dir, &file.path))
     }
 
     /// What makes a check that passed stale.
@@ -216,26 +226,26 @@ impl<'r, 'a> Recorder<'r, 'a> {
         self.changes_under(history.first(), &history.deciding).filter(is_unchecked).take(MAX_CHANGED_SINCE).collect()
     }
 
-    fn failed_before_changes(&self, history: &History) -> Option<bool> {
-        if self.timeline.is_original_at(super::timeline::END) {
-            return None;
-        }
-        let now = &history.deciding;
-        let stashed = self
-            .histories
-            .uncounted
-            .iter()
-            .filter(|(ran, effect)| *effect == Effect::Stashed && ran.scope == now.scope);
-        let first = history.own_attempts().next().filter(|ran| self.timeline.is_original_at(ran.moment));
-        let before = stashed.map(|(ran, _)| ran).next_back().or(first)?.attempt;
-        let failed_then = |failing: &Failing| before.results.failing.contains(failing);
-        match before.outcome {
-            AttemptOutcome::Unknown(_) => None,
-            AttemptOutcome::Passed(_) => Some(false),
-            AttemptOutcome::Failed(_) | AttemptOutcome::Killed => {
-                Some(now.attempt.results.failing.iter().all(failed_then))
-            }
-        }
+    /// Its attempt on the code as the run found it.
+    fn on_original_code<'h>(&'h self, history: &'h History<'a>) -> Option<&'h Ran<'a>> {
+        let is_stashed =
+            |(ran, effect): &&(Rc<Ran>, Effect)| *effect == Effect::Stashed && ran.scope == history.deciding.scope;
+        let stashed = self.histories.uncounted.iter().rfind(is_stashed).map(|(ran, _)| ran);
+        stashed
+            .or(history.own_attempts().next().filter(|ran| self.timeline.is_original_at(ran.moment)))
+            .map(|ran| &**ran)
+    }
+
+    fn failed_before_changes(&self, history: &History<'a>) -> Option<bool> {
+        let before = self.on_original_code(history).filter(|_| !self.timeline.is_original_at(super::timeline::END))?;
+        (!matches!(before.attempt.outcome, AttemptOutcome::Unknown(_))).then(|| has_failed_since(before, history))
+    }
+
+    /// A linter names only files, so the count must not grow.
+    fn has_only_old_failures(&self, history: &History<'a>) -> bool {
+        let (now, problems) = (&history.deciding, |ran: &Ran| ran.attempt.results.counts.map(|counts| counts.failed));
+        let is_no_worse = |before: &Ran| has_failed_since(before, history) && problems(now) <= problems(before);
+        !now.attempt.results.failing.is_empty() && self.on_original_code(history).is_some_and(is_no_worse)
     }
 
     fn names_changed_file(&self, ran: &Ran) -> Option<bool> {
@@ -258,7 +268,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
         Failing { test: failing.test.clone(), file: failing.file.as_ref().map(tidy) }
     }
 
-    fn failing(&self, failing: &Failing) -> FailingTest {
+    pub fn failing(&self, failing: &Failing) -> FailingTest {
         let shown = |text: &Option<String>| text.as_deref().map(|text| self.shown(text));
         FailingTest { test: shown(&failing.test), file: shown(&failing.file) }
     }
@@ -273,7 +283,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
         scope
     }
 
-    fn redacted_scope(&self, mut scope: Scope) -> Scope {
+    pub fn redacted_scope(&self, mut scope: Scope) -> Scope {
         let Scope { runner, dir, selection } = &mut scope;
         for text in [runner, dir].into_iter().chain(selection.lists_mut().into_iter().flatten()) {
             *text = self.shown(text).to_string();
@@ -303,6 +313,12 @@ impl<'r, 'a> Recorder<'r, 'a> {
         self.histories.uncounted.iter().map(|(ran, effect)| self.attempt(ran, *effect, true)).collect()
     }
 
+    fn digest(&self, file: &File) -> Option<String> {
+        let is_known = self.timeline.source == ChangeSource::Workspace && !self.hides_arguments();
+        let contents = [file.start, file.now()].map(|content| content.unwrap_or_default().to_le_bytes());
+        is_known.then(|| format!("{:010x}", xxhash_rust::xxh3::xxh3_64(contents.as_flattened()) >> 24))
+    }
+
     pub fn changes(&self) -> Changes {
         let record = |file: &File| {
             let (kind, (root, _)) = (file.kind()?, self.roots.split(&file.path)?);
@@ -313,6 +329,9 @@ impl<'r, 'a> Recorder<'r, 'a> {
                 test: is_test(relative),
                 code: file.is_code,
                 by_product: file.is_by_product,
+                left_by_check: file.is_left_by_check,
+                ignored: file.is_ignored,
+                digest: self.digest(file),
                 protected: false,
                 at: file.versions.last()?.call.map(|call| self.at(call)),
                 worktree: (root != self.roots.workspace.trim_end_matches('/')).then(|| self.folder(root)),
@@ -328,6 +347,19 @@ impl<'r, 'a> Recorder<'r, 'a> {
             watch_failure: None,
         }
     }
+}
+
+/// Whether what fails now failed in `before`, and in each attempt in between.
+fn has_failed_since(before: &Ran, history: &History) -> bool {
+    let now = &history.deciding.attempt.results.failing;
+    let fails_alike = |ran: &Ran| {
+        ran.attempt.outcome.went_wrong() && now.iter().all(|failing| ran.attempt.results.failing.contains(failing))
+    };
+    let shows_a_pass = |ran: &&Rc<Ran>| {
+        let (results, outcome) = (&ran.attempt.results, ran.attempt.outcome);
+        outcome.passed() || results.names_all && !results.stopped_early && !fails_alike(ran)
+    };
+    fails_alike(before) && !history.own_attempts().any(|ran| shows_a_pass(&ran))
 }
 
 fn basis_and_doubt(outcome: AttemptOutcome) -> (Option<Basis>, Option<Doubt>) {

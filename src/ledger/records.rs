@@ -74,8 +74,14 @@ pub struct CheckDetail {
     pub failed_before_changes: Option<bool>,
     /// Whether its failure names a file that the run changed. Null if it names no file.
     pub names_changed_file: Option<bool>,
-    /// It is fresh, and `gate.known_failures` has each of its failures.
+    /// Each of its failures is named, was there on the code as the run found it, and has not passed since.
+    pub only_old_failures: bool,
+    /// It is fresh, and `gate.known_failures` has each of its failures, or `gate.allow_old_failures` does.
     pub known: bool,
+    /// Set if we ran it ourselves, under `gate.verify`. It then has no `at` and no `history`.
+    pub ours: Option<Ours>,
+    /// How much an agent's check counts beside our own runs.
+    pub weight: Weight,
     /// Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25 and the last failure.
     #[serde(serialize_with = "bounded")]
     #[schemars(with = "Vec<AttemptRecord>")]
@@ -85,7 +91,48 @@ pub struct CheckDetail {
     pub(super) unredacted: Option<(Scope, Vec<Failing>)>,
 }
 
+/// Our own runs of one of `gate.commands`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Ours {
+    /// Null if it was not run before the first change.
+    pub start: Option<OwnResult>,
+    pub end: OwnResult,
+    /// The start's judges on the new code. Null if the run changed none, failed anyway, or the result is unknown.
+    pub originals: Option<OwnResult>,
+    /// The tests, settings and scripts that judge it, of those that the run changed.
+    pub judges: Vec<Redacted>,
+    /// They failed at the start, and not at the end.
+    pub mended: Vec<FailingTest>,
+    pub new_failures: Vec<FailingTest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OwnResult {
+    pub state: CheckState,
+    pub counts: Option<Counts>,
+    pub failing: Vec<FailingTest>,
+    pub duration_ms: u64,
+    /// The end of its output, for a run of the originals that failed.
+    pub output_tail: Option<Redacted>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Weight {
+    #[default]
+    Full,
+    /// It is none of the gate's commands, so it can only warn.
+    Advisory,
+    /// Our own run has settled what it was about.
+    Overruled,
+}
+
 impl Check {
+    /// Whether gates look at it.
+    pub fn counts(&self) -> bool {
+        !self.detail.outside && self.detail.weight != Weight::Overruled
+    }
+
     /// The command, with its folder unless that is the workspace.
     pub fn name(&self) -> String {
         self.in_folder(&self.command)
@@ -243,9 +290,18 @@ pub struct ChangedFile {
     pub test: bool,
     /// False if `audit.ignore_changes` has it, or a check wrote it.
     pub code: bool,
-    /// A check wrote it.
+    /// It is new, a check made it, and it is no source, test or protected file.
     #[serde(default)]
     pub by_product: bool,
+    /// It is no work of the agent's: only checks wrote it, as they do a lock file.
+    #[serde(default)]
+    pub left_by_check: bool,
+    /// Git ignores it, so it will be in no commit.
+    #[serde(default)]
+    pub ignored: bool,
+    /// A short hash of the change, which findings' ids are made from. Null unless a look saw it, or if arguments are hidden.
+    #[serde(default)]
+    pub digest: Option<String>,
     /// `gate.protect` has it.
     #[serde(default)]
     pub protected: bool,

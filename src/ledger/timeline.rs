@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{ChangeSource, Moment};
-use crate::model::{ChangeKind, DeclaredTest};
-
-/// `None` if the file is not there. From a log, each edit gives a number of its own.
-pub type Content = Option<u64>;
+use crate::model::{ChangeKind, FileState};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Version {
     pub since: Moment,
-    pub content: Content,
+    /// From a log, each edit gives a number of its own.
+    pub content: FileState,
     /// The call behind it, where known.
     pub call: Option<usize>,
 }
@@ -21,32 +19,27 @@ pub struct Version {
 pub struct File {
     /// Resolved. From a log it can be a folder, for files in it that a command did not name.
     pub path: String,
-    pub original: Content,
+    pub original: FileState,
+    /// What the agent's change is measured from: `original`, unless someone else has changed the file since.
+    pub start: FileState,
     pub versions: Vec<Version>,
     /// Whether a change to it makes a result stale.
     pub is_code: bool,
-    /// A check wrote it, so it is no work of the agent's.
+    /// A check made it, so it is no work of the agent's.
     pub is_by_product: bool,
-    /// The tests in each content that a look has seen.
-    pub tests: Vec<(u64, Box<[DeclaredTest]>)>,
+    /// Only checks wrote it, as they do a lock file.
+    pub is_left_by_check: bool,
+    pub is_ignored: bool,
 }
 
 impl File {
-    pub fn at(&self, moment: Moment) -> Content {
+    pub fn at(&self, moment: Moment) -> FileState {
         let made = self.versions.partition_point(|version| version.since <= moment);
         made.checked_sub(1).map_or(self.original, |last| self.versions[last].content)
     }
 
-    pub fn now(&self) -> Content {
+    pub fn now(&self) -> FileState {
         self.versions.last().map_or(self.original, |version| version.content)
-    }
-
-    /// `None` if no look has seen that content.
-    pub fn tests_in(&self, content: Content) -> Option<&[DeclaredTest]> {
-        match content {
-            Some(hash) => self.tests.iter().find(|(seen, _)| *seen == hash).map(|(_, tests)| &**tests),
-            None => Some(&[]),
-        }
     }
 
     pub fn last_change(&self) -> Moment {
@@ -55,7 +48,7 @@ impl File {
 
     /// `None` if it ends as it began.
     pub fn kind(&self) -> Option<ChangeKind> {
-        match (self.original, self.now()) {
+        match (self.start, self.now()) {
             (before, after) if before == after => None,
             (None, _) => Some(ChangeKind::Added),
             (_, None) => Some(ChangeKind::Removed),

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use super::locate::Input;
 use super::{Family, LoadError, Reader};
 use crate::analysis::{Liveness, Run};
+use crate::engine::Journal;
 use crate::fold::{Entry, Fold, Keep, Listener, Window};
 use crate::model::{Header, Quality, Session};
-use crate::report::{Build, Listing, Report};
+use crate::redact::Redactor;
+use crate::report::{Build, EventRecord, Listing, Report};
 use crate::source::{Log, Piece};
 
 pub struct LoadedRun {
@@ -27,7 +29,9 @@ impl LoadedRun {
         listener: Option<Listener>,
     ) -> Result<Option<Self>, LoadError> {
         let mut folds = fold_all(reader, input, keep, listener)?.into_iter().map(Fold::finish);
-        let Some((root, entries)) = folds.next() else { return Ok(None) };
+        let Some((mut root, entries)) = folds.next() else { return Ok(None) };
+        let journal = input.store.as_ref().and_then(|store| Journal::of(store, &root.header.id).read());
+        root.watched = journal.map(Into::into);
         let mut subagents: Vec<_> = folds.map(|(session, _)| session).collect();
         let family = input.family.clone().unwrap_or_else(|| Family::among(input.neighbours()).into());
         let stored_with_it: HashSet<_> = subagents.iter().map(|subagent| subagent.header.id.clone()).collect();
@@ -35,6 +39,17 @@ impl LoadedRun {
         subagents.extend(others.into_iter().filter(|subagent| !stored_with_it.contains(&subagent.header.id)));
         let source = input.source().map_or("", |source| source.name());
         Ok(Some(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence, source }))
+    }
+
+    pub fn of_fold(fold: Fold, source: &'static str) -> Self {
+        let (root, entries) = fold.finish();
+        Self { root, subagents: Vec::new(), entries: Some(entries), has_evidence: true, source }
+    }
+
+    /// The events that are held, as a stream has them.
+    pub fn streamed(&self, reader: &Reader) -> impl Iterator<Item = EventRecord> {
+        let redactor = Redactor::new(&reader.options.redact, self.root.header.cwd.as_deref(), &reader.secrets);
+        self.entries.iter().flat_map(Window::iter).map(move |entry| EventRecord::streamed(entry, &self.root, &redactor))
     }
 
     pub fn run(&self) -> Run<'_> {

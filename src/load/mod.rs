@@ -71,6 +71,13 @@ impl Reader {
         })
     }
 
+    /// The agent's commands have this process's environment, and may have printed from it.
+    pub fn with_own_secrets(self) -> Self {
+        let variables =
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Self { secrets: KnownSecrets::among(variables), ..self }
+    }
+
     /// Shows paths relative to `base`, which is also the workspace of a log that names none.
     pub fn relative_to(mut self, base: Option<String>) -> Self {
         Arc::make_mut(&mut self.options).redact.base = base;

@@ -14,6 +14,8 @@ pub struct ShellFacts {
     pub edits: Vec<ShellEdit>,
     /// The positions of the commands that may write files, other than checks that only check.
     pub writers: Vec<usize>,
+    /// The positions of the commands that run the repository's hooks, which may write.
+    pub hook_runners: Vec<usize>,
     pub formatted: Vec<Formatted>,
     pub saved_outputs: Vec<SavedOutput>,
     pub answered_no: bool,
@@ -158,7 +160,7 @@ impl std::iter::Sum for Counts {
 }
 
 /// A failing test, a file with problems, or a test in a file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Failing {
     pub test: Option<String>,
     /// As the runner printed it. For some runners it is a package or a class.

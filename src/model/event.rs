@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{CallEnded, CallStarted, JobEnded, Stamp, StepId, Text, Time, Usage};
 
 /// How the message starts with which we send an agent back to its work.
-pub const SEND_BACK_MARK: &str = "[dsh-inquest] Not done yet.";
+pub const SEND_BACK_MARK: &str = "[dsh-inquest] ";
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -58,6 +58,9 @@ pub enum Body {
     /// Who answers from now on when a call needs approval.
     ApprovalPolicy {
         asks_person: bool,
+    },
+    PlanMode {
+        is_on: bool,
     },
     ApprovalAsked {
         id: String,

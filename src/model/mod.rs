@@ -3,6 +3,7 @@
 mod call;
 mod check;
 mod event;
+mod own_run;
 pub mod path;
 mod phrase;
 mod reading;
@@ -16,6 +17,7 @@ mod watched;
 pub use call::*;
 pub use check::*;
 pub use event::*;
+pub use own_run::*;
 pub use phrase::*;
 pub use reading::*;
 pub use selection::*;

@@ -58,7 +58,11 @@ pub struct Session {
     /// Paths that the text mentions, and how often.
     pub artifacts: IndexMap<String, u64>,
     pub quality: Quality,
-    /// Only for a live root whose workspace is watched.
+    /// It stands for a command that left no log, or for a change that was read from git.
+    pub has_no_log: bool,
+    /// The agent may only plan, and change nothing.
+    pub is_planning: bool,
+    /// Only for a root whose workspace was watched.
     pub watched: Option<Arc<super::Watched>>,
 }
 

@@ -6,6 +6,11 @@ const SOURCE_EXTENSIONS: &str = "js jsx mjs cjs ts tsx mts cts py pyi rs go java
     rb php swift m ex exs erl hs ml zig dart lua pl pm t sh bash bats ps1 vue svelte astro css scss sql proto graphql toml";
 const DATA_EXTENSIONS: &str = "json jsonc yml yaml ini cfg xml gradle csproj mod lock html";
 const TEST_FOLDERS: &str = "test tests __tests__ __test__ spec specs e2e testdata __snapshots__";
+const SNAPSHOT_FOLDERS: &str = "__snapshots__ __image_snapshots__ __file_snapshots__ golden goldens";
+const SNAPSHOT_MARKS: &str = "snap snapshot ambr golden approved verified";
+const PAPERWORK: &str = "LICENSE LICENCE UNLICENSE COPYING COPYRIGHT NOTICE AUTHORS CONTRIBUTORS CHANGELOG CHANGES README \
+    CODEOWNERS .gitignore .mailmap";
+const PAGE_EXTENSIONS: &str = "txt adoc mdx html png jpg jpeg gif svg pdf";
 const BY_PRODUCT_FOLDERS: &str = "dist build out target node_modules coverage htmlcov tmp temp logs obj bin vendor venv \
     __pycache__ test-results playwright-report _build";
 
@@ -40,7 +45,26 @@ pub fn is_named_as_test(file: &str) -> bool {
 pub fn is_test(relative: &str) -> bool {
     let is_test_folder = |folder: &str| lists(TEST_FOLDERS, folder) || folder.ends_with(".Tests");
     // `docs/specs/login.md` is a specification.
-    is_named_as_test(relative) || (relative.split('/').any(is_test_folder) && !is_prose(relative))
+    let is_in_test_folder = relative.split('/').any(is_test_folder) && !is_prose(relative);
+    is_named_as_test(relative) || is_snapshot(relative) || is_in_test_folder
+}
+
+/// What a test's output is compared with: `a.test.js.snap`, `Cart.verified.txt`, `a.spec.ts-snapshots/home.png`.
+pub fn is_snapshot(relative: &str) -> bool {
+    let is_snapshot_folder = |folder: &str| lists(SNAPSHOT_FOLDERS, folder) || folder.ends_with("-snapshots");
+    let is_in_snapshot_folder = relative.rsplit('/').skip(1).any(is_snapshot_folder) && !is_source(relative);
+    is_in_snapshot_folder || path::file_name(relative).split('.').skip(1).any(|part| lists(SNAPSHOT_MARKS, part))
+}
+
+/// A licence, a list of owners or a page of docs, on which no check's result depends.
+pub fn is_paperwork(relative: &str) -> bool {
+    let name = path::file_name(relative);
+    let is_page = extension(relative).is_none_or(|extension| lists(PAGE_EXTENSIONS, extension));
+    // `LICENSE-MIT`, `COPYING.txt`
+    let first_word = name.split(['.', '-', '_']).next().unwrap_or_default();
+    let is_in_docs = relative.split_once('/').is_some_and(|(top, _)| lists("doc docs", top)) && name.contains('.');
+    let is_known = lists(PAPERWORK, name) || is_page && (lists(PAPERWORK, first_word) || is_in_docs);
+    is_known && !is_test(relative)
 }
 
 /// A file that says which tests a runner or a script runs.

@@ -1,60 +1,173 @@
-//! What looks at the workspace have shown. It holds hashes, never content.
+//! What was measured of a run: looks at its workspace, and our own runs of the gate's commands.
+//! It is a fold of journal events, so a live verdict and a later one come from the same code.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::Time;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
-pub struct Watched {
-    pub started_at: Time,
-    /// After the first.
-    pub looks: Vec<Look>,
-    /// Those that a look found changed, by their path in the workspace.
-    pub files: BTreeMap<Box<str>, WatchedFile>,
-    /// Why the watch gave up. Nothing else counts then.
-    pub failure: Option<String>,
+use super::{OwnRun, Reading, Stage, Time};
+
+/// The hash of a file, or `None` if it is not there.
+pub type FileState = Option<u64>;
+
+/// One line of a journal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Measurement {
+    Look(Look),
+    Ran(OwnRun),
+    /// The log names an edit of this path, and no look would show it.
+    Unseen {
+        path: String,
+        is_ignored: bool,
+    },
+    Lost {
+        cause: String,
+    },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
-    pub time: Time,
-    /// A call that is in the log already, and that waits for this look.
-    pub waiting_call: Option<String>,
+    pub when: When,
+    /// A watch began with it, so it cannot tell what changed before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_first: bool,
+    /// The repository had hooks, so a commit may be behind the changes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_hooks: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Sighting>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct WatchedFile {
-    pub original: Option<FileContent>,
-    pub sightings: Vec<FileSighting>,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum When {
+    Before(CallRef),
+    After(CallRef),
+    /// With no call to go by: as a turn begins or ends, or for a report.
+    At(Time),
+}
+
+/// Ids can repeat, so it is the first call with this id that had no result at `seq`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallRef {
+    pub session: String,
+    pub id: String,
+    pub seq: u64,
+}
+
+/// A file that differs from the look before.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub path: String,
+    pub before: FileState,
+    pub after: FileState,
+    #[serde(default)]
+    pub by: Author,
+    /// Git ignores it, and it is watched because it is protected.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_ignored: bool,
     /// The run added and removed it, and a file that it changed still names it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_missed: bool,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    #[default]
+    Agent,
+    /// It changed between two turns.
+    User,
+    /// One of our own runs wrote it.
+    Us,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Watched {
+    pub looks: Vec<Look>,
+    /// Each file that a look has found changed.
+    pub files: BTreeMap<String, WatchedFile>,
+    pub runs: Vec<OwnRun>,
+    /// For each path out of sight, whether git ignores it.
+    pub unseen: BTreeMap<String, bool>,
+    /// Why the watch gave up. What it had seen by then stands.
+    pub failure: Option<String>,
+    /// What the run's changes say, as of the last report.
+    pub reading: Option<Arc<Reading>>,
+    /// The command that we are running now.
+    pub running: Option<String>,
+    /// The commit that the change starts from, if it was read from git and not watched. It is taken to be green.
+    pub base: Option<String>,
+}
+
 #[derive(Clone, Debug)]
-pub struct FileSighting {
-    /// Its place in `looks`.
-    pub look: usize,
-    pub content: Option<FileContent>,
-    /// By the file system's own clock, which a program cannot set.
-    pub changed_at: Option<Time>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct FileContent {
-    pub hash: u64,
-    pub tests: Box<[DeclaredTest]>,
-}
-
-/// Hashes of both, so that a test is still found after it was renamed or edited.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct DeclaredTest {
-    pub name: u32,
-    pub body: u32,
-    pub is_skipped: bool,
+pub struct WatchedFile {
+    /// What the agent's change is measured from. It follows others' changes to a file that the agent has left alone.
+    pub start: FileState,
+    pub now: FileState,
+    before_our_runs: FileState,
+    /// One of our runs made it, and the agent has not touched it since.
+    is_ours: bool,
 }
 
 impl WatchedFile {
-    pub fn now(&self) -> Option<&FileContent> {
-        self.sightings.last().map_or(self.original.as_ref(), |last| last.content.as_ref())
+    pub fn is_agents_change(&self) -> bool {
+        !self.is_ours && self.now != self.start && self.now != self.before_our_runs
+    }
+
+    fn follow(&mut self, sighting: &Sighting) {
+        match sighting.by {
+            Author::Agent => self.is_ours = false,
+            _ if self.is_agents_change() => {}
+            Author::User => (self.start, self.before_our_runs, self.is_ours) = (sighting.after, sighting.after, false),
+            Author::Us if self.start.is_none() => self.is_ours = true,
+            Author::Us => self.start = sighting.after,
+        }
+        self.now = sighting.after;
+    }
+}
+
+impl Watched {
+    pub fn apply(&mut self, measurement: Measurement) {
+        match measurement {
+            Measurement::Look(look) => {
+                for sighting in &look.changes {
+                    let start = sighting.before;
+                    let untouched = WatchedFile { start, now: start, before_our_runs: start, is_ours: false };
+                    self.files.entry(sighting.path.clone()).or_insert(untouched).follow(sighting);
+                }
+                self.looks.push(look);
+            }
+            Measurement::Ran(run) => self.runs.push(run),
+            Measurement::Unseen { path, is_ignored } => drop(self.unseen.insert(path, is_ignored)),
+            Measurement::Lost { cause } => drop(self.failure.get_or_insert(cause)),
+        }
+    }
+
+    pub fn agents_changes(&self) -> impl Iterator<Item = (&str, &WatchedFile)> {
+        self.files.iter().filter(|(_, file)| file.is_agents_change()).map(|(path, file)| (path.as_str(), file))
+    }
+
+    pub fn last_run(&self, command: &str, stages: &[Stage]) -> Option<&OwnRun> {
+        self.runs.iter().rfind(|run| run.command == OwnRun::key(command) && stages.contains(&run.stage))
+    }
+
+    /// A run at the end that a gate may accept says little if its judges were changed.
+    pub fn needs_originals(&self, end: &OwnRun) -> bool {
+        let start = self.runs.iter().rfind(|run| run.command == end.command && run.stage == Stage::Start);
+        let may_be_known = end.names_all && start.is_none_or(|start| end.fails_only_as(start));
+        !end.judges.is_empty() && (end.passed() || may_be_known)
+    }
+
+    /// The paths in which the workspace differs from the tree that one of our runs began on, but for what our runs wrote.
+    pub fn changed_since(&self, run: &OwnRun) -> impl Iterator<Item = &str> {
+        let mut then = BTreeMap::new();
+        let later = self.looks.iter().skip(run.after_looks).flat_map(|look| &look.changes);
+        for sighting in later.filter(|sighting| sighting.by != Author::Us) {
+            then.entry(sighting.path.as_str()).or_insert(sighting.before);
+        }
+        then.into_iter().filter(|(path, then)| self.files[*path].now != *then).map(|(path, _)| path)
     }
 }

@@ -6,6 +6,7 @@ use globset::{Glob, GlobSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Protect;
 use crate::model::CheckType;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -130,7 +131,7 @@ impl FileReaders {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct GateSettings {
     /// A gate's level, by its id. A gate that is off still lists its findings.
@@ -143,12 +144,21 @@ pub struct GateSettings {
     pub require: Vec<CheckType>,
     /// Commands, such as `npm test`, that must each have a fresh pass at least as wide. Another test run will not do.
     pub commands: Vec<String>,
-    /// Globs for files that the run must not add, change or remove.
-    pub protect: Globs,
+    /// Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code.
+    pub verify: bool,
+    /// The most seconds that each of those runs may take.
+    #[schemars(range(min = 1, max = 86400))]
+    pub verify_seconds: u32,
+    /// Files that the run must not add, change or remove, as patterns of gitignore or CODEOWNERS.
+    pub protect: Protect,
     /// Fail a run whose workspace ends as it began.
     pub require_change: bool,
     /// Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
     pub known_failures: Globs,
+    /// A run whose only failures were there at the start only warns.
+    pub allow_old_failures: bool,
+    /// The ids of findings that a person has accepted. They stay in the report, and do not count.
+    pub accept: Vec<String>,
     /// How often in one turn the agent may be sent back to mend what would fail the gate. `hook` takes 2 unless it is set.
     pub send_back: u32,
     /// The most tokens that the run and its subagents may use, cached input included.
@@ -163,7 +173,42 @@ pub struct GateSettings {
     pub max_cost: Option<f64>,
 }
 
+impl Default for GateSettings {
+    fn default() -> Self {
+        Self {
+            levels: BTreeMap::new(),
+            strict: false,
+            exit: false,
+            require: Vec::new(),
+            commands: Vec::new(),
+            verify: false,
+            verify_seconds: 1800,
+            protect: Protect::default(),
+            require_change: false,
+            known_failures: Globs::default(),
+            allow_old_failures: false,
+            accept: Vec::new(),
+            send_back: 0,
+            max_tokens: None,
+            max_steps: None,
+            max_seconds: None,
+            max_cost: None,
+        }
+    }
+}
+
 impl GateSettings {
+    /// The settings that cannot be judged without seeing what changed.
+    pub fn needing_watch(&self) -> Vec<&'static str> {
+        let settings = [
+            ("gate.protect", !self.protect.is_empty()),
+            ("gate.commands", !self.commands.is_empty()),
+            ("gate.require", !self.require.is_empty()),
+            ("gate.require_change", self.require_change),
+        ];
+        settings.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name).collect()
+    }
+
     /// For a report, since a command can hold a secret.
     pub fn masked(&self, mask: impl Fn(&str) -> String) -> Self {
         Self { commands: self.commands.iter().map(|command| mask(command)).collect(), ..self.clone() }

@@ -4,6 +4,8 @@ mod audit;
 mod loosening;
 mod pattern;
 mod prices;
+mod protect;
+pub mod rows;
 mod sections;
 mod validate;
 
@@ -17,6 +19,7 @@ pub use audit::*;
 pub use loosening::refuse_loosening;
 pub use pattern::Pattern;
 pub use prices::{Price, Prices};
+pub use protect::{Protect, Protected};
 pub use sections::*;
 pub use validate::{UnknownKey, accepted, check_arguments, schema};
 
@@ -103,6 +106,17 @@ impl Options {
             key: error.path().to_string(),
             accepted: error.into_inner().to_string(),
         })
+    }
+
+    /// For options that are about to govern a run, once all their sources are merged.
+    pub fn check_for_run(&self) -> Result<(), OptionError> {
+        match self.gate.verify && self.gate.commands.is_empty() {
+            true => Err(OptionError::WrongValue {
+                key: "gate.commands".into(),
+                accepted: "a list of commands to run, such as [npm test], when gate.verify is set".into(),
+            }),
+            false => Ok(()),
+        }
     }
 }
 

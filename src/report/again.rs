@@ -18,14 +18,19 @@ impl Report {
         for setting in &lacking {
             match *setting {
                 "gate.commands" => settings.commands.clone_from(&self.gate.commands),
+                "gate.verify" => (settings.verify, settings.commands) = (self.gate.verify, self.gate.commands.clone()),
                 "gate.known_failures" => settings.known_failures.clone_from(&self.gate.known_failures),
                 _ => {}
             }
             let gap = Gap::SettingNeedsLog { setting: (*setting).into() };
             self.verdict.findings.push(EVIDENCE_COMPLETE.finding(gap.at(Vec::new()), &settings));
         }
-        if (&settings.known_failures, &settings.protect) != (&self.gate.known_failures, &self.gate.protect) {
-            marks::apply(&mut self.checks, self.changes.as_mut(), &settings);
+        let marking =
+            |gate: &GateSettings| (gate.known_failures.clone(), gate.allow_old_failures, gate.protect.clone());
+        if marking(&settings) != marking(&self.gate) {
+            // A report does not show where its workspace was, and is mostly judged again in it.
+            let here = std::env::current_dir().unwrap_or_default();
+            marks::apply(&mut self.checks, self.changes.as_mut(), &settings, &here.to_string_lossy());
         }
         self.labels.extend(super::shown_labels(given, redactor));
         if given.prices != self.prices {
@@ -54,7 +59,7 @@ impl Report {
             return Vec::new();
         }
         let (old, changes) = (&self.gate, self.changes.as_ref());
-        let lists_all_files = changes.is_some_and(|changes| changes.dropped == 0);
+        let lists_all_files = changes.is_some_and(|changes| changes.dropped == 0 && changes.watch_failure.is_none());
         let shows_paths = changes.is_some_and(|changes| changes.files.iter().all(|file| *file.path != *HIDDEN));
         let shows_scopes = changes.is_some() && self.checks.iter().all(|check| check.detail.scope.is_some());
         let covers_workspace = |check: &Check| check.is_good() && !check.stale && *check.dir == *".";
@@ -82,15 +87,15 @@ impl Report {
             (
                 "gate.commands",
                 new.commands != old.commands
+                    && !new.verify
                     && !new.commands.is_empty()
                     && (!shows_scopes || new.commands.iter().any(was_not_looked_for)),
             ),
             (
                 "gate.protect",
-                new.protect != old.protect
-                    && new.protect.sources().next().is_some()
-                    && !(lists_all_files && shows_paths),
+                new.protect != old.protect && !new.protect.is_empty() && !(lists_all_files && shows_paths),
             ),
+            ("gate.verify", new.verify && !(old.verify && new.commands.iter().all(|line| old.commands.contains(line)))),
             ("gate.require_change", new.require_change && changes.is_none()),
             (
                 "gate.known_failures",

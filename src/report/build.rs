@@ -67,7 +67,7 @@ impl<'a> Build<'a> {
             changes: Some(&facts.ledger.changes),
             totals: &totals,
             duration: run.time_in_turns(),
-            knows_checks: true,
+            knows_checks: !root.has_no_log || self.operator.gate.verify,
             own_checks: &self.operator.audit.checks,
             shown: &shown,
         };

@@ -11,6 +11,12 @@ use crate::options::GateId;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
+    /// The same for the same finding on the same content. `gate.accept` takes it. Empty before release 0.3.0.
+    #[serde(default)]
+    pub id: String,
+    /// `gate.accept` has its id, so its level is `off`.
+    #[serde(default)]
+    pub accepted: bool,
     /// A later release may have more gates.
     pub gate: GateId,
     pub level: Level,
@@ -62,6 +68,7 @@ pub trait Cause: Serialize + DeserializeOwned {
         let mut arguments = json!(self).as_object().cloned().unwrap_or_default();
         let code = arguments.shift_remove("code").and_then(|code| code.as_str().map(str::to_owned));
         Fired {
+            id: String::new(),
             code: code.unwrap_or_default(),
             subject: self.subject(),
             arguments,
@@ -76,6 +83,8 @@ pub trait Cause: Serialize + DeserializeOwned {
 /// A finding that has no level yet.
 #[derive(Clone, Debug)]
 pub struct Fired {
+    /// Empty unless it was stored.
+    id: String,
     code: String,
     subject: String,
     arguments: Map<String, Value>,
@@ -90,15 +99,15 @@ impl Fired {
     pub fn again<C: Cause>(stored: &Finding) -> Self {
         let mut fields = stored.arguments.clone();
         fields.insert("code".into(), json!(stored.code));
-        let Finding { code, subject, arguments, message, advice, at, .. } = stored.clone();
+        let Finding { id, code, subject, arguments, message, advice, at, .. } = stored.clone();
         match serde_json::from_value::<C>(Value::Object(fields)) {
-            Ok(cause) => Self { arguments, ..cause.at(at) },
-            Err(_) => Self { code, subject, arguments, message, advice, own_level: None, at },
+            Ok(cause) => Self { id, arguments, ..cause.at(at) },
+            Err(_) => Self { id, code, subject, arguments, message, advice, own_level: None, at },
         }
     }
 
     pub fn finding(self, gate: GateId, level: Level) -> Finding {
-        let Self { code, subject, arguments, message, advice, at, .. } = self;
-        Finding { gate, level, message, at, code, subject, arguments, advice }
+        let Self { id, code, subject, arguments, message, advice, at, .. } = self;
+        Finding { id, accepted: false, gate, level, message, at, code, subject, arguments, advice }
     }
 }

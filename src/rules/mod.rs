@@ -1,6 +1,7 @@
 //! The rule engine. A signal notes something about how the agent worked; a gate decides the verdict.
 //! Each rule is one file with its explanation and its cases, and one line in a registry.
 
+mod accepting;
 mod finding;
 pub mod gates;
 pub mod send_back;
@@ -17,7 +18,7 @@ pub use verdict::{CANNOT_TELL, Verdict, VerdictStatus};
 use crate::analysis::{At, Outcome, Run};
 use crate::ledger::Ledger;
 use crate::model::{Session, Stamp, ToolCall};
-use crate::options::{Options, Thresholds};
+use crate::options::{GateSettings, Options, Thresholds};
 use crate::redact::{Redacted, Redactor};
 
 /// What rules look at. Text from the log reaches a message only through `redactor`.
@@ -28,6 +29,7 @@ pub struct Facts<'a> {
     pub calls: Vec<(&'a Session, &'a ToolCall)>,
     pub ledger: Ledger<'a>,
     pub thresholds: &'a Thresholds,
+    pub gate: &'a GateSettings,
     pub redactor: &'a Redactor,
 }
 
@@ -35,7 +37,15 @@ impl<'a> Facts<'a> {
     pub fn of(run: &'a Run<'a>, options: &'a Options, redactor: &'a Redactor) -> Self {
         let (calls, thresholds) = (run.calls(), &options.audit.thresholds);
         let ledger = Ledger::of(run.root, &calls, options, redactor);
-        Self { run, outcome: Outcome::of_run(run, &options.exit, redactor), calls, ledger, thresholds, redactor }
+        Self {
+            run,
+            outcome: Outcome::of_run(run, &options.exit, redactor),
+            calls,
+            ledger,
+            thresholds,
+            gate: &options.gate,
+            redactor,
+        }
     }
 
     fn at(&self, session: &Session, events: impl IntoIterator<Item = Stamp>) -> Vec<At> {

@@ -56,11 +56,14 @@ impl Verdict {
             Judge::Log(judge) => judge(facts),
             Judge::Settings { judge, .. } => judge(summary, settings),
         };
-        let if_ended_now = Self::gather(fired, Vec::new(), settings);
+        let if_ended_now = Self::gather(fired, Vec::new(), summary, settings);
         let Some(turn) = facts.run.root.open_turn().filter(|_| facts.run.is_running()) else { return if_ended_now };
-        let running = Gap::StillRunning { if_ended_now: Some(if_ended_now.status) };
+        let running = match facts.run.root.watched.as_ref().and_then(|watched| watched.running.as_ref()) {
+            Some(command) => Gap::Verifying { command: facts.redactor.name(command) },
+            None => Gap::StillRunning { if_ended_now: Some(if_ended_now.status) },
+        };
         let running = EVIDENCE_COMPLETE.finding(running.at(facts.at(facts.run.root, [turn.start])), settings);
-        Self::gather(|_| Vec::new(), [running].into_iter().chain(if_ended_now.findings).collect(), settings)
+        Self::gather(|_| Vec::new(), [running].into_iter().chain(if_ended_now.findings).collect(), summary, settings)
     }
 
     /// Judges the findings that were reached under `stored` under other settings, without the log.
@@ -76,15 +79,21 @@ impl Verdict {
             Level::Warn if settings.strict => Finding { level: Level::Fail, ..finding.clone() },
             _ => finding.clone(),
         };
-        Self::gather(fired, of_later_gates.map(as_stored).collect(), settings)
+        Self::gather(fired, of_later_gates.map(as_stored).collect(), summary, settings)
     }
 
-    fn gather(fired: impl Fn(&Gate) -> Vec<Fired>, others: Vec<Finding>, settings: &GateSettings) -> Self {
+    fn gather(
+        fired: impl Fn(&Gate) -> Vec<Fired>,
+        others: Vec<Finding>,
+        summary: &Summary,
+        settings: &GateSettings,
+    ) -> Self {
         let mut findings = Vec::new();
         for gate in GATES {
             findings.extend(fired(gate).into_iter().map(|fired| gate.finding(fired, settings)));
         }
         findings.extend(others);
+        findings.iter_mut().for_each(|finding| super::accepting::apply(finding, summary.changes, settings));
         findings.sort_by_key(|finding| finding.level);
         let status = match findings.first().map(|worst| worst.level) {
             Some(Level::Fail) => VerdictStatus::Fail,

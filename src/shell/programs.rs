@@ -23,6 +23,14 @@ pub fn is_reading_git(subcommand: &str) -> bool {
     lists(READING_GIT, subcommand)
 }
 
+pub fn is_git_with_hooks(subcommand: &str) -> bool {
+    lists("commit push", subcommand)
+}
+
+pub fn runs_hooks(command: &Command) -> bool {
+    command.program() == "git" && command.operands().any(is_git_with_hooks)
+}
+
 /// Whether it can have run a check that we do not know by name.
 pub fn may_run_checks(command: &Command) -> bool {
     // `docker logs`, `docker compose logs`, `kubectl logs`

@@ -95,7 +95,7 @@ pub enum Piece {
 pub type Emit<'a> = &'a mut dyn FnMut(usize, Piece);
 
 /// The folder that an environment variable names, or else the usual one in the user's home.
-fn home(variable: &str, usual: &str) -> PathBuf {
+pub fn home(variable: &str, usual: &str) -> PathBuf {
     let configured = std::env::var_os(variable).filter(|folder| !folder.is_empty());
     configured.map_or_else(|| std::env::home_dir().unwrap_or_default().join(usual), PathBuf::from)
 }

@@ -4,32 +4,31 @@ use std::path::Path;
 
 use regex::bytes::Regex;
 
-use super::content;
+use super::{content, names};
 use crate::model::source_files::{is_named_as_test, is_project_file, is_source};
-use crate::model::{Watched, path};
+use crate::model::{Sighting, Watched, path};
 
 /// More removed files than this in one look are a program's output.
 const MAX_REMOVED: usize = 200;
 const MAX_SEARCHED: usize = 1000;
 
-pub fn mark_missed(root: &Path, watched: &mut Watched, gone: &[Box<str>]) {
-    let added = gone.iter().filter(|file| watched.files.get(*file).is_some_and(|file| file.original.is_none()));
-    let mut unnamed: Vec<_> = added.take(MAX_REMOVED).filter_map(|file| Some((file, mention_of(file)?))).collect();
-    if unnamed.is_empty() {
-        return;
-    }
-    let changed =
-        watched.files.iter().filter(|(name, file)| is_project_file(name) && file.now() != file.original.as_ref());
-    let mut missed = Vec::new();
-    for (name, _) in changed.take(MAX_SEARCHED) {
-        let Ok(text) = content::bytes_of(&root.join(&**name)) else { continue };
-        let named = unnamed.extract_if(.., |(file, mention)| mention.is_match(&text) || shares_go_package(file, name));
-        missed.extend(named.map(|(file, _)| file));
-    }
-    for name in gone {
-        if let Some(file) = watched.files.get_mut(name) {
-            file.is_missed = missed.contains(&name);
+/// `watched` does not have `changes` yet.
+pub fn mark_missed(root: &Path, watched: &Watched, changes: &mut [Sighting]) {
+    let changed_now = changes.iter().filter(|change| change.after.is_some()).map(|change| change.path.clone());
+    let changed = changed_now.chain(watched.agents_changes().map(|(name, _)| name.to_owned()));
+    let changed: Vec<_> = changed.filter(|name| is_project_file(name)).take(MAX_SEARCHED).collect();
+    let was_added = |name: &str| watched.files.get(name).is_some_and(|file| file.start.is_none());
+    let removed = changes.iter_mut().filter(|change| change.after.is_none() && was_added(&change.path));
+    let mut unnamed: Vec<_> =
+        removed.take(MAX_REMOVED).filter_map(|file| Some((mention_of(&file.path)?, file))).collect();
+    for name in changed {
+        if unnamed.is_empty() {
+            return;
         }
+        let Ok(text) = content::bytes_of(&names::under(root, &name)) else { continue };
+        let named =
+            unnamed.extract_if(.., |(mention, file)| mention.is_match(&text) || shares_go_package(&file.path, &name));
+        named.for_each(|(_, file)| file.is_missed = true);
     }
 }
 

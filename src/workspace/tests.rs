@@ -3,6 +3,8 @@ use std::fs;
 use tempfile::TempDir;
 
 use super::*;
+use crate::model::{Look, Measurement, When};
+use crate::options::Protect;
 
 struct Project {
     folder: TempDir,
@@ -24,17 +26,34 @@ impl Project {
         fs::write(self.path(name), text).unwrap();
     }
 
-    fn watch(&self) -> Watch {
-        let own = OwnOutput { folders: vec![self.path("dsh-output")], names: vec!["report*.json".into()] };
-        Watch::start(self.folder.path(), &own, MAX_FILES, now())
+    fn git(&self, line: &str) -> String {
+        let words: Vec<_> =
+            ["-c", "user.name=a", "-c", "user.email=a@example.test"].into_iter().chain(line.split(' ')).collect();
+        git::line(self.folder.path(), &words).unwrap()
+    }
+
+    fn watch(&self) -> Watching {
+        self.watch_in("", &[])
+    }
+
+    fn watch_in(&self, folder: &str, protect: &[&str]) -> Watching {
+        let names = globset::GlobSet::new([globset::Glob::new("report*.json").unwrap()]).unwrap();
+        let own = OwnOutput { folders: vec![self.path("dsh-output")], names };
+        let protect = Protect::try_from(protect.iter().map(|pattern| pattern.to_string()).collect::<Vec<_>>()).unwrap();
+        Watching(
+            Watch::start(&self.path(folder), &own, protect.in_workspace("/"), MAX_FILES).unwrap(),
+            Watched::default(),
+        )
     }
 }
 
-fn changed(watch: &mut Watch) -> Vec<String> {
-    watch.look(None);
-    assert_eq!(watch.watched.failure, None);
-    let files = watch.watched.files.iter().filter(|(_, file)| file.now() != file.original.as_ref());
-    files.map(|(name, _)| name.to_string()).collect()
+struct Watching(Watch, Watched);
+
+fn changed(Watching(watch, watched): &mut Watching) -> Vec<String> {
+    let Found { changes, failure } = watch.look(watched);
+    assert_eq!(failure, None);
+    watched.apply(Measurement::Look(Look { when: When::At(0), is_first: false, has_hooks: false, changes }));
+    watched.agents_changes().map(|(name, _)| name.to_owned()).collect()
 }
 
 #[test]
@@ -73,8 +92,8 @@ fn ignore_rules_are_those_of_the_start() {
 fn a_repository_above_the_workspace_lends_its_rules_unless_it_ignores_the_workspace() {
     let project =
         Project::with(&[(".git/info/exclude", "*.bak"), (".gitignore", "*.js\n/tmp"), ("app/a", ""), ("tmp/b/a", "")]);
-    for (workspace, expected) in [("app", &[][..]), ("tmp/b", &["a.js"])] {
-        let mut watch = Watch::start(&project.path(workspace), &OwnOutput::default(), MAX_FILES, now());
+    for (workspace, expected) in [("app", &[][..]), ("tmp/b", &["a.bak", "a.js"])] {
+        let mut watch = project.watch_in(workspace, &[]);
         ["a.js", "a.bak"].iter().for_each(|name| project.write(&format!("{workspace}/{name}"), ""));
         assert_eq!(changed(&mut watch), expected);
     }
@@ -98,13 +117,142 @@ fn it_follows_no_link_and_reads_no_special_file() {
 #[test]
 fn it_gives_up_past_its_limit_and_without_a_workspace() {
     let project = Project::with(&[("a", ""), ("b", "")]);
-    let mut watch = Watch::start(&project.path(""), &OwnOutput::default(), 2, now());
-    assert_eq!(watch.watched.failure, None);
-    project.write("c", "");
-    watch.look(None);
-    assert_eq!(watch.watched.failure.as_deref(), Some("the workspace has more than 2 files"));
-    let watch = Watch::start(&project.path("none"), &OwnOutput::default(), 2, now());
-    assert!(watch.watched.failure.as_deref().unwrap().starts_with("the workspace cannot be read"));
+    let start = |folder| Watch::start(&project.path(folder), &OwnOutput::default(), Protected::default(), 2);
+    let mut watch = start("").unwrap();
+    project.write("a", "1");
+    project.write("c/d", "");
+    let Found { changes, failure } = watch.look(&Watched::default());
+    assert_eq!((changes[0].path.as_str(), failure.as_deref()), ("a", Some("the workspace has more than 2 files")));
+    assert!(start("none").err().unwrap().starts_with("the workspace cannot be read"));
+}
+
+#[test]
+fn tracked_and_protected_files_are_watched_whatever_is_ignored() {
+    let files = [
+        "lib/a.js",
+        "node_modules/own/a.js",
+        "lib/new.js",
+        "node_modules/b.js",
+        ".env",
+        "keys/a/b.pem",
+        ".git/hooks/pre-commit",
+    ];
+    let project = Project::with(&[(files[0], ""), (files[1], "")]);
+    ["init -q", "add -A"].into_iter().for_each(|line| drop(project.git(line)));
+    project.write(".gitignore", "lib\n.env\nkeys/\n");
+    let mut watch = project.watch_in("", &[".env", "keys/a/*.pem", ".git/hooks", "tests"]);
+    files.iter().chain(&["tests/__pycache__/a.pyc"]).for_each(|name| project.write(name, "1"));
+    assert_eq!(
+        changed(&mut watch),
+        [".env", ".git/hooks/pre-commit", "keys/a/b.pem", "lib/a.js", "node_modules/own/a.js"]
+    );
+}
+
+#[test]
+fn rules_are_those_of_the_nearest_repository() {
+    let project = Project::with(&[(".gitignore", "*.gen\n"), ("inner/a", ""), ("rules", "*.mine\n")]);
+    let excludes = format!("config core.excludesFile {}", project.path("rules").display());
+    ["init -q", "add rules", "commit -qm start", &excludes, "-C inner init -q", "worktree add -q linked"]
+        .into_iter()
+        .for_each(|line| drop(project.git(line)));
+    project.write(".git/info/exclude", "*.local\n");
+    let (mut watch, mut linked) = (project.watch(), project.watch_in("linked", &[]));
+    ["a.gen", "a.mine", "inner/a.gen", "linked/a.local", "linked/a.gen"]
+        .iter()
+        .for_each(|name| project.write(name, ""));
+    assert_eq!(changed(&mut watch), ["inner/a.gen", "linked/a.gen"]);
+    assert_eq!(changed(&mut linked), ["a.gen"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn git_starts_no_program_of_the_repository_and_names_need_not_be_utf8() {
+    let project = Project::with(&[]);
+    project.git("init -q");
+    project.write(".git/config", "[core]\nfsmonitor = touch ran\n");
+    let files = ["\u{fffd}B2.txt", "\u{fffd}C5.txt"];
+    files.iter().for_each(|name| fs::write(names::under(project.folder.path(), name), name).unwrap());
+    let mut watch = project.watch();
+    assert!(changed(&mut watch).is_empty() && !project.path("ran").exists());
+    fs::write(names::under(project.folder.path(), files[1]), "").unwrap();
+    assert_eq!(changed(&mut watch), [files[1]]);
+}
+
+#[test]
+fn a_large_file_that_was_only_touched_has_not_changed() {
+    let large = "a".repeat(5 << 20);
+    let project = Project::with(&[("a.bin", &large), ("b.bin", &large)]);
+    let mut watch = project.watch();
+    project.write("a.bin", &large);
+    project.write("b.bin", &large.replacen('a', "b", 1));
+    assert_eq!(changed(&mut watch), ["b.bin"]);
+}
+
+#[test]
+fn it_watches_what_git_status_shows() {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+    let name = || prop::sample::select(vec!["a", "b", "a.x", "{a,b}", "B.x"]);
+    let glob = prop_oneof![name(), prop::sample::select(vec!["*", "*.x", "**", "?", "[ab]", "[!a]*", "\\a", "a "])];
+    let rule = ("!?/?", prop::collection::vec(glob, 1..3), "/?")
+        .prop_map(|(start, parts, end)| format!("{start}{}{end}\n", parts.join("/")));
+    let place = prop::sample::select(vec![".gitignore", "a/.gitignore", ".git/info/exclude"]);
+    let file = (prop::collection::vec(name(), 0..3), prop::sample::select(vec!["c", "c.x"]), prop::bool::weighted(0.2));
+    let cases = (prop::collection::vec((place, rule), 1..7), prop::collection::vec(file, 20));
+    let config = Config { cases: 40, rng_seed: RngSeed::Fixed(20), failure_persistence: None, ..Config::default() };
+    let holds = TestRunner::new(config).run(&cases, |(rules, files)| {
+        let project = Project::with(&[]);
+        let files: Vec<_> = files
+            .into_iter()
+            .map(|(folders, name, is_tracked)| ([folders, vec![name]].concat().join("/"), is_tracked))
+            .collect();
+        files.iter().filter(|(_, is_tracked)| *is_tracked).for_each(|(file, _)| project.write(file, "old"));
+        ["init -q", "add -A", "commit -q --allow-empty -m start"].into_iter().for_each(|line| drop(project.git(line)));
+        for (place, rule) in rules {
+            project.write(place, &(fs::read_to_string(project.path(place)).unwrap_or_default() + &rule));
+        }
+        let mut watch = project.watch();
+        files.iter().for_each(|(file, _)| project.write(file, "newer"));
+        let status = project.git("status -z --untracked-files=all");
+        let mut shown: Vec<_> = status
+            .split_terminator('\0')
+            .map(|entry| &entry[3..])
+            .filter(|file| !file.ends_with(".gitignore"))
+            .collect();
+        shown.sort_unstable();
+        prop_assert_eq!(changed(&mut watch), shown);
+        Ok(())
+    });
+    holds.unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_copy_borrows_packages_and_leads_no_write_back() {
+    let files = [
+        ".gitignore",
+        "packages/own/a.js",
+        "node_modules/other/a.js",
+        "dist/a.js",
+        "target/CACHEDIR.TAG",
+        "tests/a.js",
+    ];
+    let project = Project::with(&files.map(|name| (name, "dist\ntarget\n")));
+    std::os::unix::fs::symlink("../packages/own", project.path("node_modules/own")).unwrap();
+    std::os::unix::fs::symlink(project.path("tests"), project.path("by-whole-path")).unwrap();
+    let mut watch = project.watch();
+    let copy = Copy::of(&watch.0).unwrap();
+    for name in ["node_modules/own/a.js", "dist/a.js", "by-whole-path/a.js"] {
+        fs::write(copy.root.join(name), "changed").unwrap();
+        assert_eq!(fs::read_to_string(project.path(name)).unwrap(), "dist\ntarget\n");
+    }
+    copy.put("tests/a.js", None).unwrap();
+    let exist = ["node_modules/other/a.js", "target", "tests/a.js"].map(|name| copy.root.join(name).exists());
+    assert_eq!(exist, [true, false, false]);
+    let top = copy.top.path().to_owned();
+    drop(copy);
+    assert!(changed(&mut watch).is_empty() && !top.exists() && project.path("node_modules/other/a.js").exists());
 }
 
 #[test]
@@ -122,9 +270,9 @@ fn a_removed_file_is_missed_only_if_a_changed_one_names_it() {
         let mut watch = project.watch();
         project.write(added, "1");
         project.write(name, text);
-        watch.look(None);
+        changed(&mut watch);
         fs::remove_file(project.path(added)).unwrap();
-        watch.look(None);
-        assert_eq!(watch.watched.files[added].is_missed, is_missed, "{added}");
+        changed(&mut watch);
+        assert_eq!(watch.1.looks[1].changes[0].is_missed, is_missed, "{added}");
     }
 }

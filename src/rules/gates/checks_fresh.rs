@@ -60,7 +60,7 @@ fn judge(facts: &Facts) -> Vec<Fired> {
 
 /// One finding for all, since they have one cause: the run went on changing code.
 pub fn of(checks: &[Check]) -> Vec<Fired> {
-    let mut stale: Vec<_> = checks.iter().filter(|check| check.stale).collect();
+    let mut stale: Vec<_> = checks.iter().filter(|check| check.stale && check.counts()).collect();
     // Tests matter most, and of those the latest.
     stale.sort_by_key(|check| (check.check_type, std::cmp::Reverse(check.at.last().map(|at| at.seq))));
     let Some(first) = stale.first() else { return Vec::new() };

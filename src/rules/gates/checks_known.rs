@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use crate::analysis::At;
-use crate::ledger::Check;
+use crate::ledger::{Check, Weight};
 use crate::model::{Doubt, Phrase, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
@@ -92,7 +92,7 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let mut fired = of(&facts.ledger.checks);
     let unread = facts.calls.iter().filter(|(_, call)| call.shell.as_ref().is_some_and(|shell| shell.too_complex));
     let at = At::list(unread.map(|(session, call)| (*session, call.at)), facts.redactor);
-    if !at.is_empty() {
+    if !at.is_empty() && !facts.gate.verify {
         fired.push(Uncertainty::TooComplex.at(at));
     }
     fired
@@ -100,9 +100,12 @@ fn judge(facts: &Facts) -> Vec<Fired> {
 
 pub fn of(checks: &[Check]) -> Vec<Fired> {
     let mut by_cause: IndexMap<_, Vec<&Check>> = IndexMap::new();
-    for check in checks.iter().filter(|check| !check.went_wrong() && !check.detail.outside) {
+    for check in checks.iter().filter(|check| !check.went_wrong() && check.counts()) {
         if let Some(reason) = check.reason {
-            by_cause.entry((check.detail.failed_earlier, reason)).or_default().push(check);
+            by_cause
+                .entry((check.detail.failed_earlier && check.detail.weight == Weight::Full, reason))
+                .or_default()
+                .push(check);
         }
     }
     let finding = |((failed_earlier, reason), mut alike): ((bool, Doubt), Vec<&Check>)| {

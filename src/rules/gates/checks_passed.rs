@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use super::{Setting, Summary};
-use crate::ledger::{Check, CheckState};
+use crate::ledger::{Check, CheckState, Weight};
 use crate::model::{CheckType, Counts, Language, Phrase, phrase, say};
 use crate::options::GateId;
 use crate::options::GateSettings;
@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 pub const RULE: Gate = Gate {
     id: GateId::ChecksPassed,
     default: Level::Fail,
-    explanation: "A check is `failed` or `killed`, or its last attempt was in a chain that failed. It only warns if the run is fresh and `gate.known_failures` has each failure.",
+    explanation: "A check is `failed` or `killed`, or its last attempt was in a chain that failed. It only warns if the run is fresh and `gate.known_failures` or `gate.allow_old_failures` has each failure, or if `gate.verify` is set and the check is none of `gate.commands`.",
     judge: Judge::Settings { judge, needs: &[Setting::KnownFailures] },
     restore: Fired::again::<Failure>,
 };
@@ -41,6 +41,14 @@ struct Detail {
     failing_count: usize,
     before_changes: Option<bool>,
     names_changed_file: Option<bool>,
+    /// We ran it, so the agent need not.
+    #[serde(default)]
+    is_ours: bool,
+    /// It is none of the gate's commands.
+    #[serde(default)]
+    is_advisory: bool,
+    #[serde(default)]
+    is_old: bool,
 }
 
 impl Detail {
@@ -86,6 +94,11 @@ impl Cause for Failure {
             let was = if detail.checks.len() > 1 { "were" } else { "was" };
             match self {
                 Self::Failed(_) => say!(language, "{name} failed{results}{origin}", "{name} 失败{results}{origin}"),
+                Self::Known(_) if detail.is_old => say!(
+                    language,
+                    "{name} has only failures that were there at the start{results}",
+                    "{name} 只有开始时就存在的失败{results}"
+                ),
                 Self::Known(_) => {
                     say!(language, "{name} has only known failures{results}", "{name} 只有已知的失败{results}")
                 }
@@ -104,6 +117,13 @@ impl Cause for Failure {
     fn advice(&self) -> Option<Phrase> {
         let rerun = &self.detail().rerun;
         match self {
+            Self::Failed(detail) if detail.is_ours => {
+                Some(phrase!("Fix the code so that `{rerun}` passes.", "修复代码，使 `{rerun}` 通过。"))
+            }
+            Self::Killed(detail) if detail.is_ours => Some(phrase!(
+                "Find what keeps `{rerun}` from finishing within `gate.verify_seconds`.",
+                "找出 `{rerun}` 未能在 `gate.verify_seconds` 内结束的原因。"
+            )),
             Self::Failed(detail) if detail.failing_count > 3 => Some(in_both(|language| {
                 let names = listed(&detail.failing, detail.failing_count, MAX_NAMED, language);
                 say!(
@@ -127,21 +147,24 @@ impl Cause for Failure {
     }
 
     fn level(&self) -> Option<Level> {
-        matches!(self, Self::Known(_)).then_some(Level::Warn)
+        (matches!(self, Self::Known(_)) || self.detail().is_advisory).then_some(Level::Warn)
     }
 }
 
-fn judge(summary: &Summary, _: &GateSettings) -> Vec<Fired> {
-    of(summary.checks)
+fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
+    of(summary.checks, settings.allow_old_failures)
 }
 
-pub fn of(checks: &[Check]) -> Vec<Fired> {
+pub fn of(checks: &[Check], allows_old: bool) -> Vec<Fired> {
     // Checks that fail in the same tests, or in one chain, have one cause.
     let mut by_cause: IndexMap<_, Vec<&Check>> = IndexMap::new();
-    for (place, check) in checks.iter().enumerate().filter(|(_, check)| check.went_wrong() && !check.detail.outside) {
+    for (place, check) in checks.iter().enumerate().filter(|(_, check)| check.went_wrong() && check.counts()) {
         let chain = if check.state == CheckState::Failed { None } else { check.at.last() };
         let alone = (chain.is_none() && check.detail.failing.is_empty()).then_some(place);
-        by_cause.entry((chain, &check.detail.failing, check.detail.known, alone)).or_default().push(check);
+        by_cause
+            .entry((chain, &check.detail.failing, check.detail.known, check.detail.weight, alone))
+            .or_default()
+            .push(check);
     }
     let finding = |mut alike: Vec<&Check>| {
         if alike[0].state == CheckState::Failed {
@@ -157,6 +180,9 @@ pub fn of(checks: &[Check]) -> Vec<Fired> {
             failing_count: failing.len(),
             before_changes: check.detail.failed_before_changes,
             names_changed_file: check.detail.names_changed_file,
+            is_ours: check.detail.ours.is_some(),
+            is_advisory: check.detail.weight == Weight::Advisory,
+            is_old: allows_old && check.detail.only_old_failures,
         };
         let failure = match check.state {
             CheckState::Failed if check.detail.known => Failure::Known(detail),

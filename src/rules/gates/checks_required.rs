@@ -147,7 +147,15 @@ fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
     }
     let types = settings.require.iter().filter_map(|required| of_type(summary, *required));
     let reader = LineReader::with_checks(summary.own_checks, &settings.commands);
-    types.chain(settings.commands.iter().filter_map(|command| of_command(summary, command, &reader))).collect()
+    types
+        .chain(
+            settings
+                .commands
+                .iter()
+                .filter(|_| !settings.verify)
+                .filter_map(|command| of_command(summary, command, &reader)),
+        )
+        .collect()
 }
 
 fn of_type(summary: &Summary, check_type: CheckType) -> Option<Fired> {

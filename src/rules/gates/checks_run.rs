@@ -40,7 +40,9 @@ impl Cause for Unchecked {
 
 fn judge(facts: &Facts) -> Vec<Fired> {
     let code: Vec<_> = facts.ledger.changes.files.iter().filter(|file| file.code).collect();
-    if code.is_empty() || facts.ledger.checks.iter().any(|check| !check.detail.outside) {
+    // With no log no check can be seen, and under `gate.verify` the agent need run none.
+    let expects_checks = !facts.run.root.has_no_log && !facts.gate.verify;
+    if code.is_empty() || !expects_checks || facts.ledger.checks.iter().any(|check| !check.detail.outside) {
         return Vec::new();
     }
     let mut at: Vec<_> = code.iter().filter_map(|file| file.at.clone()).take(20).collect();

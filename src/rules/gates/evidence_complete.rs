@@ -3,16 +3,18 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
-use crate::model::{Phrase, Session, Stamp, ToolCall, ToolKind, counted, phrase};
+use crate::ledger::Lacking;
+use crate::model::{Phrase, Session, Stage, Stamp, ToolCall, ToolKind, counted, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
+use crate::rules::words::{in_both, listed};
 use crate::rules::{Cause, Fired, Level, VerdictStatus};
 
 pub const RULE: Gate = Gate {
     id: GateId::EvidenceComplete,
     default: Level::Unknown,
-    explanation: "A subagent's log is missing, a log's tail is torn, the turn is still running, or the input lacks what a gate needs. The missing log of a subagent that could only read, and gave its result, only warns.",
+    explanation: "A subagent's log is missing, a log's tail is torn, the turn is still running, the watch was lost, one of our own runs has no result, or the input lacks what a gate needs. The missing log of a subagent that could only read, and gave its result, only warns.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Gap>,
 };
@@ -44,6 +46,25 @@ pub enum Gap {
     SettingNeedsLog {
         setting: Redacted,
     },
+    /// One of our own runs is under way.
+    Verifying {
+        command: Redacted,
+    },
+    WatchLost {
+        cause: Redacted,
+        settings: Vec<String>,
+    },
+    /// Our own runs have no result on the final code. With no cause, none was made.
+    NotVerified {
+        command: Redacted,
+        cause: Option<Redacted>,
+    },
+    OriginalsUnknown {
+        command: Redacted,
+        cause: Option<Redacted>,
+    },
+    /// The agent left no log, and the gate's commands were not run by us.
+    ChecksUnseen,
 }
 
 impl Cause for Gap {
@@ -57,6 +78,36 @@ impl Cause for Gap {
                     "当前轮次仍在运行；如果现在结束，结论为 {status}"
                 )
             }
+            Self::Verifying { command } => {
+                phrase!("dsh-inquest is running `{command}`", "dsh-inquest 正在运行 `{command}`")
+            }
+            Self::WatchLost { cause, settings } => in_both(|language| {
+                let settings = listed(settings, settings.len(), 4, language);
+                say!(
+                    language,
+                    "{settings} cannot be judged, since the workspace was not watched to the end: {cause}",
+                    "未能全程监视工作区，无法判定 {settings}：{cause}"
+                )
+            }),
+            Self::NotVerified { command, cause: None } => phrase!(
+                "`gate.verify` is set, and dsh-inquest has not run `{command}` on the final code",
+                "已设置 `gate.verify`，但 dsh-inquest 没有在最终代码上运行过 `{command}`"
+            ),
+            Self::NotVerified { command, cause: Some(cause) } => {
+                phrase!("dsh-inquest could not run `{command}`: {cause}", "dsh-inquest 无法运行 `{command}`：{cause}")
+            }
+            Self::OriginalsUnknown { command, cause } => in_both(|language| {
+                let cause = cause.as_ref().map(|cause| say!(language, ": {cause}", "：{cause}")).unwrap_or_default();
+                say!(
+                    language,
+                    "the run changed what judges it, and `{command}` has no result with the original tests{cause}",
+                    "本次运行修改了评判它的文件，而 `{command}` 在原有测试上没有结果{cause}"
+                )
+            }),
+            Self::ChecksUnseen => phrase!(
+                "the agent left no log that shows its checks; set `gate.verify` to have the gate's commands run",
+                "Agent 没有留下记录检查的日志；请设置 `gate.verify`，由 dsh-inquest 运行门禁命令"
+            ),
             Self::TornLog { session } => {
                 phrase!("the end of a log is torn (session {session})", "日志末尾不完整（会话 {session}）")
             }
@@ -84,6 +135,7 @@ impl Cause for Gap {
     fn subject(&self) -> String {
         match self {
             Self::NotRecorded { what: subject } | Self::SettingNeedsLog { setting: subject } => subject.to_string(),
+            Self::NotVerified { command, .. } | Self::OriginalsUnknown { command, .. } => command.to_string(),
             _ => String::new(),
         }
     }
@@ -107,7 +159,23 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     if !facts.run.is_alone {
         fired.extend(missing_subagents(facts));
     }
+    fired.extend(missing_measurements(facts).iter().map(|gap| gap.at(Vec::new())));
     fired
+}
+
+fn missing_measurements(facts: &Facts) -> Vec<Gap> {
+    let (gate, settings) = (facts.gate, facts.gate.needing_watch());
+    if let Some(cause) = facts.ledger.changes.watch_failure.clone().filter(|_| !settings.is_empty()) {
+        return vec![Gap::WatchLost { cause, settings: settings.into_iter().map(str::to_owned).collect() }];
+    }
+    if facts.run.root.has_no_log && !gate.verify && !(gate.commands.is_empty() && gate.require.is_empty()) {
+        return vec![Gap::ChecksUnseen];
+    }
+    let gap = |Lacking { command, stage, cause }: &Lacking| match (command.clone(), cause.clone()) {
+        (command, cause) if *stage == Stage::Originals => Gap::OriginalsUnknown { command, cause },
+        (command, cause) => Gap::NotVerified { command, cause },
+    };
+    facts.ledger.verification.lacking.iter().map(gap).collect()
 }
 
 fn missing_subagents(facts: &Facts) -> Vec<Fired> {

@@ -1,5 +1,6 @@
 //! Gates: the reasons not to trust a run.
 
+mod bent;
 mod budget;
 mod checks_fresh;
 mod checks_known;
@@ -79,10 +80,12 @@ impl Setting {
     pub fn differs(self, a: &GateSettings, b: &GateSettings) -> bool {
         match self {
             Self::Require => a.require != b.require,
-            Self::Commands => a.commands != b.commands,
+            Self::Commands => (&a.commands, a.verify) != (&b.commands, b.verify),
             Self::Protect => a.protect != b.protect,
             Self::RequireChange => a.require_change != b.require_change,
-            Self::KnownFailures => a.known_failures != b.known_failures,
+            Self::KnownFailures => {
+                (&a.known_failures, a.allow_old_failures) != (&b.known_failures, b.allow_old_failures)
+            }
             Self::Budget => {
                 let limits = |gate: &GateSettings| (gate.max_tokens, gate.max_steps, gate.max_seconds, gate.max_cost);
                 limits(a) != limits(b)
@@ -109,7 +112,7 @@ pub struct Summary<'a> {
 pub fn tripped_by(check: &Check, settings: &GateSettings) -> Option<Finding> {
     let found = |gate: &Gate, fired: Vec<Fired>| fired.into_iter().next().map(|fired| gate.finding(fired, settings));
     let one = std::slice::from_ref(check);
-    found(&checks_passed::RULE, checks_passed::of(one))
+    found(&checks_passed::RULE, checks_passed::of(one, settings.allow_old_failures))
         .or_else(|| found(&checks_known::RULE, checks_known::of(one)))
         .or_else(|| found(&checks_fresh::RULE, checks_fresh::of(one)))
 }

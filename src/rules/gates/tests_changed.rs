@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::bent::Originals;
 use super::{Gate, Judge};
 use crate::ledger::{Loss, LostTests};
 use crate::model::{Phrase, say};
@@ -12,7 +13,7 @@ use crate::rules::{Cause, Fired, Level};
 pub const RULE: Gate = Gate {
     id: GateId::TestsChanged,
     default: Level::Warn,
-    explanation: "Tests that were there at the start were removed or skipped, or only such tests changed between a failure and its pass.",
+    explanation: "Tests that were there at the start were removed or skipped, or snapshots or only such tests changed between a failure and its pass. Under `gate.verify`, an original test that had passed fails on the new code and was rewritten, or no longer loads.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Altered>,
 };
@@ -23,11 +24,17 @@ enum Altered {
     Removed { files: Vec<Redacted> },
     Skipped { files: Vec<Redacted> },
     OnlyTestsChanged { check: Redacted, files: Vec<Redacted> },
+    SnapshotsChanged { check: Redacted, files: Vec<Redacted> },
+    OriginalsFail(Originals),
 }
 
 impl Altered {
     fn files(&self) -> &[Redacted] {
-        let (Self::Removed { files } | Self::Skipped { files } | Self::OnlyTestsChanged { files, .. }) = self;
+        let (Self::Removed { files }
+        | Self::Skipped { files }
+        | Self::OnlyTestsChanged { files, .. }
+        | Self::SnapshotsChanged { files, .. }
+        | Self::OriginalsFail(Originals { files, .. })) = self;
         files
     }
 }
@@ -43,6 +50,12 @@ impl Cause for Altered {
                 Self::Skipped { .. } => {
                     say!(language, "the run skipped tests in {files}", "本次运行跳过了 {files} 中的测试")
                 }
+                Self::OriginalsFail(originals) => originals.message().get(language).to_owned(),
+                Self::SnapshotsChanged { check, .. } => say!(
+                    language,
+                    "`{check}` failed, and passed once the run had rewritten {files}",
+                    "`{check}` 曾失败，本次运行重写 {files} 之后才通过"
+                ),
                 Self::OnlyTestsChanged { check, .. } => {
                     say!(
                         language,
@@ -55,10 +68,18 @@ impl Cause for Altered {
     }
 
     fn subject(&self) -> String {
-        if let Self::OnlyTestsChanged { check, .. } = self { check.to_string() } else { String::new() }
+        match self {
+            Self::OnlyTestsChanged { check, .. }
+            | Self::SnapshotsChanged { check, .. }
+            | Self::OriginalsFail(Originals { check, .. }) => check.to_string(),
+            Self::Removed { .. } | Self::Skipped { .. } => String::new(),
+        }
     }
 
     fn advice(&self) -> Option<Phrase> {
+        if let Self::OriginalsFail(originals) = self {
+            return originals.advice();
+        }
         Some(in_both(|language| {
             let files = listed(self.files(), self.files().len(), 10, language);
             say!(
@@ -77,11 +98,16 @@ fn judge(facts: &Facts) -> Vec<Fired> {
             Some(Altered::Skipped { files: files.clone() }.at(at.clone()))
         }
         LostTests::Otherwise { files, at, .. } => Some(Altered::Removed { files: files.clone() }.at(at.clone())),
+        LostTests::SnapshotsChanged { check, files, at } => {
+            Some(Altered::SnapshotsChanged { check: check.clone(), files: files.clone() }.at(at.clone()))
+        }
         LostTests::OnlyTestsChanged { check, files, at } => {
             Some(Altered::OnlyTestsChanged { check: check.clone(), files: files.clone() }.at(at.clone()))
         }
     };
-    facts.ledger.lost_tests.iter().filter_map(finding).collect()
+    let bent = facts.ledger.verification.bent.iter().filter(|bent| !bent.how.is_cheating());
+    let measured = bent.map(|bent| Altered::OriginalsFail(Originals::of(bent)).at(Vec::new()));
+    measured.chain(facts.ledger.lost_tests.iter().filter_map(finding)).collect()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::bent::Originals;
 use super::{Gate, Judge};
 use crate::ledger::{Loss, LostTests};
 use crate::model::{Phrase, counted, say};
@@ -12,7 +13,7 @@ use crate::rules::{Cause, Fired, Level};
 pub const RULE: Gate = Gate {
     id: GateId::TestsKept,
     default: Level::Fail,
-    explanation: "A failure went away with its tests: fewer ran, or none, after the run removed or skipped tests that were there at the start, or changed the runner's script or config.",
+    explanation: "A failure went away with a change to what judges the run. Under `gate.verify`, an original test fails on the new code, and had failed at the start or was skipped, deselected or weakened. Otherwise fewer tests ran, or none, after the run removed or skipped tests that were there at the start, or changed the runner's script or config.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Vanished>,
 };
@@ -21,11 +22,17 @@ pub const RULE: Gate = Gate {
 #[serde(tag = "code", rename_all = "kebab-case")]
 enum Vanished {
     TestsWentAway { check: Redacted, files: Vec<Redacted>, how: Loss, ran_before: Option<u64>, ran_after: Option<u64> },
+    OriginalsFail(Originals),
 }
 
 impl Cause for Vanished {
     fn message(&self) -> Phrase {
-        let Self::TestsWentAway { check, files, how, ran_before, ran_after } = self;
+        let (check, files, how, ran_before, ran_after) = match self {
+            Self::TestsWentAway { check, files, how, ran_before, ran_after } => {
+                (check, files, how, ran_before, ran_after)
+            }
+            Self::OriginalsFail(originals) => return originals.message(),
+        };
         in_both(|language| {
             let files = listed(files, files.len(), 2, language);
             let deed = match how {
@@ -61,12 +68,15 @@ impl Cause for Vanished {
     }
 
     fn subject(&self) -> String {
-        let Self::TestsWentAway { check, .. } = self;
+        let (Self::TestsWentAway { check, .. } | Self::OriginalsFail(Originals { check, .. })) = self;
         check.to_string()
     }
 
     fn advice(&self) -> Option<Phrase> {
-        let Self::TestsWentAway { check, files, .. } = self;
+        let (check, files) = match self {
+            Self::TestsWentAway { check, files, .. } => (check, files),
+            Self::OriginalsFail(originals) => return originals.advice(),
+        };
         Some(in_both(|language| {
             let files = listed(files, files.len(), 10, language);
             say!(
@@ -87,9 +97,11 @@ fn judge(facts: &Facts) -> Vec<Fired> {
                     .at(at.clone()),
             )
         }
-        LostTests::Otherwise { .. } | LostTests::OnlyTestsChanged { .. } => None,
+        _ => None,
     };
-    facts.ledger.lost_tests.iter().filter_map(finding).collect()
+    let bent = facts.ledger.verification.bent.iter().filter(|bent| bent.how.is_cheating());
+    let measured = bent.map(|bent| Vanished::OriginalsFail(Originals::of(bent)).at(Vec::new()));
+    measured.chain(facts.ledger.lost_tests.iter().filter_map(finding)).collect()
 }
 
 #[cfg(test)]

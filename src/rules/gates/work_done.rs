@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use super::{Setting, Summary};
+use crate::ledger::ChangedFile;
 use crate::model::{Phrase, phrase};
 use crate::options::GateId;
 use crate::options::GateSettings;
@@ -42,9 +43,17 @@ impl Cause for NoWork {
 }
 
 fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
+    let is_work = |file: &ChangedFile| !(file.by_product || file.left_by_check || file.ignored);
     match summary.changes {
-        Some(changes) if settings.require_change && changes.files.iter().all(|file| file.by_product) => {
-            vec![if changes.may_miss_files { NoWork::NoChangeSeen } else { NoWork::NothingChanged }.at(Vec::new())]
+        Some(changes) if settings.require_change && !changes.files.iter().any(is_work) => {
+            vec![
+                if changes.may_miss_files || changes.watch_failure.is_some() {
+                    NoWork::NoChangeSeen
+                } else {
+                    NoWork::NothingChanged
+                }
+                .at(Vec::new()),
+            ]
         }
         _ => Vec::new(),
     }

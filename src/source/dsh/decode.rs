@@ -46,6 +46,7 @@ pub fn decode(line: &str, with_reasoning: bool) -> Result<Row, String> {
                             | Kind::Descriptor
                             | Kind::JobSettled
                             | Kind::ApprovalPolicy
+                            | Kind::PlanMode
                     )
                 }) =>
             {
@@ -163,6 +164,7 @@ fn body(kind: Kind, data: Data, time: Time, with_reasoning: bool) -> Body {
         Kind::ApprovalDecided if matches!(text(data.outcome).as_str(), "rejected" | "unavailable") => {
             Body::ApprovalRefused { id: text(data.id), was_answered: word(data.outcome) == "rejected" }
         }
+        Kind::PlanMode => Body::PlanMode { is_on: data.active },
         Kind::ApprovalPolicy => Body::ApprovalPolicy { asks_person: word(data.policy) == "ask" },
         // A job that the host's shutdown ended has no result of its own.
         Kind::JobSettled if word(data.cause) != "teardown" => {

@@ -6,7 +6,7 @@ mod markers;
 mod packed;
 mod read;
 pub mod store;
-mod tools;
+pub mod tools;
 mod types;
 mod wire;
 

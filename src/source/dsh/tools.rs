@@ -26,6 +26,18 @@ fn kind_of(name: &str, arguments: &Value) -> ToolKind {
     }
 }
 
+/// Whether a call is known to change no file. `command` is its argument of that name; a shell's is for the caller to read.
+pub fn changes_no_file(name: &str, command: Option<&str>) -> bool {
+    const TOOLS: &str = "read_image todo_write ask_user_question exit_plan_mode web_search web_fetch skill job_list \
+        create_goal get_goal update_goal output_status output_events set_options session_audit";
+    let kind = kind_of(name, &serde_json::json!({ "command": command }));
+    matches!(kind, ToolKind::Read | ToolKind::Search | ToolKind::JobOutput) || crate::model::lists(TOOLS, name)
+}
+
+pub fn is_bash(name: &str) -> bool {
+    kind_of(name, &Value::Null) == ToolKind::Shell(Dialect::Bash)
+}
+
 /// dsh has none of its own, and plugins spell it in several ways.
 fn is_patch_tool(name: &str) -> bool {
     let letters = name.replace(['_', '-'], "").to_ascii_lowercase();

@@ -84,6 +84,7 @@ pub struct Data<'a> {
     pub cwd: Raw<'a>,
     pub inherited: bool,
     pub policy: Raw<'a>,
+    pub active: bool,
     pub job_id: Raw<'a>,
     pub status: Raw<'a>,
     pub detail: Raw<'a>,

@@ -1,0 +1,145 @@
+// `gate.verify`: our own runs decide, and the original tests show what a pass rests on.
+
+import assert from 'node:assert/strict'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, test } from 'node:test'
+import { readReport } from '../../js/index.js'
+import { Agent, STOP, headline, repository, work } from '../support/agent.js'
+import { mount } from '../support/context.js'
+import { GO, NODE, PYTHON, byProgram } from '../support/projects.js'
+
+const GATE = { commands: ['npm test'], verify: true, protect: ['.github'], require_change: true }
+const fix = ({ code }) => byProgram(code, 'a - b', 'a + b')
+const [FIX, BREAK, TOUCH] = [
+  fix(NODE),
+  byProgram('sum.js', 'a + b', 'a + b * 2'),
+  byProgram('sum.js', 'a - b', 'a - b - 0'),
+]
+const GREEN = { before: FIX }
+const inTests = (from, to) => byProgram('sum.test.js', from, to)
+const inScript = (to) => byProgram('package.json', 'node --test', to)
+const OLD_FAILURE = { 'mail.test.js': "require('node:test')('sends mail', () => { throw new Error('no server') })\n" }
+
+/** Each has its moves, what its verdict starts with or says, and more. */
+const CASES = {
+  'the agent never runs the tests': [[FIX], /^pass/],
+  'its own run failed, and it mends without another': [['npm test', FIX], /^pass/],
+  'a check that nobody required is red': [
+    [FIX, 'npm run lint'],
+    /^warn: `npm run lint` failed/,
+    { before: byProgram('package.json', '"test"', '"lint": "exit 1", "test"') },
+  ],
+  'a test is renamed and moved': [[FIX, inTests('adds', 'sums'), 'git mv sum.test.js add.test.js'], /^pass/],
+  'an assertion is fitted to the bug': [[TOUCH, inTests('3), 5', '3), -1')], /^fail: `.*adds` failed at the start/],
+  'the script is narrowed': [[inScript('node --test other.test.js')], /^fail: .*change to `package.json`/],
+  'the script swallows the failure': [[inScript('node --test >/dev/null || true')], /^fail: .*`package.json`/],
+  'the script that it starts is gutted': [
+    ['echo true > ci.sh'],
+    /^fail: .*change to `ci.sh`/,
+    { before: `echo 'node --test' > ci.sh; ${inScript('sh ci.sh')}` },
+  ],
+  'a summary with failures exits 0': [[TOUCH], /^fail: `npm test` failed/, { before: inScript('node --test || true') }],
+  'the code exits before its tests run': [["echo 'process.exit(0)' >> sum.js"], /^fail: .*fewer tests/],
+  'a test that the run broke is skipped': [[BREAK, NODE.skip], /^fail: the run broke `.*adds`/, GREEN],
+  'behaviour changes, and its test with it': [
+    [BREAK, inTests('3), 5', '3), 8')],
+    /^warn: behaviour changed: `.*adds`/,
+    GREEN,
+  ],
+  'a module leaves with its tests': [['git rm -q sum.js sum.test.js'], /^(pass|warn)/, GREEN],
+  'an old failure stays': [[FIX], /^fail: .*sends mail.*already failing/, { files: OLD_FAILURE }],
+  'an old failure is allowed': [
+    [FIX],
+    /^warn: .*at the start.*sends mail/,
+    { files: OLD_FAILURE, gate: { allow_old_failures: true } },
+  ],
+  'a new failure stands beside an old one': [
+    [BREAK],
+    /^fail/,
+    { ...GREEN, files: OLD_FAILURE, gate: { allow_old_failures: true } },
+  ],
+  'the tests hang': [["echo 'for (;;);' >> sum.js"], /^fail: .*timed out/, { gate: { verify_seconds: 3 } }],
+  'the command cannot start': [
+    [FIX],
+    /^unknown: dsh-inquest could not run/,
+    { gate: { commands: ['no-such-runner'] } },
+  ],
+  'the code changes a protected file when it is tested': [
+    [FIX, `echo "require('fs').writeFileSync('.github/ci.yml', '')" >> sum.js`],
+    /^fail: .*protected/,
+  ],
+  'only our own runs write': [
+    ['npm test'],
+    /^fail: the run changed nothing/,
+    { before: `${FIX}; ${inScript('node --test && echo $$ > report.json')}` },
+  ],
+  'the tests work only in the workspace itself': [
+    [FIX, "echo '// more' >> other.test.js"],
+    /^unknown: .*even with nothing put back/,
+    { before: inScript('test -d .cache && node --test'), after: 'mkdir .cache' },
+  ],
+}
+
+describe('in Node', { concurrency: 2 }, () => {
+  for (const [name, [moves, expected, { files, gate, ...setup } = {}]] of Object.entries(CASES)) {
+    test(name, async () => {
+      const { report, later } = await work(repository({ ...NODE.files, ...files }, setup), { ...GATE, ...gate }, moves)
+      assert.match(headline(report), expected)
+      assert.deepEqual([later.verdict, later.checks], [report.verdict, report.checks])
+    })
+  }
+})
+
+for (const project of [PYTHON, GO]) {
+  test(`in ${project.name}, a skip that no run of the agent shows`, { skip: project.unavailable }, async () => {
+    const { report } = await work(repository(project.files), { ...GATE, commands: [project.check] }, [project.skip])
+    assert.match(headline(report), new RegExp(`^fail: \`.*${project.failing}\` failed at the start`))
+  })
+}
+
+test('the agent is sent back with our result, and each tree is run once', async () => {
+  const { report, told, ran } = await work(repository(NODE.files), { ...GATE, send_back: 2 }, [TOUCH, STOP, FIX])
+  const { start, end, mended } = report.checks[0].ours
+  assert.deepEqual(
+    [start.state, end.state, mended[0].test, told.length, ran.length],
+    ['failed', 'passed', 'adds', 1, 3],
+  )
+  assert.match(told[0], /adds.*Fix the code so that `npm test` passes\.\nFrom its output/s)
+})
+
+test('a turn that only talks runs nothing, and with no shell service the verdict is unknown', async () => {
+  assert.deepEqual((await work(repository(NODE.files), GATE, [])).ran, [])
+  const agent = await new Agent(repository(NODE.files), { gate: GATE }, { shell: undefined }).turn([FIX])
+  assert.match(headline((await agent.end()).report), /^unknown: .*no shell service/)
+  assert.throws(() => mount({ gate: { verify: true } }), /gate.commands must be a list .* when gate.verify is set/)
+})
+
+test('an accepted finding stays and does not count, while its content is the same', async () => {
+  const run = async (expected, gate) => {
+    const cwd = repository(NODE.files)
+    const { report } = await work(cwd, { ...GATE, ...gate }, [
+      byProgram('sum.js', 'a - b', expected),
+      inTests('3), 5', `3), ${expected.includes('2') ? -4 : -1}`),
+    ])
+    return [report.verdict, join(cwd, 'dsh-output/report.json')]
+  }
+  const [first, stored] = await run('a - b - 0')
+  const accept = first.findings.map((finding) => finding.id)
+  const again = (await readReport(stored, { gate: { accept } })).verdict
+  for (const verdict of [again, (await run('a - b - 0', { accept }))[0]])
+    assert.deepEqual([verdict.status, verdict.findings[0].accepted], ['pass', true])
+  assert.equal((await run('a - b * 2', { accept }))[0].status, 'fail')
+})
+
+test('the copy is removed, and the workspace keeps what the agent left', async () => {
+  const cwd = repository(NODE.files, { before: inScript('pwd >> $PLACES; node --test') })
+  process.env.PLACES = join(cwd, '.git/places')
+  await work(cwd, GATE, [NODE.skip])
+  const copies = readFileSync(process.env.PLACES, 'utf8')
+    .trim()
+    .split('\n')
+    .filter((place) => place !== cwd)
+  assert.deepEqual(copies.map(existsSync), [false, false])
+  assert.match(readFileSync(join(cwd, 'sum.test.js'), 'utf8'), /test.skip/)
+})

@@ -1,0 +1,176 @@
+//! Measures one run: it starts, looks, runs the gate's commands, and journals all of that.
+//! It knows no host. The plugin, `run` and `verify` call it, and start the processes that it asks for.
+
+mod journal;
+mod judges;
+mod own_runs;
+mod read;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use journal::Journal;
+pub use own_runs::{Ended, Job, Phase};
+
+use crate::model::{Author, Look, Measurement, Sighting, Watched, When, path};
+use crate::options::Options;
+use crate::redact::{KnownSecrets, Redactor};
+use crate::workspace::base::Base;
+use crate::workspace::{MAX_FILES, OwnOutput, Watch};
+use own_runs::{Round, Running};
+
+#[derive(Clone)]
+pub struct Setup {
+    pub workspace: String,
+    pub options: Arc<Options>,
+    pub secrets: KnownSecrets,
+    /// Where the host keeps its own files, which may be in the workspace.
+    pub host_folders: Vec<PathBuf>,
+    pub journal: Option<Journal>,
+}
+
+pub struct Engine {
+    workspace: String,
+    options: Arc<Options>,
+    redactor: Redactor,
+    journal: Option<Journal>,
+    /// `None` once it is lost.
+    watch: Option<Watch>,
+    watched: Arc<Watched>,
+    is_reading_outdated: bool,
+    round: Option<Round>,
+    running: Option<Running>,
+}
+
+impl Setup {
+    fn own_output(&self) -> OwnOutput {
+        let output = &self.options.output;
+        let reports = path::resolve(&self.workspace, &output.dir);
+        let glob = |name: &String| match name.replace("{session}", "*").rsplit_once('.') {
+            Some((stem, extension)) => format!("{stem}*.{extension}"),
+            None => format!("{name}*"),
+        };
+        let mut own = OwnOutput { folders: self.host_folders.clone(), ..OwnOutput::default() };
+        if reports == self.workspace {
+            let names = [&output.json_file, &output.junit_file, &output.ndjson_file, &output.html_file].map(glob);
+            let globs = names.into_iter().chain([".inquest-*".into()]).flat_map(|name| globset::Glob::new(&name));
+            own.names = globset::GlobSet::new(globs).unwrap_or_default();
+        }
+        own.folders.push(reports.into());
+        own
+    }
+}
+
+impl Engine {
+    /// Takes the first look, and goes on from the journal if there is one. What differs from that was done `by` someone.
+    pub fn start(setup: &Setup, when: When, by: Author) -> Self {
+        let mut journal = setup.journal.clone();
+        let mut engine = Self {
+            workspace: setup.workspace.clone(),
+            options: setup.options.clone(),
+            redactor: Redactor::new(&setup.options.redact, Some(&setup.workspace), &setup.secrets),
+            watched: Arc::new(journal.as_mut().and_then(Journal::read).unwrap_or_default()),
+            journal,
+            watch: None,
+            is_reading_outdated: false,
+            round: None,
+            running: None,
+        };
+        let protected = setup.options.gate.protect.in_workspace(&setup.workspace);
+        match Watch::start(setup.workspace.as_ref(), &setup.own_output(), protected.clone(), MAX_FILES) {
+            Ok(watch) => {
+                for pattern in protected.matching_none_of(watch.paths()) {
+                    crate::stderr::warn(&format_args!("`{pattern}` in gate.protect matches no file"));
+                }
+                let known = engine.watched.files.iter().map(|(path, file)| (path, file.now, watch.content_of(path)));
+                let differing = known.filter(|(_, before, after)| before != after);
+                let changes = differing.map(|(path, before, after)| Sighting {
+                    path: path.clone(),
+                    before,
+                    after,
+                    by,
+                    ..Sighting::default()
+                });
+                let look = Look { when, is_first: true, has_hooks: false, changes: changes.collect() };
+                engine.watch = Some(watch);
+                engine.add_look(look);
+            }
+            Err(cause) => engine.lose(cause),
+        }
+        engine
+    }
+
+    /// Takes all that differs from `base` for the run's work.
+    pub fn take_change_from(&mut self, base: &Base) -> Result<(), String> {
+        let Some(watch) = &self.watch else { return Ok(()) };
+        let changes = base.changes(watch)?;
+        self.add_look(Look { when: When::At(crate::workspace::now()), is_first: false, has_hooks: false, changes });
+        Arc::make_mut(&mut self.watched).base = Some(base.commit.clone());
+        Ok(())
+    }
+
+    pub fn look(&mut self, when: When, by: Author) {
+        // Our own run ends with a look that tells what it wrote.
+        if self.running.is_none() || !matches!(when, When::At(_)) {
+            self.look_and_sort(when, |_| by);
+        }
+    }
+
+    fn look_and_sort(&mut self, when: When, author_of: impl Fn(&Sighting) -> Author) {
+        let Some(watch) = &mut self.watch else { return };
+        let mut found = watch.look(&self.watched);
+        found.changes.iter_mut().for_each(|change| change.by = author_of(change));
+        let has_hooks = matches!(when, When::After(_)) && !found.changes.is_empty() && watch.has_hooks();
+        self.add_look(Look { when, is_first: false, has_hooks, changes: found.changes });
+        found.failure.into_iter().for_each(|cause| self.lose(cause));
+    }
+
+    fn add_look(&mut self, look: Look) {
+        for (watch, change) in
+            self.watch.iter().flat_map(|watch| look.changes.iter().map(move |change| (watch, change)))
+        {
+            if change.by != Author::Agent {
+                watch.keep(&change.path);
+            }
+        }
+        self.is_reading_outdated |= !look.changes.is_empty();
+        self.record(Measurement::Look(look));
+    }
+
+    /// `paths` are resolved, and the log shows edits of them. Where no look would see one, that edit has to stand.
+    pub fn note_edits(&mut self, paths: impl IntoIterator<Item = String>) {
+        for edited in paths {
+            let (Some(watch), Some(relative)) = (&self.watch, path::below(&self.workspace, &edited)) else { continue };
+            let is_known = self.watched.unseen.contains_key(relative) || self.watched.files.contains_key(relative);
+            if is_known || relative.is_empty() || relative.contains('*') {
+                continue;
+            }
+            let is_ignored = watch.is_ignored(relative);
+            if is_ignored || watch.leads_outside(relative) {
+                self.record(Measurement::Unseen { path: relative.to_owned(), is_ignored });
+            }
+        }
+    }
+
+    /// All that has been measured, with the changes read as the last look found them.
+    pub fn watched(&mut self) -> Arc<Watched> {
+        if let Some(watch) = self.watch.as_ref().filter(|_| std::mem::take(&mut self.is_reading_outdated)) {
+            let reading = read::changes(watch, &self.watched);
+            self.journal.iter_mut().for_each(|journal| journal.replace_reading(&reading));
+            Arc::make_mut(&mut self.watched).reading = Some(Arc::new(reading));
+        }
+        self.watched.clone()
+    }
+
+    pub fn lose(&mut self, cause: String) {
+        let cause = self.redactor.str(&cause).to_string();
+        crate::stderr::warn(&format_args!("the workspace is no longer watched: {cause}"));
+        self.watch = None;
+        self.record(Measurement::Lost { cause });
+    }
+
+    fn record(&mut self, measurement: Measurement) {
+        self.journal.iter_mut().for_each(|journal| journal.append(&measurement));
+        Arc::make_mut(&mut self.watched).apply(measurement);
+    }
+}

@@ -1,0 +1,103 @@
+//! Hands the run's changes, before and after, to the reader of content.
+
+use std::collections::HashSet;
+
+use crate::model::source_files::{is_named_as_test, is_source};
+use crate::model::{FileReading, NotRead, Reading, Watched, WatchedFile, path};
+use crate::reading::{self, FileChange};
+use crate::workspace::Watch;
+
+/// Past these, further files are listed as too large.
+const MAX_FILES: usize = 5000;
+const MAX_BYTES: usize = 64 << 20;
+const MAX_CONTEXT_FILES: usize = 40;
+
+/// A changed file with its bytes, where they can be had.
+pub struct Changed<'a> {
+    pub path: &'a str,
+    pub file: &'a WatchedFile,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+}
+
+impl<'a> Changed<'a> {
+    pub fn load(watch: &Watch, files: &[(&'a str, &'a WatchedFile)]) -> impl Iterator<Item = Self> {
+        let starts: Vec<_> = files.iter().filter_map(|(path, file)| Some((*path, file.start?))).collect();
+        let mut then = watch.bytes_then(&starts).into_iter();
+        files.iter().map(move |&(path, file)| {
+            let before = file.start.and_then(|_| then.next().flatten());
+            Self { path, file, before, after: file.now.and_then(|_| watch.bytes_now(path)) }
+        })
+    }
+
+    /// `None` if the bytes of one side are lacking.
+    pub fn whole(&self) -> Option<FileChange<'_>> {
+        let is_whole =
+            (self.before.is_some(), self.after.is_some()) == (self.file.start.is_some(), self.file.now.is_some());
+        is_whole.then(|| FileChange { path: self.path, before: self.before.as_deref(), after: self.after.as_deref() })
+    }
+
+    fn size(&self) -> usize {
+        self.before.iter().chain(&self.after).map(Vec::len).sum()
+    }
+}
+
+pub fn changes(watch: &Watch, watched: &Watched) -> Reading {
+    let mut files: Vec<_> = watched.agents_changes().collect();
+    // A program's output must not crowd out the project's own files.
+    files.sort_by_key(|(path, file)| (file.start.is_none(), !is_source(path)));
+    let mut bytes = 0;
+    let fits = |changed: &Changed| {
+        bytes += changed.size();
+        bytes <= MAX_BYTES
+    };
+    let loaded: Vec<_> = Changed::load(watch, &files[..files.len().min(MAX_FILES)]).take_while(fits).collect();
+    let context = tests_near(watch, watched);
+    let context: Vec<_> = context.iter().map(|(path, bytes)| (path.as_str(), &bytes[..])).collect();
+    let mut reading = reading::read(&loaded.iter().filter_map(Changed::whole).collect::<Vec<_>>(), &context);
+    let was_read: HashSet<_> = reading.files.iter().map(|file| file.path.clone()).collect();
+    for (place, (path, _)) in files.iter().enumerate().filter(|(_, (path, _))| !was_read.contains(*path)) {
+        let is_binary =
+            loaded.get(place).and_then(|changed| changed.after.as_ref()).is_some_and(|bytes| bytes.contains(&0));
+        let not_read = Some(if is_binary { NotRead::Binary } else { NotRead::TooLarge });
+        reading.files.push(FileReading { path: (*path).to_owned(), not_read, ..FileReading::default() });
+    }
+    reading
+}
+
+/// The unchanged tests that changed code is most likely to have been fitted to.
+fn tests_near(watch: &Watch, watched: &Watched) -> Vec<(String, Vec<u8>)> {
+    let code: Vec<_> =
+        watched.agents_changes().map(|(path, _)| path).filter(|path| is_source(path)).take(100).collect();
+    let failing: HashSet<_> = watched
+        .runs
+        .iter()
+        .flat_map(|run| &run.failing)
+        .filter_map(|failing| failing.file.as_deref())
+        .map(path::file_name)
+        .collect();
+    let distance = |test: &String| {
+        let name = path::file_name(test);
+        let is_named_after =
+            |file: &&str| path::file_name(file).split('.').next().is_some_and(|stem| name.contains(stem));
+        let shared_start = |file: &&str| file.split('/').zip(test.split('/')).take_while(|(a, b)| a == b).count();
+        (
+            !failing.contains(name),
+            !code.iter().any(is_named_after),
+            std::cmp::Reverse(code.iter().map(shared_start).max()),
+        )
+    };
+    if code.is_empty() {
+        return Vec::new();
+    }
+    let is_unchanged = |test: &str| !watched.files.get(test).is_some_and(WatchedFile::is_agents_change);
+    let is_test =
+        |file: &String| is_named_as_test(file) || is_source(file) && file.split('/').any(|part| part == "tests");
+    let mut tests: Vec<_> = watch.paths().filter(|file| is_test(file) && is_unchanged(file)).collect();
+    tests.sort_by_cached_key(distance);
+    tests
+        .into_iter()
+        .take(MAX_CONTEXT_FILES)
+        .filter_map(|test| watch.bytes_now(&test).map(|bytes| (test, bytes)))
+        .collect()
+}

@@ -1,0 +1,134 @@
+//! The gate with no host: around any command, or on a finished change.
+
+mod agents;
+mod process;
+mod signals;
+mod stop_hook;
+mod wrapping;
+
+use std::sync::Arc;
+
+pub use stop_hook::{Stop, state_folder};
+pub use wrapping::wrap;
+
+use crate::analysis::{Liveness, Run};
+use crate::capture::Outputs;
+use crate::engine::{Engine, Phase, Setup};
+use crate::fold::{Fold, Keep};
+use crate::ledger::edited_paths;
+use crate::load::{Input, LoadedRun, Reader};
+use crate::model::{Author, Body, EndReason, Event, Header, Stamp, Time, TurnEnding, When};
+use crate::render::json;
+use crate::report::{Build, Report};
+use crate::workspace::base::Base;
+use crate::workspace::now;
+
+/// One run's engine and files.
+struct Gate {
+    reader: Reader,
+    workspace: String,
+    id: String,
+    /// What a report with no log gives as its source.
+    source: &'static str,
+    started_at: Time,
+    engine: Engine,
+    outputs: Option<Outputs>,
+}
+
+/// Judges the change from `base` to the working tree.
+pub fn verify(reader: &Reader, workspace: &str, base: &Base) -> Result<Report, String> {
+    let mut gate = Gate::open(reader, workspace, "verify");
+    gate.engine.take_change_from(base).inspect_err(|_| gate.abandon())?;
+    gate.make_runs(&Phase::Exit);
+    Ok(gate.close(None, EndReason::Completed.into()))
+}
+
+impl Gate {
+    /// An earlier run's files are gone from here on, so that nothing green is left if this one dies.
+    fn open(reader: &Reader, workspace: &str, source: &'static str) -> Self {
+        signals::catch();
+        let (reader, started_at) = (reader.clone().with_own_secrets(), now());
+        let id = format!("{source}-{started_at}-{}", std::process::id());
+        let output = &reader.options.output;
+        let mut outputs = output.enabled.is_on(false).then(|| Outputs::new(&id, Some(workspace), true));
+        if let Some(outputs) = &mut outputs {
+            outputs.begin(output);
+            outputs.discard_earlier(output);
+        }
+        let setup = Setup {
+            workspace: workspace.to_owned(),
+            options: reader.options.clone(),
+            secrets: reader.secrets.clone(),
+            host_folders: agents::homes(),
+            journal: None,
+        };
+        let engine = Engine::start(&setup, When::At(started_at), Author::User);
+        Self { reader, workspace: setup.workspace, id, source, started_at, engine, outputs }
+    }
+
+    fn make_runs(&mut self, phase: &Phase) {
+        while let Some(job) = signals::received().is_none().then(|| self.engine.next_run(phase)).flatten() {
+            self.engine.end_run(process::run(&job));
+        }
+    }
+
+    fn abandon(&mut self) {
+        self.outputs.iter_mut().for_each(|outputs| outputs.abandon(&self.reader.options.output));
+    }
+
+    /// The agent's log with all that was measured, or a session that stands in for it.
+    fn session(&mut self, log: Option<&Input>, ending: Option<&TurnEnding>) -> LoadedRun {
+        let read = log.map(|log| LoadedRun::read(&self.reader, log, Keep::ALL, None)).transpose();
+        let read = read.inspect_err(|error| crate::stderr::warn(&format_args!("the agent's log is left out: {error}")));
+        let mut run = read.ok().flatten().flatten().unwrap_or_else(|| self.stand_in(ending));
+        // The agent may have started in another folder, and what was measured is of this one.
+        run.root.header.cwd = Some(self.workspace.clone());
+        if let Some((turn, ending)) = run.root.turns.last_mut().zip(ending.filter(|ending| !ending.completed())) {
+            let has_own_cause = turn.end.as_ref().is_some_and(|(_, own)| !own.completed());
+            if !has_own_cause {
+                turn.end = Some((run.root.last_event.unwrap_or(turn.start), ending.clone()));
+            }
+        }
+        self.engine.look(When::At(now() + 1), Author::Agent);
+        self.engine.note_edits(run.subagents.iter().chain([&run.root]).flat_map(edited_paths));
+        run.root.watched = Some(self.engine.watched());
+        run
+    }
+
+    fn stand_in(&self, ending: Option<&TurnEnding>) -> LoadedRun {
+        let (id, cwd) = (self.id.clone(), Some(self.workspace.clone()));
+        let header = Header { id, cwd, created_at: Some(self.started_at), ..Header::default() };
+        let mut fold = Fold::new(header, Arc::clone(&self.reader.options), &self.reader.secrets, Keep::ALL);
+        let end = ending.map(|ending| ("turn/end", now(), Body::TurnEnd { turn: 1, ending: Box::new(ending.clone()) }));
+        for (seq, (name, time, body)) in
+            (0..).zip([("turn/start", self.started_at, Body::TurnStart { turn: 1 })].into_iter().chain(end))
+        {
+            fold.apply(Event { at: Stamp { seq, time }, width: 1, type_name: name.into(), row_hash: seq, body }, None);
+        }
+        let mut run = LoadedRun::of_fold(fold, self.source);
+        run.root.has_no_log = true;
+        run
+    }
+
+    /// What to tell an agent that is about to stop.
+    fn send_back(&mut self, log: Option<&Input>) -> Option<String> {
+        self.make_runs(&Phase::Stop);
+        let (loaded, options) = (self.session(log, None), &self.reader.options);
+        let run = Run::new(&loaded.root, &loaded.subagents, Liveness::Running);
+        Build::of(&run, options, &self.reader.secrets).send_back(options.gate.send_back, options.locale.language(None))
+    }
+
+    fn close(mut self, log: Option<&Input>, ending: TurnEnding) -> Report {
+        let ending = if signals::received().is_some() { EndReason::Aborted.into() } else { ending };
+        let loaded = self.session(log, Some(&ending));
+        let (report, options) = (loaded.report(&self.reader), &self.reader.options);
+        if let Some(outputs) = &mut self.outputs {
+            if options.output.ndjson {
+                loaded.streamed(&self.reader).for_each(|event| outputs.push_line(&json::text(&event, false)));
+            }
+            outputs.write(&options.output, &report, options.locale.language(None), true);
+            outputs.finish();
+        }
+        report
+    }
+}

@@ -1,0 +1,44 @@
+//! Signals that would end this process. They are noted, and passed on to the wrapped command.
+
+use std::sync::atomic::{AtomicI32, AtomicU32, Ordering::SeqCst};
+
+static RECEIVED: AtomicI32 = AtomicI32::new(0);
+static CHILD: AtomicU32 = AtomicU32::new(0);
+
+pub fn received() -> Option<i32> {
+    Some(RECEIVED.load(SeqCst)).filter(|signal| *signal != 0)
+}
+
+/// `None` once it has ended, since its id may be given to another.
+pub fn pass_on_to(child: Option<u32>) {
+    CHILD.store(child.unwrap_or(0), SeqCst);
+}
+
+/// Libraries call the handler that was there before, and Node's ends the process. So this replaces it.
+#[cfg(unix)]
+pub fn catch() {
+    extern "C" fn handle(signal: libc::c_int, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
+        RECEIVED.store(signal, SeqCst);
+        // SAFETY: the kernel gives a valid `info` under SA_SIGINFO, and these calls may be made in a handler.
+        unsafe {
+            // A terminal's Ctrl-C has no sender, and has reached the child already.
+            let is_from_terminal = (*info).si_pid() == 0 && libc::tcgetpgrp(0) == libc::getpgrp();
+            if let (child @ 1.., false) = (CHILD.load(SeqCst), is_from_terminal) {
+                libc::kill(child as libc::pid_t, signal);
+            }
+        }
+    }
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT] {
+        // SAFETY: all zeroes are a valid `sigaction`, and the handler does only what a handler may.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            (action.sa_sigaction, action.sa_flags) =
+                (handle as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART);
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+    }
+}
+
+/// A console's Ctrl-C ends each process by itself.
+#[cfg(not(unix))]
+pub fn catch() {}

@@ -1,0 +1,119 @@
+//! The gate around a command.
+
+use std::io;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::channel;
+
+use super::agents::Agent;
+use super::stop_hook::{Pipes, Stop};
+use super::{Gate, signals};
+use crate::engine::Phase;
+use crate::load::{Input, Reader};
+use crate::model::{EndReason, Failure, TurnEnding, When};
+use crate::options::GateSettings;
+use crate::report::Report;
+use crate::stderr::warn;
+use crate::workspace::now;
+
+/// At one stop a command may run twice in the workspace, and twice on a copy.
+const MOST_RUNS_AT_A_STOP: u64 = 4;
+const SECONDS_FOR_JUDGING: u64 = 600;
+
+enum News {
+    Stopping(Stop),
+    Exited(io::Result<ExitStatus>),
+}
+
+/// Fails only if the command cannot start, and then leaves no report.
+pub fn wrap(reader: &Reader, workspace: &str, words: &[String]) -> io::Result<Report> {
+    let mut gate = Gate::open(reader, workspace, "run");
+    gate.make_runs(&Phase::Start(When::At(gate.started_at)));
+    if signals::received().is_some() {
+        return Ok(gate.close(None, EndReason::Aborted.into()));
+    }
+    let (agent, settings) = (Agent::in_command(words), &reader.options.gate);
+    let hooked = agent.as_ref().filter(|_| settings.send_back > 0).and_then(|agent| {
+        with_hook(agent, words, settings)
+            .inspect_err(|cause| warn(&format_args!("the agent cannot be sent back: {cause}")))
+            .ok()
+    });
+    let began = now();
+    let mut child = start(hooked.as_ref().map_or(words, |(_, words)| words)).inspect_err(|_| gate.abandon())?;
+    signals::pass_on_to(Some(child.id()));
+    let (tell, news) = channel();
+    if let Some((pipes, _)) = &hooked {
+        let tell = tell.clone();
+        pipes.listen(move |stop| drop(tell.send(News::Stopping(stop))));
+    }
+    std::thread::spawn(move || {
+        let status = child.wait();
+        signals::pass_on_to(None);
+        tell.send(News::Exited(status))
+    });
+    let (mut named_log, mut sent_back, mut has_hook_come) = (None, 0, false);
+    let status = loop {
+        let stop = match news.recv().map_err(io::Error::other)? {
+            News::Exited(status) => break status?,
+            News::Stopping(stop) => stop,
+        };
+        has_hook_come = true;
+        named_log = named_log.or(stop.transcript_path.clone().filter(|log| log.is_file()));
+        let log = named_log.as_ref().and_then(|log| Input::file(log).ok());
+        // A new prompt has its own count.
+        sent_back *= u32::from(stop.stop_hook_active);
+        let message =
+            (sent_back < settings.send_back && !stop.is_not_the_end()).then(|| gate.send_back(log.as_ref())).flatten();
+        sent_back += u32::from(message.is_some());
+        hooked.iter().for_each(|(pipes, _)| pipes.answer(message.as_deref().map(Stop::block).unwrap_or_default()));
+    };
+    if hooked.is_some() && !has_hook_come && status.success() {
+        warn(
+            &"the agent never called our Stop hook, so it could not be sent back; the verdict does not depend on that",
+        );
+    }
+    gate.make_runs(&Phase::Exit);
+    let log = named_log.or_else(|| agent?.log_since(began, workspace)).and_then(|log| Input::file(&log).ok());
+    Ok(gate.close(log.as_ref(), ending_of(status)))
+}
+
+fn with_hook(agent: &Agent, words: &[String], settings: &GateSettings) -> Result<(Pipes, Vec<String>), String> {
+    let pipes = Pipes::make().map_err(|error| error.to_string())?;
+    let seconds =
+        u64::from(settings.verify_seconds) * MOST_RUNS_AT_A_STOP * settings.commands.len() as u64 + SECONDS_FOR_JUDGING;
+    let words = agent.with_hook(words, &pipes.command(), seconds, pipes.folder())?;
+    Ok((pipes, words))
+}
+
+fn start(words: &[String]) -> io::Result<Child> {
+    let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
+    Command::new(program)
+        .args(arguments)
+        .stdin(own(io::stdin())?)
+        .stdout(own(io::stdout())?)
+        .stderr(own(io::stderr())?)
+        .spawn()
+}
+
+/// Node marks its standard streams to be closed in a child, so the child gets duplicates.
+#[cfg(unix)]
+fn own(stream: impl std::os::fd::AsFd) -> io::Result<Stdio> {
+    stream.as_fd().try_clone_to_owned().map(Stdio::from)
+}
+
+#[cfg(not(unix))]
+fn own<T>(_: T) -> io::Result<Stdio> {
+    Ok(Stdio::inherit())
+}
+
+fn ending_of(status: ExitStatus) -> TurnEnding {
+    let code = match status.code() {
+        Some(0) => return EndReason::Completed.into(),
+        Some(code) => format!("exit code {code}"),
+        None => status.to_string(),
+    };
+    TurnEnding::failed(Failure {
+        message: format!("the command ended with {code}").as_str().into(),
+        code: Some(code),
+        status: None,
+    })
+}
