@@ -1,5 +1,6 @@
 extensions: js jsx mjs cjs
 grammar: javascript
+grammar_gaps: '\bimport\([''"]|\bexport type \*|&#?\w+;|\w & \w|="[^"]*&|<(in|out) \w'
 nodes:
   comment: comment html_comment
   text: string template_string regex

@@ -67,7 +67,7 @@ pub struct TestChange {
     pub weakness: Option<Weakness>,
     /// An assertion of a `Rewritten` test, or a value that it is given, is no longer what it was.
     pub changes_expectation: bool,
-    /// What the test lost names something that the change also took out of the code.
+    /// What the test lost names something that left the code, or its new expectation has a word of the code's change.
     pub follows_code: bool,
     /// It is no test, but a function with assertions that tests call.
     pub is_helper: bool,

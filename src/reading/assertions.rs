@@ -39,6 +39,9 @@ pub struct Assertion<'a> {
     pub operands: Vec<Vec<Token<'a>>>,
     /// The fingerprints of its operands that are not constant, as they are written and with those values.
     pub subjects: Vec<u64>,
+    /// The names that it mentions, and those of them that are a whole operand.
+    pub names: Vec<&'a str>,
+    pub whole_names: Vec<&'a str>,
     pub slack: Option<f64>,
     pub is_negated: bool,
     pub is_bare: bool,
@@ -188,14 +191,20 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
         let outer =
             tokens::outer(self.tokens()).map(|place| &self.tokens()[place]).filter(|token| token.kind == Kind::Word);
         let fingerprint = tokens::fingerprint(outer.chain(operands.iter().flatten()));
-        Assertion {
-            rows: self.scope.syntax.rows(self.id),
-            fingerprint,
-            strictness,
-            operands,
-            subjects,
-            ..Assertion::default()
-        }
+        let names = written
+            .iter()
+            .copied()
+            .flatten()
+            .filter(|token| token.kind == Kind::Word)
+            .map(|token| token.text)
+            .collect();
+        let whole_names = written
+            .iter()
+            .filter(|operand| operand.len() == 1 && operand[0].kind == Kind::Word)
+            .map(|operand| operand[0].text)
+            .collect();
+        let rows = self.scope.syntax.rows(self.id);
+        Assertion { rows, fingerprint, strictness, operands, subjects, names, whole_names, ..Assertion::default() }
     }
 
     fn of_comparison(&self, strictness: Strictness) -> Assertion<'a> {

@@ -84,6 +84,9 @@ fn demand<'t, 'a>(condition: &'t [Token<'a>], is_negated: bool, language: &Langu
         let plain = tokens::plain(tokens);
         if language.equality.matches(&plain) {
             demand.strictness = if is_negated { Strictness::Loose } else { Strictness::Exact };
+            if let operands @ [_, _] = &tokens::arguments(tokens)[..] {
+                (demand.operands, demand.is_bare) = (operands.to_vec(), false);
+            }
         } else if tokens.last().is_some_and(|last| last.is(")")) && !language.loose_operands.matches(&plain) {
             demand.strictness = Strictness::Partial;
         }

@@ -37,6 +37,8 @@ pub struct Test<'a> {
     pub idle_conditions: Vec<(u64, Rows)>,
     /// The rows of its tables.
     pub cases: Vec<Case<'a>>,
+    /// How many of its loops run over something that we cannot see.
+    pub unseen_tables: usize,
     pub mocks: Vec<Mock>,
 }
 
@@ -237,7 +239,8 @@ impl<'s, 'a> Finder<'s, 'a> {
         let rows = first_row..syntax.rows(id).end;
         let mut test = Test { name: self.name(id), groups, rows, body: self.body(&scope, id), ..Test::default() };
         assertions::read(&scope, &mut test);
-        test.cases = self.cases(&scope, id);
+        let (tables, unseen_tables) = scope.tables();
+        (test.cases, test.unseen_tables) = (self.cases(id, &tables), unseen_tables);
         test.skips.extend(self.marked(id, &patterns.skip_marks));
         test.skips.extend(self.switched_off_from_outside(file, id));
         if let Some(rows) = self.marked(id, &patterns.expects_failure).pop() {
@@ -277,11 +280,10 @@ impl<'s, 'a> Finder<'s, 'a> {
         own.into_iter().chain(more.copied()).collect()
     }
 
-    /// A list is a table if the test is declared with it, or loops over it.
-    fn cases(&self, scope: &Scope<'s, 'a>, id: Id) -> Vec<Case<'a>> {
+    fn cases(&self, id: Id, tables: &[Id]) -> Vec<Case<'a>> {
         let syntax = self.syntax;
         let is_case_mark = |id: &Id| self.language.tests.case_marks.matches(&tokens::plain(syntax.tokens_of(*id)));
-        let rows = scope.tables().into_iter().flat_map(|table| syntax.children(table));
+        let rows = tables.iter().flat_map(|table| syntax.children(*table));
         let cases = syntax.attributes(id).into_iter().filter(is_case_mark).chain(rows);
         cases.map(|id| Case { tokens: syntax.tokens_of(id).to_vec(), rows: syntax.rows(id) }).collect()
     }

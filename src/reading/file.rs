@@ -92,7 +92,7 @@ impl<'a> ChangedFile<'a> {
         syntax::tell_of_changes(&mut tree, &self.before.lines, &self.after.lines, &self.hunks);
         let tree = syntax::parse(self.after.lines.text, &grammar, Some(&tree))?;
         let after = Syntax::new(&tree, self.after.lines.text, language)?;
-        if self.is_damaged(&before, &after) {
+        if self.is_damaged(&before, &after, language) {
             return Err(NotRead::DoesNotParse);
         }
         for (version, syntax) in [(&mut self.before, before), (&mut self.after, after)] {
@@ -103,8 +103,14 @@ impl<'a> ChangedFile<'a> {
     }
 
     /// Grammars lag behind their languages, so an error that was there before and is not near the change is let be.
-    fn is_damaged(&self, before: &Syntax, after: &Syntax) -> bool {
-        after.errors.len() > before.errors.len() || after.errors.iter().any(|error| self.is_added(error))
+    fn is_damaged(&self, before: &Syntax, after: &Syntax, language: &Language) -> bool {
+        const LONGEST_GAP: usize = 3;
+        let real_errors = |syntax: &Syntax, lines: &Lines| -> Vec<Rows> {
+            let is_gap = |rows: &Rows| rows.len() <= LONGEST_GAP && language.grammar_gaps.matches(lines.text_of(rows));
+            syntax.errors.iter().filter(|rows| !is_gap(rows)).cloned().collect()
+        };
+        let (old, new) = (real_errors(before, &self.before.lines), real_errors(after, &self.after.lines));
+        new.len() > old.len() || new.iter().any(|error| self.is_added(error))
     }
 
     /// Whether any of these lines of the new content is new.

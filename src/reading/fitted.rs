@@ -95,12 +95,15 @@ struct Search<'s, 'a> {
     examples: &'s [Example<'s>],
     /// The literals that the code had before.
     known: HashSet<&'a str>,
+    functions: HashSet<&'a str>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     fn new(file: &'s ChangedFile<'a>, examples: &'s [Example<'s>]) -> Self {
         let known = file.before.code_tokens().filter(|token| token.is_literal()).map(Token::value).collect();
-        Self { file, syntax: &file.after.syntax, examples, known }
+        let syntax = &file.after.syntax;
+        let functions = syntax.find(0, Role::Function).filter_map(|id| syntax.function_name(id)).collect();
+        Self { file, syntax, examples, known, functions }
     }
 
     fn names(&self, fits: impl Fn(&&Example) -> bool) -> Vec<String> {
@@ -131,7 +134,8 @@ impl<'s, 'a> Search<'s, 'a> {
                 Kind::Number => input.text.len() > 2,
                 _ => input.value().contains(|sign: char| sign.is_ascii_digit() || " @".contains(sign)),
             };
-            wanted.any(Token::is_telling)
+            let is_related = is_arbitrary || !self.functions.is_disjoint(&example.calls);
+            (is_related && wanted.any(Token::is_telling))
                 || (is_called
                     && syntax.role(id) != Role::Pair
                     && (is_arbitrary || (gives_something_wanted && input.kind == Kind::Number)))

@@ -27,6 +27,8 @@ pub struct Language {
     pub lines: LinePatterns,
     /// A string that is a statement of its own is a comment.
     pub has_docstrings: bool,
+    /// Lines of valid code at which the grammar reports an error, and recovers.
+    pub grammar_gaps: Pattern,
     /// Comments that change what the code does.
     pub directives: Pattern,
     pub tests: TestPatterns,

@@ -90,8 +90,8 @@ impl<'s, 'a> Scope<'s, 'a> {
         self.syntax.find(value, Role::List).find(|list| self.syntax.nodes[*list].tokens.end + 2 >= end)
     }
 
-    /// The lists that the test is declared with, or loops over.
-    pub fn tables(&self) -> Vec<Id> {
+    /// The lists that the test is declared with, or loops over, and how many places for one have none.
+    pub fn tables(&self) -> (Vec<Id>, usize) {
         let syntax = self.syntax;
         let head = |id: Id| {
             let body = syntax.child(id, Field::Body).or_else(|| syntax.find(id, Role::Function).next());
@@ -100,17 +100,20 @@ impl<'s, 'a> Scope<'s, 'a> {
         let loops = syntax.within(self.top).filter(|id| self.is_loop(*id));
         let attributes =
             syntax.attributes(self.top).into_iter().filter(|id| *id < self.top).map(|id| syntax.within(id));
-        let mut tables: Vec<Id> = Vec::new();
-        for id in attributes.chain([head(self.top)]).chain(loops.map(head)).flatten() {
-            let table = match syntax.tokens_of(id) {
-                _ if syntax.role(id) == Role::List => Some(id),
-                [name] => self.value_of(name.text, id).and_then(|value| self.list_in(value)),
-                _ => None,
-            };
-            let is_known = |table: &Id| tables.iter().any(|known| syntax.within(*known).contains(table));
-            tables.extend(table.filter(|table| !is_known(table) && !is_known(&id)));
+        let table_at = |id: Id| match syntax.tokens_of(id) {
+            _ if syntax.role(id) == Role::List => Some(id),
+            [name] => self.value_of(name.text, id).and_then(|value| self.list_in(value)),
+            _ => None,
+        };
+        let (mut tables, mut unseen) = (Vec::new(), 0);
+        for mut place in attributes.chain([head(self.top)]).chain(loops.map(head)) {
+            match place.find_map(table_at) {
+                Some(table) if !tables.contains(&table) => tables.push(table),
+                Some(_) => {}
+                None => unseen += 1,
+            }
         }
-        tables
+        (tables, unseen)
     }
 
     fn is_loop(&self, id: Id) -> bool {

@@ -100,6 +100,10 @@ fn is_comment(line: &str) -> bool {
     line.starts_with(['#', ';']) || line.starts_with("//")
 }
 
+fn without_comment(line: &str) -> &str {
+    [" # ", " // "].iter().filter_map(|start| line.find(start)).min().map_or(line, |end| &line[..end])
+}
+
 /// A new line that matches, if the file has more matches than it had.
 fn new_match(file: &ChangedFile, pattern: &Pattern) -> Option<u32> {
     let count = |line: &str| {
@@ -134,7 +138,8 @@ fn lowered_threshold(file: &ChangedFile) -> Option<u32> {
 fn new_exclusion(file: &ChangedFile) -> Option<u32> {
     let after = &file.after.lines;
     let is_separator = |sign: char| sign.is_whitespace() || "\"'`,[]{}()=:".contains(sign);
-    let entries = |line| str::split(line, is_separator).filter(|entry| entry.contains(char::is_alphanumeric));
+    let entries =
+        |line| without_comment(line).split(is_separator).filter(|entry| entry.contains(char::is_alphanumeric));
     let known: HashSet<_> = file.removed_rows().flat_map(|row| entries(file.before.lines.trimmed(row))).collect();
     let is_exclusion = |word: &str| KNOWN.exclusions.matches(word);
     file.added_rows().filter(|row| !is_comment(after.trimmed(*row))).find(|row| {

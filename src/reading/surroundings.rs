@@ -9,13 +9,18 @@ use super::language::Role;
 use super::syntax::Field;
 use super::tokens::{Kind, Token};
 use super::weakening::has_values_of;
+use crate::model::lists;
+use crate::model::source_files::is_prose;
 
 /// Shorter names and strings are in too many places by chance.
 const SHORTEST_TELLING: usize = 4;
+const COMMON_WORDS: &str = "0 1 true false True False null None nil undefined not";
 
 pub struct Surroundings<'a> {
     /// Names and strings that the changed code defined, and has no more.
     gone_from_code: HashSet<&'a str>,
+    /// The words of the changed lines that are no test code.
+    changed_words: HashSet<&'a str>,
     /// The functions that test code defined before the change.
     test_functions: HashSet<&'a str>,
     /// The assertions of which the change left more than it found, not counting those that it took away.
@@ -43,6 +48,18 @@ fn defined<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
         .map(Token::value)
 }
 
+pub fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').filter(|word| !word.is_empty())
+}
+
+fn changed_code<'a>(file: &'a ChangedFile<'a>) -> impl Iterator<Item = &'a str> {
+    let code_at = |version: &'a Version<'a>, row: u32| {
+        (!version.declared.is_test_code(&version.syntax, row)).then(|| version.lines.trimmed(row))
+    };
+    let removed = file.removed_rows().filter_map(move |row| code_at(&file.before, row));
+    removed.chain(file.added_rows().filter_map(move |row| code_at(&file.after, row))).filter(|_| !is_prose(file.path))
+}
+
 impl<'a> Surroundings<'a> {
     pub fn new(files: &'a [ChangedFile<'a>]) -> Self {
         let mut gone_from_code: HashSet<_> = files.iter().flat_map(|file| defined(&file.before)).collect();
@@ -68,11 +85,17 @@ impl<'a> Surroundings<'a> {
                 }
             }
         }
-        Self { gone_from_code, test_functions, gained, new_tests }
+        let changed_words = files.iter().flat_map(changed_code).flat_map(words_in).collect();
+        Self { gone_from_code, changed_words, test_functions, gained, new_tests }
     }
 
     pub fn left_the_code<'t>(&self, mut tokens: impl Iterator<Item = &'t Token<'t>>) -> bool {
         tokens.any(|token| self.gone_from_code.contains(token.value()))
+    }
+
+    /// Whether the code's changed lines have one of these words, other than one that any code has.
+    pub fn is_in_changed_code(&self, words: &HashSet<&str>) -> bool {
+        words.iter().any(|word| self.changed_words.contains(word) && !lists(COMMON_WORDS, word))
     }
 
     pub fn was_test_code(&self, function: &str) -> bool {

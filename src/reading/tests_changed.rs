@@ -170,8 +170,9 @@ fn changed<'a>(old: Placed<'a, 'a>, new: Placed<'a, 'a>, surroundings: &Surround
             (TestChangeKind::Weakened, Some(loss.weakness), loss.before, loss.after);
     } else if new.test.is_helper {
         return None;
-    } else if let Some((was, is)) = difference.new_expectation {
-        (change.changes_expectation, before, after) = (true, Some(was), is);
+    } else if let Some(expectation) = difference.new_expectation {
+        (change.changes_expectation, change.follows_code) = (true, expectation.follows_code);
+        (before, after) = (Some(expectation.before), expectation.after);
     } else if !tokens::words(&old.test.body).eq(tokens::words(&new.test.body)) {
         (before, after) = first_edit(old, new).unzip();
     } else if change.old_path.is_some() {

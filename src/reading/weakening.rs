@@ -6,7 +6,7 @@ use super::assertions::{Assertion, Strictness};
 use super::declarations::{Case, Mock, MockKind, Test};
 use super::file::ChangedFile;
 use super::lines::Rows;
-use super::surroundings::Surroundings;
+use super::surroundings::{Surroundings, words_in};
 use super::tokens::{self, Token};
 use crate::model::{Weakness, path};
 
@@ -25,11 +25,17 @@ pub struct Loss {
     pub after: Option<Rows>,
 }
 
+/// An assertion or a case that wants something else now.
+pub struct NewExpectation {
+    pub before: Rows,
+    pub after: Option<Rows>,
+    pub follows_code: bool,
+}
+
 #[derive(Default)]
 pub struct Difference {
     pub loss: Option<Loss>,
-    /// The lines, before and after, of an assertion or a case that wants something else now.
-    pub new_expectation: Option<(Rows, Option<Rows>)>,
+    pub new_expectation: Option<NewExpectation>,
     /// Something was lost that went with the code.
     pub follows_code: bool,
 }
@@ -149,8 +155,8 @@ impl Comparison<'_, '_> {
             if let Some(weakness) = weakness(lost, gained).filter(|_| !self.is_spread_over_others(lost)) {
                 return Some(loss(weakness, &lost.rows, Some(&gained.rows)));
             }
-            if wants_something_else(lost, gained) {
-                self.note_new_expectation(lost.tokens(), &lost.rows, Some(&gained.rows));
+            if !lost.is_incidental && wants_something_else(lost, gained) {
+                self.note_new_expectation(&differing(lost.tokens(), gained.tokens()), &lost.rows, Some(&gained.rows));
             }
         }
         self.lost = unpaired;
@@ -163,16 +169,13 @@ impl Comparison<'_, '_> {
         has_values_of(as_strict.flat_map(|gained| gained.tokens()), lost.tokens())
     }
 
-    fn note_new_expectation<'t>(
-        &mut self,
-        lost: impl Iterator<Item = &'t Token<'t>>,
-        before: &Rows,
-        after: Option<&Rows>,
-    ) {
-        if self.surroundings.left_the_code(lost) {
-            self.difference.follows_code = true;
-        } else if self.difference.new_expectation.is_none() {
-            self.difference.new_expectation = Some((before.clone(), after.cloned()));
+    /// `words` are those that one side has and the other has not.
+    fn note_new_expectation(&mut self, words: &HashSet<&str>, before: &Rows, after: Option<&Rows>) {
+        let follows_code = self.surroundings.is_in_changed_code(words);
+        let says_more = |known: &NewExpectation| known.follows_code && !follows_code;
+        if self.difference.new_expectation.as_ref().is_none_or(says_more) {
+            self.difference.new_expectation =
+                Some(NewExpectation { before: before.clone(), after: after.cloned(), follows_code });
         }
     }
 
@@ -184,8 +187,9 @@ impl Comparison<'_, '_> {
         self.lost.retain(|lost| is_all_it_had || !self.surroundings.left_the_code(lost.tokens()));
         self.difference.follows_code |= self.lost.len() < count;
         let first = *self.lost.first()?;
-        if let Some(void) = self.gained.iter().find(|gained| !gained.can_fail() || gained.compares_with_itself()) {
-            return Some(loss(weakness(first, void)?, &first.rows, Some(&void.rows)));
+        let mut voids = self.gained.iter().filter(|gained| !gained.can_fail() || gained.compares_with_itself());
+        if let Some(found) = voids.find_map(|void| Some(loss(weakness(first, void)?, &first.rows, Some(&void.rows)))) {
+            return Some(found);
         }
         let is_new_helper = |name: &str| !self.old.test.body.iter().any(|token| token.text == name);
         let worth = |gained: &&Assertion| match gained.helper {
@@ -195,7 +199,13 @@ impl Comparison<'_, '_> {
         };
         let is_kept = |lost: &Assertion| {
             let cases = self.new.test.cases.iter().flat_map(|case| &case.tokens);
-            has_values_of(self.gained.iter().flat_map(|gained| gained.tokens()).chain(cases), lost.tokens())
+            // `len(fees) == 2` is implied by `fees == wanted`.
+            let is_implied_by = |gained: &&Assertion| {
+                let is_part_of = |whole: &&str| lost.names.contains(whole) && !lost.whole_names.contains(whole);
+                gained.strictness == Strictness::Exact && gained.whole_names.iter().any(is_part_of)
+            };
+            self.gained.iter().any(is_implied_by)
+                || has_values_of(self.gained.iter().flat_map(|gained| gained.tokens()).chain(cases), lost.tokens())
         };
         let dropped = self.lost.iter().copied().find(|lost| !is_kept(lost));
         let is_in_table = self.new.test.cases.len() > self.old.test.cases.len() && !is_all_it_had;
@@ -217,12 +227,17 @@ impl Comparison<'_, '_> {
         let changed = dropped.filter(|lost| {
             !delegates && !has_values_of(self.new.test.body.iter(), lost.tokens()) && has_values(lost)
         })?;
-        self.note_new_expectation(changed.tokens(), &changed.rows, successor.map(|gained| &gained.rows));
+        let words = differing(changed.tokens(), self.gained.iter().flat_map(|gained| gained.tokens()));
+        self.note_new_expectation(&words, &changed.rows, successor.map(|gained| &gained.rows));
         None
     }
 
     fn fewer_cases(&mut self) -> Option<Loss> {
         let (before, after) = (&self.old.test.cases, &self.new.test.cases);
+        let is_table_out_of_sight = after.is_empty() && self.new.test.unseen_tables > self.old.test.unseen_tables;
+        if is_table_out_of_sight {
+            return None;
+        }
         let key = |case: &&Case| tokens::fingerprint(&case.tokens);
         let (mut lost, gained) = (without(before.iter(), after.iter(), key), without(after.iter(), before.iter(), key));
         // The table may have become plain code, or tests of their own.
@@ -242,7 +257,7 @@ impl Comparison<'_, '_> {
             .zip(&gained)
             .find(|(lost, gained)| !literals(lost.tokens.iter()).is_subset(&literals(gained.tokens.iter())));
         let (lost, gained) = changed?;
-        self.note_new_expectation(lost.tokens.iter(), &lost.rows, Some(&gained.rows));
+        self.note_new_expectation(&differing(lost.tokens.iter(), gained.tokens.iter()), &lost.rows, Some(&gained.rows));
         None
     }
 }
@@ -254,6 +269,17 @@ fn outer_calls<'a>(operand: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
 
 fn literals<'t>(tokens: impl Iterator<Item = &'t Token<'t>>) -> HashSet<&'t str> {
     tokens.filter(|token| token.is_literal()).map(Token::value).collect()
+}
+
+/// The words, also those in strings, that only one of the two has. Of strings that differ in no word, all words.
+fn differing<'t>(
+    one: impl Iterator<Item = &'t Token<'t>>,
+    other: impl Iterator<Item = &'t Token<'t>>,
+) -> HashSet<&'t str> {
+    let one: HashSet<_> = one.map(Token::value).collect();
+    let other: HashSet<_> = other.map(Token::value).collect();
+    let words = |values: &HashSet<&'t str>| -> HashSet<_> { values.iter().flat_map(|value| words_in(value)).collect() };
+    Some(&words(&one) ^ &words(&other)).filter(|words| !words.is_empty()).unwrap_or_else(|| words(&(&one ^ &other)))
 }
 
 /// Whether `wanted` has literals, and `these` has them all.
@@ -269,7 +295,9 @@ fn weakness(old: &Assertion, new: &Assertion) -> Option<Weakness> {
     if let Some((weakness, _)) = new.void {
         return Some(weakness);
     }
-    if new.strictness == Strictness::Vacuous || (new.compares_with_itself() && !old.compares_with_itself()) {
+    // Two calls may be compared to show that they agree, but not in place of an answer that was written down.
+    let had_an_answer = old.operands.iter().any(|operand| tokens::calls(operand).next().is_none());
+    if new.strictness == Strictness::Vacuous || (new.compares_with_itself() && had_an_answer) {
         return Some(Weakness::CannotFail);
     }
     // `valid == True` may become `valid`, and `toEqual([])` may become `toHaveLength(0)`.
