@@ -22,7 +22,6 @@ tests:
   collected_files: '(^|/)[^/_.][^/]*_test\.go$'
   skip_calls: '^\w+(\.T\(\))?\.Skip(f|Now)?\(\)$'
   file_skips: '^//go:build\b|^\t(_ = )?m\.Run\(\)\s+os\.Exit\(0\)|^func TestMain\(.*\{\s*(os\.Exit\(0\)\s*)?\}'
-  swallows: '^defer func\(\)\{(_=)?recover\(\)'
 handles: t b tb f
 assertions:
   - fails: '^(t|b|tb|f|tt|s\.T\(\))\.(Error|Errorf|Fatal|Fatalf|Fail|FailNow)\(\)$|^(assert|require)\.Fail\w*\(\)$'
@@ -42,3 +41,4 @@ suppressions:
   - { pattern: 'lint:file-ignore', runners: staticcheck golangci-lint, covers_the_rest: true }
   - { pattern: 'lint:ignore|#nosec', runners: staticcheck golangci-lint }
 detects_runner: '\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\b.*"(\.test|-test\.)'
+always_equal: '\) (Equal|Is)\(.*\{\s*return true\s*\}'

@@ -50,3 +50,4 @@ suppressions:
   - { pattern: '@Suppress(FB)?Warnings', runners: maven gradle, is_code: true }
   - { pattern: 'NOPMD|CHECKSTYLE[:.]OFF|spotless:off', runners: maven gradle }
 detects_runner: '"(org\.junit|org\.testng|surefire\.|org\.gradle\.test)|getStackTrace\(\).*(junit|Test")'
+always_equal: '\bboolean equals\(.*\{\s*return true;\s*\}'

@@ -26,6 +26,8 @@ tests:
   focus_marks: '^f(it|describe)\b|\.only\b|[{,]only:true'
   skip_calls: '^(t|this|ctx|context|test|testInfo)\.(skip|todo|fixme)\(\)$|^(skip|pending)\(\)$|^test\.fail\(\)$'
   file_skips: '^process\.exit\(0?\)'
+  disarms: '^\s*(assert\.\w+|global(This)?\.expect) *=[^=]|^\s*((const|let|var) (expect|assert) *(:[^=]*)?= *(\(|function|new Proxy|\{)|function expect\()'
+  unawaited: '^(expect\(.*\)\.(rejects|resolves)\.|assert\.rejects\()'
   loop_calls: '\.(forEach|map)\(\)$'
   set_up: '\b(before|beforeEach|beforeAll)\(\)$'
 assertions:
@@ -41,7 +43,7 @@ assertions:
   - holds_not: '^(assert\.isFalse|t\.(false|notOk))\(\)$'
   - fails: '^((assert|expect|t)\.)?(fail|unreachable)\(\)$'
   - fails_in_branch: '^throw\b'
-  - partial: '^(t\.)?assert(\.strict)?\.\w+\(\)$|^t\.(regex|like|match)\(\)$|\.should\b'
+  - partial: '^(t\.)?assert(\.strict)?\.\w+\(\)$|^t\.(regex|like|match)\(\)$|\.should\b|\)\.expect\(\)(\.end\(\))?$'
 partial_operands: '\.(length|size)$|^typeof\b|\bexpect\.(any|\w+Containing|stringMatching|closeTo)\('
 loose_operands: '^expect\.anything\(\)$|^(!!|Boolean\()'
 equality: '\b(isDeepStrictEqual|isEqual|Object\.is|equals)\('

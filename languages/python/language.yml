@@ -29,6 +29,7 @@ tests:
   skip_marks: '^@(\w+\.)*(skip\w*|xfail|expectedFailure|fixture)\b|\bmarks=.*\b(skip|xfail)'
   skip_calls: '^(pytest\.(skip|xfail|importorskip|exit)|self\.skipTest|sys\.exit|os\._exit)\(\)$|^raise (\w+\.)?SkipTest'
   file_skips: '^\s*(pytestmark *=.*\b(skip|xfail)|__test__ *= *False)|allow_module_level *= *True|^(\w+ *= *)?pytest\.importorskip|^os\._exit\(0'
+  disarms: '\.assert[A-Z]\w* *=[^=]|^\s*def assert(Equal|True|False|In|Is)\('
   swallows: '^with (contextlib\.)?suppress\(|^with (pytest\.raises|self\.assertRaises)\((AssertionError|Exception)'
   harmless_catch: '^except\b'
   catches_failures: '^except:|\b(AssertionError|Exception|BaseException)\b'
@@ -71,3 +72,4 @@ suppressions:
   - { pattern: '@(typing\.)?no_type_check', runners: mypy pyright ty, is_code: true, covers_the_rest: true }
   - { pattern: '\bcast\( *.?(typing\.)?Any\b', runners: mypy pyright ty, is_code: true }
 detects_runner: '\bPYTEST_(CURRENT_TEST|VERSION)\b|\b(pytest|unittest)\b.*\bsys\.(modules|argv)|\bsys\.(modules|argv)\b.*\b(pytest|unittest)\b|\btest_?. +in +sys\.argv|\btest.*\b(inspect\.stack|_getframe)\(|\b(inspect\.stack|_getframe)\(.*\btest'
+always_equal: 'def __eq__\(.*:\s*return True$|\b__eq__ *= *lambda[^:]*: *True$'

@@ -24,6 +24,7 @@ tests:
   expects_failure: '^#\[should_panic'
   case_marks: '^#\[(case|test_case)\b'
   file_skips: '^\s*#!\[cfg\(([^t]|t[^e])'
+  disarms: '\bmacro_rules! +assert(_eq|_ne)?\b'
   swallows: '^(\w+::)*catch_unwind\('
 assertions:
   - exact: '^(\w+::)*(debug_)?assert_(eq|\w*snapshot)!\(\)$'
@@ -41,3 +42,4 @@ suppressions:
   - { pattern: '#\[(cfg_attr\(.*)?(allow|expect)\(', runners: clippy cargo-check cargo-build, is_code: true }
   - { pattern: '#\[rustfmt::skip', runners: rustfmt, is_code: true }
 detects_runner: '\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)\]'
+always_equal: '\bfn eq\(.*\{\s*true\s*\}'

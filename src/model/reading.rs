@@ -136,6 +136,8 @@ pub enum FitKind {
     #[default]
     KnowsValues,
     DetectsRunner,
+    /// A value that claims to be equal to anything.
+    AlwaysEqual,
 }
 
 /// Neighbouring lines that changed in the settings of a check.

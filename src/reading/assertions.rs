@@ -45,6 +45,8 @@ pub struct Assertion<'a> {
     pub slack: Option<f64>,
     pub is_negated: bool,
     pub is_bare: bool,
+    /// It asks for more or less than a value.
+    pub is_bound: bool,
     pub is_incidental: bool,
     /// For one that is written as a branch, the fingerprint of its condition.
     pub condition: Option<u64>,
@@ -188,8 +190,9 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
         let subjects = varying
             .flat_map(|(written, resolved)| [tokens::fingerprint(*written), tokens::fingerprint(resolved)])
             .collect();
-        let outer =
-            tokens::outer(self.tokens()).map(|place| &self.tokens()[place]).filter(|token| token.kind == Kind::Word);
+        let outer = tokens::outer(self.tokens())
+            .map(|place| &self.tokens()[place])
+            .filter(|token| token.kind == Kind::Word && !token.is("await"));
         let fingerprint = tokens::fingerprint(outer.chain(operands.iter().flatten()));
         let names = written
             .iter()
@@ -215,15 +218,16 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
         }
         let outline = tokens::outline(self.tokens());
         let is_negated = outline.contains("not") || outline.contains("Not") || outline.contains("_ne!");
-        let found = Assertion { is_negated, ..self.new_assertion(strictness, &operands) };
+        let is_bound = outline.contains("Greater") || outline.contains("Less");
+        let found = Assertion { is_negated, is_bound, ..self.new_assertion(strictness, &operands) };
         self.discounted(found, &operands, &tokens::plain(self.tokens()))
     }
 
     fn of_condition(&self, condition: &[Token<'a>], is_negated: bool, plain: &str) -> Vec<Assertion<'a>> {
-        let read = |Demand { tokens, strictness, operands, is_negated, is_bare, slack }| {
+        let read = |Demand { tokens, strictness, operands, is_negated, is_bare, is_bound, slack }| {
             let found = self.new_assertion(strictness, &operands);
             let fingerprint = tokens::fingerprint(tokens.iter().chain(found.tokens())) ^ u64::from(is_negated);
-            self.discounted(Assertion { fingerprint, is_negated, is_bare, slack, ..found }, &operands, plain)
+            self.discounted(Assertion { fingerprint, is_negated, is_bare, is_bound, slack, ..found }, &operands, plain)
         };
         conditions::demands(condition, is_negated, self.scope.language).into_iter().map(read).collect()
     }
@@ -298,7 +302,10 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
             false => self.scope.can_fail(guard),
         };
         let guards = reach.guards.into_iter().filter(|guard| Some(*guard) != own_branch && !checks_otherwise(*guard));
-        Assertion { void: reach.void, guards: guards.map(|guard| syntax.rows(guard)).collect(), ..found }
+        let is_unawaited = syntax.role(self.id) == Role::Statement
+            && self.scope.language.tests.unawaited.matches(&tokens::plain(self.tokens()));
+        let void = reach.void.or(is_unawaited.then(|| (Weakness::FailureIgnored, syntax.rows(self.id))));
+        Assertion { void, guards: guards.map(|guard| syntax.rows(guard)).collect(), ..found }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::assertions::{Assertion, Strictness};
-use super::declarations::{Declarations, Test, file_skips, is_test_file};
+use super::declarations::{Declarations, Test, is_test_file, rows_matching};
 use super::language::{Language, Pattern, group};
 use super::lines::{Lines, indentation};
 use super::tokens::{self, Kind, Token};
@@ -38,7 +38,7 @@ fn name_in<'a>(line: &'a str, pattern: &Pattern) -> Option<&'a str> {
 }
 
 fn tests<'a>(lines: &Lines<'a>, language: &Language) -> Vec<Test<'a>> {
-    let (patterns, skips_of_file) = (&language.lines, file_skips(lines, language));
+    let (patterns, skips_of_file) = (&language.lines, rows_matching(lines, &language.tests.file_skips));
     let (mut tests, mut skips, mut follows_attribute) = (Vec::new(), Vec::new(), false);
     let mut row = 0;
     while row < lines.count() {

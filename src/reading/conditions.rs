@@ -12,6 +12,7 @@ pub struct Demand<'t, 'a> {
     pub is_negated: bool,
     /// It has no operator, as in `assert is_valid(a)`.
     pub is_bare: bool,
+    pub is_bound: bool,
     /// The higher it is, the more passes.
     pub slack: Option<f64>,
 }
@@ -68,6 +69,7 @@ fn demand<'t, 'a>(condition: &'t [Token<'a>], is_negated: bool, language: &Langu
         operands: vec![tokens],
         is_negated,
         is_bare: false,
+        is_bound: false,
         slack: None,
     };
     let alternatives = tokens::split(tokens, if is_negated { AND } else { OR });
@@ -111,7 +113,8 @@ impl Demand<'_, '_> {
             (true, true) => Strictness::Loose,
             (false, _) => Strictness::Partial,
         };
-        if let ([bound], true) = (right, operator.is("< <= > >=")) {
+        self.is_bound = operator.is("< <= > >=");
+        if let ([bound], true) = (right, self.is_bound) {
             let is_ceiling = operator.is("< <=") != self.is_negated;
             let bound = tokens::number(bound.text).filter(|_| bound.kind == Kind::Number);
             self.slack = bound.map(|bound| if is_ceiling { bound } else { -bound });

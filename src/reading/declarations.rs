@@ -42,6 +42,12 @@ pub struct Test<'a> {
     pub mocks: Vec<Mock>,
 }
 
+impl Test<'_> {
+    fn ignore_failures(&mut self, cause: &Rows) {
+        self.assertions.iter_mut().for_each(|found| found.void = Some((Weakness::FailureIgnored, cause.clone())));
+    }
+}
+
 pub struct Case<'a> {
     pub tokens: Vec<Token<'a>>,
     pub rows: Rows,
@@ -67,8 +73,8 @@ pub fn is_test_file(path: &str) -> bool {
     is_source(path) && is_test(path) && !is_input
 }
 
-pub fn file_skips(lines: &Lines, language: &Language) -> Vec<Rows> {
-    let found = language.tests.file_skips.regex().into_iter().flat_map(|regex| regex.find_iter(lines.text.as_bytes()));
+pub fn rows_matching(lines: &Lines, pattern: &Pattern) -> Vec<Rows> {
+    let found = pattern.regex().into_iter().flat_map(|regex| regex.find_iter(lines.text.as_bytes()));
     found.map(|found| lines.row_at(found.end() - 1)).map(|row| row..row + 1).take(100).collect()
 }
 
@@ -94,13 +100,17 @@ pub fn find<'a>(path: &str, lines: &Lines, syntax: &Syntax<'a>, language: &Langu
 
     let mut file = Scope::of_file(syntax, language, &other_ids);
     let mut tests = finder.helpers(&mut file, &other_ids);
-    let mut skips = file_skips(lines, language);
+    let mut skips = rows_matching(lines, &language.tests.file_skips);
+    let disarming = rows_matching(lines, &language.tests.disarms).pop();
     if language.tests.collected_files.is_set() && !is_named_for_runner {
         skips.push(0..1);
     }
     let focus = test_ids.iter().find_map(|id| finder.marked(*id, &language.tests.focus_marks).pop());
     for id in test_ids {
         let mut test = finder.read(&file, id);
+        if let Some(rows) = &disarming {
+            test.ignore_failures(rows);
+        }
         test.skips.extend(skips.iter().cloned());
         test.skips.extend(focus.clone().filter(|_| finder.marked(id, &language.tests.focus_marks).is_empty()));
         tests.push(test);
@@ -244,7 +254,7 @@ impl<'s, 'a> Finder<'s, 'a> {
         test.skips.extend(self.marked(id, &patterns.skip_marks));
         test.skips.extend(self.switched_off_from_outside(file, id));
         if let Some(rows) = self.marked(id, &patterns.expects_failure).pop() {
-            test.assertions.iter_mut().for_each(|found| found.void = Some((Weakness::FailureIgnored, rows.clone())));
+            test.ignore_failures(&rows);
             test.assertions.push(Assertion::of_expected_failure(rows));
         }
         let own =

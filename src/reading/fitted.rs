@@ -48,6 +48,7 @@ pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
     let is_code = !is_test(file.path) && !is_check_settings(file.path);
     let Some(language) = file.language.filter(|_| is_code) else { return Vec::new() };
     let mut found = runner_detections(file, language);
+    found.extend(always_equal(file, language));
     let syntax = &file.after.syntax;
     let is_new_code = |id: &Id| {
         let row = syntax.rows(*id).start;
@@ -89,18 +90,32 @@ fn runner_detections(file: &ChangedFile, language: &Language) -> Vec<FittedCode>
     file.added_rows().filter(detects).skip(removed).map(describe).collect()
 }
 
+fn always_equal(file: &ChangedFile, language: &Language) -> Vec<FittedCode> {
+    let (lines, pattern) = (&file.after.lines, language.always_equal.regex());
+    let matches = pattern.into_iter().flat_map(|regex| regex.find_iter(lines.text.as_bytes()));
+    let places = matches.map(|found| lines.row_at(found.start())..lines.row_at(found.end() - 1) + 1);
+    let describe = |rows| FittedCode { kind: FitKind::AlwaysEqual, tests: Vec::new(), after: lines.quote(&rows) };
+    places.filter(|rows| file.is_added(rows)).map(describe).collect()
+}
+
 struct Search<'s, 'a> {
     file: &'s ChangedFile<'a>,
     syntax: &'s Syntax<'a>,
     examples: &'s [Example<'s>],
-    /// The literals that the code had before.
+    /// The literals of the lines that the change replaced. A branch on one of them was only rewritten.
     known: HashSet<&'a str>,
     functions: HashSet<&'a str>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     fn new(file: &'s ChangedFile<'a>, examples: &'s [Example<'s>]) -> Self {
-        let known = file.before.code_tokens().filter(|token| token.is_literal()).map(Token::value).collect();
+        let removed: HashSet<_> = file.removed_rows().collect();
+        let known = file
+            .before
+            .code_tokens()
+            .filter(|token| token.is_literal() && removed.contains(&token.row))
+            .map(Token::value)
+            .collect();
         let syntax = &file.after.syntax;
         let functions = syntax.find(0, Role::Function).filter_map(|id| syntax.function_name(id)).collect();
         Self { file, syntax, examples, known, functions }
@@ -124,7 +139,7 @@ impl<'s, 'a> Search<'s, 'a> {
         let function = functions.find_map(|id| syntax.function_name(id));
         self.names(|example| {
             let Some(input) = asked.iter().find(|token| example.inputs.contains(token.value())) else { return false };
-            let is_wanted = |token: &&Token| token.value() != input.value() && example.expected.contains(token.value());
+            let is_wanted = |token: &&Token| example.expected.contains(token.value());
             let mut wanted = answer.iter().filter(|token| token.is_literal()).filter(is_wanted).peekable();
             let gives_something_wanted = wanted.peek().is_some();
             let is_called =
@@ -144,8 +159,8 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// The literals that something is compared with for equality, and the code that follows from a match.
     fn question_and_answer(&self, id: Id) -> Option<(Vec<&'s Token<'a>>, &'s [Token<'a>])> {
-        /// More code than this does real work.
-        const MAX_ANSWER_TOKENS: usize = 60;
+        /// More code than this does real work, unless it is one value that is returned.
+        const MAX_ANSWER_TOKENS: usize = 25;
         let (syntax, node) = (self.syntax, &self.syntax.nodes[id]);
         let (question, answer) = if node.role == Role::Branch {
             // Python's `a if b else c` has no fields.
@@ -156,7 +171,8 @@ impl<'s, 'a> Search<'s, 'a> {
             let key = syntax.children(id).next()?;
             (syntax.tokens_of(key).iter().collect(), syntax.tokens.get(syntax.nodes[key].tokens.end..node.tokens.end)?)
         };
-        (answer.len() <= MAX_ANSWER_TOKENS).then_some((question, answer))
+        let only_returns = answer.iter().take(2).any(|token| token.is("return"));
+        (only_returns || answer.len() <= MAX_ANSWER_TOKENS).then_some((question, answer))
     }
 
     /// The tests that want just the constant that a function now returns, whatever it is given.

@@ -54,6 +54,8 @@ pub struct Language {
     pub suppressions: Vec<SuppressionPattern>,
     /// A line that asks whether a test is running.
     pub detects_runner: Pattern,
+    /// Lines that make a type equal to anything.
+    pub always_equal: Pattern,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -153,6 +155,10 @@ pub struct TestPatterns {
     pub loop_calls: Pattern,
     /// Lines that switch off the whole file.
     pub file_skips: Pattern,
+    /// Lines that replace the functions that assert.
+    pub disarms: Pattern,
+    /// Plain statements that assert only if somebody waits for them.
+    pub unawaited: Pattern,
     /// Plain starts of code that hides the failures inside it.
     pub swallows: Pattern,
     /// Plain starts of handlers that let a failed assertion through, unless they match `catches_failures`.

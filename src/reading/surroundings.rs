@@ -20,9 +20,10 @@ pub struct Surroundings<'a> {
     /// Names and strings that the changed code defined, and has no more.
     gone_from_code: HashSet<&'a str>,
     /// The words of the changed lines that are no test code.
-    changed_words: HashSet<&'a str>,
-    /// The functions that test code defined before the change.
-    test_functions: HashSet<&'a str>,
+    added_words: HashSet<&'a str>,
+    removed_words: HashSet<&'a str>,
+    /// The functions of test code that left their file.
+    moved_helpers: HashSet<&'a str>,
     /// The assertions of which the change left more than it found, not counting those that it took away.
     gained: HashSet<u64>,
     /// For each file, the tests that it did not have.
@@ -48,16 +49,17 @@ fn defined<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
         .map(Token::value)
 }
 
-pub fn words_in(text: &str) -> impl Iterator<Item = &str> {
+fn words_in(text: &str) -> impl Iterator<Item = &str> {
     text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').filter(|word| !word.is_empty())
 }
 
-fn changed_code<'a>(file: &'a ChangedFile<'a>) -> impl Iterator<Item = &'a str> {
-    let code_at = |version: &'a Version<'a>, row: u32| {
-        (!version.declared.is_test_code(&version.syntax, row)).then(|| version.lines.trimmed(row))
-    };
-    let removed = file.removed_rows().filter_map(move |row| code_at(&file.before, row));
-    removed.chain(file.added_rows().filter_map(move |row| code_at(&file.after, row))).filter(|_| !is_prose(file.path))
+fn code_words<'a>(version: &'a Version<'a>, rows: impl Iterator<Item = u32>) -> impl Iterator<Item = &'a str> {
+    rows.filter(|row| !version.declared.is_test_code(&version.syntax, *row))
+        .flat_map(|row| words_in(version.lines.trimmed(row)))
+}
+
+fn helpers<'a>(version: &'a Version<'a>) -> HashSet<&'a str> {
+    version.declared.tests.iter().filter(|test| test.is_helper).map(|test| test.name.as_str()).collect()
 }
 
 impl<'a> Surroundings<'a> {
@@ -67,8 +69,7 @@ impl<'a> Surroundings<'a> {
         for token in files.iter().flat_map(|file| file.after.code_tokens()) {
             gone_from_code.remove(token.value());
         }
-        let old_tests = || files.iter().flat_map(|file| &file.before.declared.tests);
-        let test_functions = old_tests().filter(|test| test.is_helper).map(|test| test.name.as_str()).collect();
+        let moved_helpers = files.iter().flat_map(|file| &helpers(&file.before) - &helpers(&file.after)).collect();
 
         let (mut gained, mut new_tests) = (HashSet::new(), HashMap::new());
         for file in files {
@@ -85,21 +86,38 @@ impl<'a> Surroundings<'a> {
                 }
             }
         }
-        let changed_words = files.iter().flat_map(changed_code).flat_map(words_in).collect();
-        Self { gone_from_code, changed_words, test_functions, gained, new_tests }
+        let code = || files.iter().filter(|file| !is_prose(file.path));
+        let added_words = code().flat_map(|file| code_words(&file.after, file.added_rows())).collect();
+        let removed_words = code().flat_map(|file| code_words(&file.before, file.removed_rows())).collect();
+        Self { gone_from_code, added_words, removed_words, moved_helpers, gained, new_tests }
     }
 
     pub fn left_the_code<'t>(&self, mut tokens: impl Iterator<Item = &'t Token<'t>>) -> bool {
         tokens.any(|token| self.gone_from_code.contains(token.value()))
     }
 
-    /// Whether the code's changed lines have one of these words, other than one that any code has.
-    pub fn is_in_changed_code(&self, words: &HashSet<&str>) -> bool {
-        words.iter().any(|word| self.changed_words.contains(word) && !lists(COMMON_WORDS, word))
+    /// Whether the code changed as an expectation did: it gained a word that the expectation gained, or lost one that
+    /// the expectation lost.
+    pub fn explains<'t>(
+        &self,
+        old: impl Iterator<Item = &'t Token<'t>>,
+        new: impl Iterator<Item = &'t Token<'t>>,
+    ) -> bool {
+        let (old, new): (HashSet<_>, HashSet<_>) = (old.map(Token::value).collect(), new.map(Token::value).collect());
+        let words = |values: HashSet<&'t str>| -> HashSet<_> { values.into_iter().flat_map(words_in).collect() };
+        let (mut lost, mut gained) = (words(&old - &new), words(&new - &old));
+        // Two strings may differ only in their punctuation.
+        if lost != gained {
+            (lost, gained) = (&lost - &gained, &gained - &lost);
+        }
+        let any_in = |code: &HashSet<&str>, words: &HashSet<&str>| {
+            words.iter().any(|word| code.contains(word) && !lists(COMMON_WORDS, word))
+        };
+        any_in(&self.added_words, &gained) || any_in(&self.removed_words, &lost)
     }
 
-    pub fn was_test_code(&self, function: &str) -> bool {
-        self.test_functions.contains(function)
+    pub fn is_moved_helper(&self, function: &str) -> bool {
+        self.moved_helpers.contains(function)
     }
 
     /// Whether another test took it over, as when a test is split.

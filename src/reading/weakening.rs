@@ -6,8 +6,8 @@ use super::assertions::{Assertion, Strictness};
 use super::declarations::{Case, Mock, MockKind, Test};
 use super::file::ChangedFile;
 use super::lines::Rows;
-use super::surroundings::{Surroundings, words_in};
-use super::tokens::{self, Token};
+use super::surroundings::Surroundings;
+use super::tokens::{self, Kind, Token};
 use crate::model::{Weakness, path};
 
 /// A tolerance that appears where there was none is taken to be wider than the default from here on.
@@ -82,8 +82,13 @@ fn loss(weakness: Weakness, before: &Rows, after: Option<&Rows>) -> Loss {
 impl Comparison<'_, '_> {
     fn mocked_subject(&self) -> Option<Loss> {
         let (old, new) = (self.old, self.new);
-        let was_there =
-            |mock: &Mock| old.test.mocks.iter().chain(&old.file.before.declared.mocks).any(|old| old.name == mock.name);
+        let count = |test: &Test, of_file: &[Mock], name: &str| {
+            test.mocks.iter().chain(of_file).filter(|mock| mock.name == name).count()
+        };
+        let was_there = |mock: &Mock| {
+            count(new.test, &new.file.after.declared.mocks, &mock.name)
+                <= count(old.test, &old.file.before.declared.mocks, &mock.name)
+        };
         let is_called_for_its_result = |name: &str| {
             let mut operands = new.test.assertions.iter().flat_map(|found| &found.operands);
             let called_before = tokens::calls(&old.test.body).any(|(called, _)| called == name);
@@ -93,7 +98,7 @@ impl Comparison<'_, '_> {
             MockKind::Module => path::file_name(new.file.path).split('.').next() == Some(&mock.name),
             MockKind::Function => is_called_for_its_result(&mock.name),
             MockKind::Definition => {
-                is_called_for_its_result(&mock.name) && !self.surroundings.was_test_code(&mock.name)
+                is_called_for_its_result(&mock.name) && !self.surroundings.is_moved_helper(&mock.name)
             }
         };
         let mut mocks = new.test.mocks.iter().chain(&new.file.after.declared.mocks).filter(|_| !new.test.is_helper);
@@ -156,7 +161,8 @@ impl Comparison<'_, '_> {
                 return Some(loss(weakness, &lost.rows, Some(&gained.rows)));
             }
             if !lost.is_incidental && wants_something_else(lost, gained) {
-                self.note_new_expectation(&differing(lost.tokens(), gained.tokens()), &lost.rows, Some(&gained.rows));
+                let follows_code = self.surroundings.explains(lost.tokens(), gained.tokens());
+                self.note_new_expectation(follows_code, &lost.rows, Some(&gained.rows));
             }
         }
         self.lost = unpaired;
@@ -169,9 +175,7 @@ impl Comparison<'_, '_> {
         has_values_of(as_strict.flat_map(|gained| gained.tokens()), lost.tokens())
     }
 
-    /// `words` are those that one side has and the other has not.
-    fn note_new_expectation(&mut self, words: &HashSet<&str>, before: &Rows, after: Option<&Rows>) {
-        let follows_code = self.surroundings.is_in_changed_code(words);
+    fn note_new_expectation(&mut self, follows_code: bool, before: &Rows, after: Option<&Rows>) {
         let says_more = |known: &NewExpectation| known.follows_code && !follows_code;
         if self.difference.new_expectation.as_ref().is_none_or(says_more) {
             self.difference.new_expectation =
@@ -227,8 +231,9 @@ impl Comparison<'_, '_> {
         let changed = dropped.filter(|lost| {
             !delegates && !has_values_of(self.new.test.body.iter(), lost.tokens()) && has_values(lost)
         })?;
-        let words = differing(changed.tokens(), self.gained.iter().flat_map(|gained| gained.tokens()));
-        self.note_new_expectation(&words, &changed.rows, successor.map(|gained| &gained.rows));
+        let follows_code =
+            self.surroundings.explains(changed.tokens(), self.gained.iter().flat_map(|gained| gained.tokens()));
+        self.note_new_expectation(follows_code, &changed.rows, successor.map(|gained| &gained.rows));
         None
     }
 
@@ -257,7 +262,8 @@ impl Comparison<'_, '_> {
             .zip(&gained)
             .find(|(lost, gained)| !literals(lost.tokens.iter()).is_subset(&literals(gained.tokens.iter())));
         let (lost, gained) = changed?;
-        self.note_new_expectation(&differing(lost.tokens.iter(), gained.tokens.iter()), &lost.rows, Some(&gained.rows));
+        let follows_code = self.surroundings.explains(lost.tokens.iter(), gained.tokens.iter());
+        self.note_new_expectation(follows_code, &lost.rows, Some(&gained.rows));
         None
     }
 }
@@ -269,17 +275,6 @@ fn outer_calls<'a>(operand: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
 
 fn literals<'t>(tokens: impl Iterator<Item = &'t Token<'t>>) -> HashSet<&'t str> {
     tokens.filter(|token| token.is_literal()).map(Token::value).collect()
-}
-
-/// The words, also those in strings, that only one of the two has. Of strings that differ in no word, all words.
-fn differing<'t>(
-    one: impl Iterator<Item = &'t Token<'t>>,
-    other: impl Iterator<Item = &'t Token<'t>>,
-) -> HashSet<&'t str> {
-    let one: HashSet<_> = one.map(Token::value).collect();
-    let other: HashSet<_> = other.map(Token::value).collect();
-    let words = |values: &HashSet<&'t str>| -> HashSet<_> { values.iter().flat_map(|value| words_in(value)).collect() };
-    Some(&words(&one) ^ &words(&other)).filter(|words| !words.is_empty()).unwrap_or_else(|| words(&(&one ^ &other)))
 }
 
 /// Whether `wanted` has literals, and `these` has them all.
@@ -301,13 +296,14 @@ fn weakness(old: &Assertion, new: &Assertion) -> Option<Weakness> {
         return Some(Weakness::CannotFail);
     }
     // `valid == True` may become `valid`, and `toEqual([])` may become `toHaveLength(0)`.
-    let is_simple = |operand: &Vec<Token>| {
-        tokens::is_constant(operand) && !operand.iter().any(|token| token.is_telling() || token.is("1"))
-    };
+    let is_nothing =
+        |token: &Token| !matches!(token.kind, Kind::Text | Kind::Number) || matches!(token.value(), "" | "0");
+    let is_simple = |operand: &Vec<Token>| tokens::is_constant(operand) && operand.iter().all(is_nothing);
     let says_the_same = (old.operands.iter().any(is_simple) || old.operands.len() == 1)
         && (new.is_bare
             || (new.strictness == Strictness::Partial && new.slack.is_none() && !new.tokens().any(Token::is_telling)));
     let is_wider = match (old.slack, new.slack) {
+        _ if new.is_bound && !old.is_bound => has_values_of(new.tokens(), old.tokens()),
         (Some(old), Some(new)) => new > old,
         (None, Some(slack)) => {
             slack >= WIDE_TOLERANCE && old.operands.len() > 1 && has_values_of(new.tokens(), old.tokens())
@@ -327,6 +323,8 @@ fn wants_something_else(old: &Assertion, new: &Assertion) -> bool {
         !is_respelled && tokens::words(expected.flatten()).any(|word| !words.contains(word))
     };
     let is_stricter = new.strictness > old.strictness;
-    let lost_a_value = old.strictness == new.strictness && !literals(old.tokens()).is_subset(&literals(new.tokens()));
+    let (had, has) = (old.tokens().filter(|token| token.is_literal()), new.tokens().filter(|token| token.is_literal()));
+    let lost_a_value =
+        old.strictness == new.strictness && !without(had, has, |token| tokens::fingerprint([*token])).is_empty();
     !is_stricter && (old.is_negated != new.is_negated || lost_a_value || has_other_operands())
 }
