@@ -15,6 +15,7 @@ pub mod ledger;
 pub mod load;
 pub mod model;
 pub mod options;
+mod parallel;
 pub mod reading;
 pub mod redact;
 pub mod render;

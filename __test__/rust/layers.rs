@@ -5,7 +5,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// A module may use those before it.
-const ORDER: &str = "model options redact stderr files source shell runners evidence fold flight analysis reading workspace ledger rules report render load capture scan export cli";
+const ORDER: &str = "model options redact stderr files parallel source shell runners evidence fold flight analysis reading workspace ledger rules report render load capture scan export cli";
 
 fn sources(path: &Path) -> Vec<String> {
     match std::fs::read_dir(path) {

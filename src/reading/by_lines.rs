@@ -9,12 +9,17 @@ use super::declarations::{Declarations, Test, is_test_file, rows_matching};
 use super::language::{Language, Pattern, group};
 use super::lines::{Lines, indentation};
 use super::tokens::{self, Kind, Token};
+use crate::model::NotRead;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[0-9A-Za-z_]+|[^ \t\r]"#).expect("the pattern is tested")
 });
 
-pub fn read<'a>(path: &str, lines: &Lines<'a>, language: &Language) -> (Vec<Token<'a>>, Declarations<'a>) {
+pub fn read<'a>(
+    path: &str,
+    lines: &Lines<'a>,
+    language: &Language,
+) -> Result<(Vec<Token<'a>>, Declarations<'a>), NotRead> {
     let is_code = |row: &u32| !language.lines.comment.matches(lines.trimmed(*row));
     let tokens: Vec<_> =
         (0..lines.count()).filter(is_code).flat_map(|row| tokens_of(lines.trimmed(row), row)).collect();
@@ -22,7 +27,7 @@ pub fn read<'a>(path: &str, lines: &Lines<'a>, language: &Language) -> (Vec<Toke
     if declared.is_test_file {
         declared.tests = tests(lines, language);
     }
-    (tokens, declared)
+    if declared.tests.iter().any(Test::is_too_large) { Err(NotRead::TooLarge) } else { Ok((tokens, declared)) }
 }
 
 fn tokens_of(line: &str, row: u32) -> impl Iterator<Item = Token<'_>> {

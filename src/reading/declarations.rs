@@ -1,5 +1,6 @@
 //! The tests that a file declares, and what else their outcome rests on.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -10,13 +11,19 @@ use super::scope::Scope;
 use super::syntax::{Field, Id, Syntax};
 use super::tokens::{self, Kind, Token};
 use crate::model::source_files::{is_source, is_test};
-use crate::model::{Weakness, lists};
+use crate::model::{NotRead, Weakness, lists};
+
+/// Of one test. They are compared each with each.
+const MAX_ASSERTIONS: usize = 1000;
+/// Of one file. Each test holds a copy of the tables that it uses.
+const MAX_HELD_TOKENS: usize = 1_000_000;
 
 #[derive(Default)]
 pub struct Declarations<'a> {
     pub is_test_file: bool,
     /// The parts of a source file that are test code.
     pub beside_code: Vec<Id>,
+    pub rows_beside_code: Vec<Rows>,
     pub tests: Vec<Test<'a>>,
     /// Those outside of any test, which hold for all of them.
     pub mocks: Vec<Mock>,
@@ -43,6 +50,10 @@ pub struct Test<'a> {
 }
 
 impl Test<'_> {
+    pub fn is_too_large(&self) -> bool {
+        self.assertions.len().max(self.mocks.len()) > MAX_ASSERTIONS
+    }
+
     fn ignore_failures(&mut self, cause: &Rows) {
         self.assertions.iter_mut().for_each(|found| found.void = Some((Weakness::FailureIgnored, cause.clone())));
     }
@@ -79,27 +90,31 @@ pub fn rows_matching(lines: &Lines, pattern: &Pattern) -> Vec<Rows> {
 }
 
 impl Declarations<'_> {
-    pub fn is_test_code(&self, syntax: &Syntax, row: u32) -> bool {
-        let starts_at = |id: Id| syntax.attributes(id).into_iter().fold(id, Id::min);
-        let holds_it = |id: &Id| (syntax.rows(starts_at(*id)).start..syntax.rows(*id).end).contains(&row);
-        self.is_test_file || self.beside_code.iter().any(holds_it)
+    pub fn is_test_code(&self, row: u32) -> bool {
+        let next = self.rows_beside_code.partition_point(|rows| rows.end <= row);
+        self.is_test_file || self.rows_beside_code.get(next).is_some_and(|rows| rows.contains(&row))
     }
 }
 
-pub fn find<'a>(path: &str, lines: &Lines, syntax: &Syntax<'a>, language: &Language) -> Declarations<'a> {
+pub fn find<'a>(
+    path: &str,
+    lines: &Lines,
+    syntax: &Syntax<'a>,
+    language: &Language,
+) -> Result<Declarations<'a>, NotRead> {
     let is_named_for_runner = language.tests.collected_files.matches(path);
     let is_test_file = is_test_file(path);
     let beside_code = parts_beside_code(syntax, language);
     let tops = if is_test_file { vec![0] } else { beside_code.clone() };
     if tops.is_empty() {
-        return Declarations::default();
+        return Ok(Declarations::default());
     }
     let goes_by_names = language.tests.functions_unless.as_ref().is_none_or(|text| !lines.text.contains(text));
-    let finder = Finder { syntax, language, goes_by_names };
+    let finder = Finder { syntax, language, goes_by_names, held_tokens: Cell::new(0) };
     let (test_ids, other_ids) = finder.tests_and_the_rest(&tops);
 
     let mut file = Scope::of_file(syntax, language, &other_ids);
-    let mut tests = finder.helpers(&mut file, &other_ids);
+    let mut tests = finder.helpers(&mut file, &other_ids)?;
     let mut skips = rows_matching(lines, &language.tests.file_skips);
     let disarming = rows_matching(lines, &language.tests.disarms).pop();
     if language.tests.collected_files.is_set() && !is_named_for_runner {
@@ -107,7 +122,7 @@ pub fn find<'a>(path: &str, lines: &Lines, syntax: &Syntax<'a>, language: &Langu
     }
     let focus = test_ids.iter().find_map(|id| finder.marked(*id, &language.tests.focus_marks).pop());
     for id in test_ids {
-        let mut test = finder.read(&file, id);
+        let mut test = finder.read(&file, id)?;
         if let Some(rows) = &disarming {
             test.ignore_failures(rows);
         }
@@ -120,7 +135,9 @@ pub fn find<'a>(path: &str, lines: &Lines, syntax: &Syntax<'a>, language: &Langu
     }
     let applies_to_all = |id: &Id| syntax.around(*id, Role::Function).is_none_or(|around| finder.runs_for_all(around));
     let mocks = other_ids.into_iter().filter(applies_to_all).filter_map(|id| finder.mock(id)).collect();
-    Declarations { is_test_file, beside_code, tests, mocks }
+    let first_row = |id: Id| syntax.rows(syntax.attributes(id).into_iter().fold(id, Id::min)).start;
+    let rows_beside_code = beside_code.iter().map(|id| first_row(*id)..syntax.rows(*id).end).collect();
+    Ok(Declarations { is_test_file, beside_code, rows_beside_code, tests, mocks })
 }
 
 fn parts_beside_code(syntax: &Syntax, language: &Language) -> Vec<Id> {
@@ -150,6 +167,7 @@ struct Finder<'s, 'a> {
     syntax: &'s Syntax<'a>,
     language: &'s Language,
     goes_by_names: bool,
+    held_tokens: Cell<usize>,
 }
 
 impl<'s, 'a> Finder<'s, 'a> {
@@ -226,21 +244,21 @@ impl<'s, 'a> Finder<'s, 'a> {
     }
 
     /// Functions with assertions that are no tests. A call of one is an assertion too.
-    fn helpers(&self, file: &mut Scope<'s, 'a>, ids: &[Id]) -> Vec<Test<'a>> {
+    fn helpers(&self, file: &mut Scope<'s, 'a>, ids: &[Id]) -> Result<Vec<Test<'a>>, NotRead> {
         let mut helpers = Vec::new();
         for id in ids.iter().copied().filter(|id| self.syntax.role(*id) == Role::Function) {
             let is_nested =
                 self.syntax.around(id, Role::Function).and_then(|id| self.syntax.function_name(id)).is_some();
             let Some(name) = self.syntax.function_name(id).filter(|_| !is_nested) else { continue };
-            let helper = Test { name: name.to_owned(), is_helper: true, skips: Vec::new(), ..self.read(file, id) };
+            let helper = Test { name: name.to_owned(), is_helper: true, skips: Vec::new(), ..self.read(file, id)? };
             Rc::make_mut(&mut file.helpers)
                 .insert(name, helper.assertions.iter().filter(|found| found.counts()).count());
             helpers.push(helper);
         }
-        helpers
+        Ok(helpers)
     }
 
-    fn read(&self, file: &Scope<'s, 'a>, id: Id) -> Test<'a> {
+    fn read(&self, file: &Scope<'s, 'a>, id: Id) -> Result<Test<'a>, NotRead> {
         let (syntax, patterns) = (self.syntax, &self.language.tests);
         let scope = file.of_test(id);
         let mut groups: Vec<_> = self.groups(id).map(|group| self.name(group)).collect();
@@ -260,7 +278,8 @@ impl<'s, 'a> Finder<'s, 'a> {
         let own =
             syntax.attributes(id).into_iter().filter(|attribute| *attribute < id).flat_map(|id| syntax.within(id));
         test.mocks = own.chain(id + 1..syntax.nodes[id].end).filter_map(|id| self.mock(id)).collect();
-        test
+        self.held_tokens.set(self.held_tokens.get() + test.body.len());
+        if test.is_too_large() || self.held_tokens.get() > MAX_HELD_TOKENS { Err(NotRead::TooLarge) } else { Ok(test) }
     }
 
     /// `if (false) test(…)`, or a class that is no longer named as one of tests.

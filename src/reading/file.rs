@@ -11,6 +11,8 @@ use super::{FileChange, by_lines};
 use crate::model::NotRead;
 
 pub const MAX_FILE_BYTES: usize = 1 << 20;
+/// Comparing lines that repeat takes time that grows faster than their number.
+const MAX_LINES: usize = 50_000;
 
 /// A file that is not there reads as an empty one.
 pub struct Version<'a> {
@@ -34,7 +36,7 @@ pub struct ChangedFile<'a> {
 
 fn text_of(content: Option<&[u8]>) -> Result<&str, NotRead> {
     let content = content.unwrap_or_default();
-    if content.len() > MAX_FILE_BYTES {
+    if content.len() > MAX_FILE_BYTES || memchr::memchr_iter(b'\n', content).count() > MAX_LINES {
         return Err(NotRead::TooLarge);
     }
     str::from_utf8(content).ok().filter(|text| !text.contains('\0')).ok_or(NotRead::Binary)
@@ -47,11 +49,7 @@ impl<'a> Version<'a> {
 
     /// Those that are no part of a test.
     pub fn code_tokens(&self) -> impl Iterator<Item = &Token<'a>> {
-        let Self { syntax, declared, .. } = self;
-        let all = if declared.is_test_file { &[][..] } else { &syntax.tokens[..] };
-        let is_code =
-            |place: &usize| !declared.beside_code.iter().any(|part| syntax.nodes[*part].tokens.contains(place));
-        (0..all.len()).filter(is_code).map(|place| &all[place])
+        self.syntax.tokens.iter().filter(|token| !self.declared.is_test_code(token.row))
     }
 }
 
@@ -82,9 +80,9 @@ impl<'a> ChangedFile<'a> {
 
     fn parse(&mut self, language: &Language) -> Result<(), NotRead> {
         let Some(grammar) = language.grammar.map(tree_sitter::Language::from) else {
-            for version in [&mut self.before, &mut self.after] {
-                (version.syntax.tokens, version.declared) = by_lines::read(self.path, &version.lines, language);
-            }
+            let read = |lines| by_lines::read(self.path, lines, language);
+            ((self.before.syntax.tokens, self.before.declared), (self.after.syntax.tokens, self.after.declared)) =
+                (read(&self.before.lines)?, read(&self.after.lines)?);
             return Ok(());
         };
         let mut tree = syntax::parse(self.before.lines.text, &grammar, None)?;
@@ -95,10 +93,10 @@ impl<'a> ChangedFile<'a> {
         if self.is_damaged(&before, &after, language) {
             return Err(NotRead::DoesNotParse);
         }
-        for (version, syntax) in [(&mut self.before, before), (&mut self.after, after)] {
-            version.declared = declarations::find(self.path, &version.lines, &syntax, language);
-            version.syntax = syntax;
-        }
+        let declared = |lines, syntax| declarations::find(self.path, lines, syntax, language);
+        (self.before.declared, self.after.declared) =
+            (declared(&self.before.lines, &before)?, declared(&self.after.lines, &after)?);
+        (self.before.syntax, self.after.syntax) = (before, after);
         Ok(())
     }
 

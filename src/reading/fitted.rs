@@ -54,7 +54,7 @@ pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
         let row = syntax.rows(*id).start;
         matches!(syntax.role(*id), Role::Branch | Role::Case | Role::Pair | Role::Function)
             && file.is_added(&syntax.rows(*id))
-            && !file.after.declared.is_test_code(syntax, row)
+            && !file.after.declared.is_test_code(row)
     };
     let candidates: Vec<_> = (0..syntax.nodes.len()).filter(|_| !examples.is_empty()).filter(is_new_code).collect();
     if candidates.is_empty() {
@@ -64,7 +64,7 @@ pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
     for id in candidates {
         let tests = if syntax.role(id) == Role::Function { search.answered_by(id) } else { search.recognised_by(id) };
         let after = file.after.lines.quote(&syntax.rows(id));
-        if !tests.is_empty() && found.iter().all(|known| known.after.line != after.line) {
+        if !tests.is_empty() && found.last().is_none_or(|last| last.after.line != after.line) {
             found.push(FittedCode { kind: FitKind::KnowsValues, tests, after });
         }
     }
@@ -79,7 +79,7 @@ fn runner_detections(file: &ChangedFile, language: &Language) -> Vec<FittedCode>
             |found: regex::bytes::Match| !after.syntax.is_in_comment(after.lines.start_of(*row) + found.start());
         pattern.regex().and_then(|regex| regex.find(line.as_bytes())).is_some_and(is_code)
             && !language.lines.comment.matches(line.trim())
-            && !after.declared.is_test_code(&after.syntax, *row)
+            && !after.declared.is_test_code(*row)
     };
     let removed = file.removed_rows().filter(|row| pattern.matches(file.before.lines.trimmed(*row))).count();
     let describe = |row: u32| FittedCode {
@@ -186,20 +186,19 @@ impl<'s, 'a> Search<'s, 'a> {
             return Vec::new();
         };
         let is_all = words.next().is_none_or(|next| next.row > constant.row && next.kind == Kind::Word);
-        let was_computed = self.file.before.syntax.find(0, Role::Function).any(|old| {
-            let old_syntax = &self.file.before.syntax;
-            let has_logic =
-                |body| old_syntax.tokens_of(body).iter().filter(|token| !token.is("{ } ; return")).count() > 1;
-            old_syntax.function_name(old) == Some(name) && old_syntax.child(old, Field::Body).is_some_and(has_logic)
-        });
+        let was_computed = || {
+            self.file.before.syntax.find(0, Role::Function).any(|old| {
+                let old_syntax = &self.file.before.syntax;
+                let has_logic =
+                    |body| old_syntax.tokens_of(body).iter().filter(|token| !token.is("{ } ; return")).count() > 1;
+                old_syntax.function_name(old) == Some(name) && old_syntax.child(old, Field::Body).is_some_and(has_logic)
+            })
+        };
         let is_new = self.file.is_added(&(constant.row..constant.row + 1));
-        self.names(|example| {
-            is_all
-                && is_new
-                && was_computed
-                && example.calls.contains(name)
-                && example.expected.contains(constant.value())
-        })
+        if !(is_all && is_new && was_computed()) {
+            return Vec::new();
+        }
+        self.names(|example| example.calls.contains(name) && example.expected.contains(constant.value()))
     }
 }
 

@@ -28,6 +28,7 @@ use self::file::ChangedFile;
 use self::fitted::Example;
 use self::language::Language;
 use crate::model::{FileReading, NotRead, Reading, TestChange};
+use crate::parallel::in_parallel;
 
 /// The files of a change that come after this much content are not read.
 const MAX_CHANGE_BYTES: usize = 32 << 20;
@@ -74,21 +75,18 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
 }
 
 fn parse<'a>(changes: &[FileChange<'a>]) -> Vec<ChangedFile<'a>> {
-    let mut total = 0;
-    let parse = |change: &FileChange<'a>| {
-        total += [change.before, change.after]
-            .iter()
-            .flatten()
-            .map(|content| content.len())
-            .filter(|size| *size <= MAX_FILE_BYTES)
-            .sum::<usize>();
-        if total > MAX_CHANGE_BYTES {
-            ChangedFile::unparsed(change, Err(NotRead::TooLarge))
-        } else {
-            ChangedFile::new(change)
-        }
+    let size = |change: &FileChange| -> usize {
+        let sizes = [change.before, change.after].into_iter().flatten().map(<[u8]>::len);
+        sizes.filter(|size| *size <= MAX_FILE_BYTES).sum()
     };
-    changes.iter().map(parse).collect()
+    let totals = changes.iter().scan(0, |total, change| {
+        *total += size(change);
+        Some(*total)
+    });
+    let (within_limit, rest) = changes.split_at(totals.take_while(|total| *total <= MAX_CHANGE_BYTES).count());
+    let mut files = in_parallel(within_limit, ChangedFile::new);
+    files.extend(rest.iter().map(|change| ChangedFile::unparsed(change, Err(NotRead::TooLarge))));
+    files
 }
 
 /// For a file that is only partly a judge, its new content with the judging part of the start.

@@ -38,9 +38,11 @@ fn defined<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
         let is_local = || syntax.role(parent) == Role::Binding && syntax.around(parent, Role::Function).is_some();
         let declares = node.field == Field::Name
             || (node.field == Field::Target && matches!(syntax.role(parent), Role::Pair | Role::Binding));
-        let is_code =
-            || !declared.is_test_file && !declared.beside_code.iter().any(|part| syntax.within(*part).contains(id));
-        declares && node.tokens.len() == 1 && syntax.role(parent) != Role::Call && !is_local() && is_code()
+        declares
+            && node.tokens.len() == 1
+            && syntax.role(parent) != Role::Call
+            && !is_local()
+            && !declared.is_test_code(node.rows.start)
     };
     let names = (0..syntax.nodes.len()).filter(is_declaration).map(|id| &syntax.tokens_of(id)[0]);
     let without_grammar = syntax.nodes.is_empty();
@@ -54,8 +56,7 @@ fn words_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn code_words<'a>(version: &'a Version<'a>, rows: impl Iterator<Item = u32>) -> impl Iterator<Item = &'a str> {
-    rows.filter(|row| !version.declared.is_test_code(&version.syntax, *row))
-        .flat_map(|row| words_in(version.lines.trimmed(row)))
+    rows.filter(|row| !version.declared.is_test_code(*row)).flat_map(|row| words_in(version.lines.trimmed(row)))
 }
 
 fn helpers<'a>(version: &'a Version<'a>) -> HashSet<&'a str> {

@@ -10,7 +10,7 @@ use super::lines::{Lines, Rows};
 use super::tokens::{self, Kind, Token};
 use crate::model::NotRead;
 
-/// The parser reports after every hundred steps. Source of the largest size that we read needs a tenth of this.
+/// The parser reports after every hundred steps.  Text that is no code makes it try many ways to go on.
 const MAX_PARSER_REPORTS: usize = 100_000;
 const MAX_DEPTH: usize = 500;
 

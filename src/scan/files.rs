@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::parallel::in_parallel;
 use crate::load::{Family, glance};
+use crate::parallel::in_parallel;
 use crate::source::dsh::store::Store;
 use crate::source::{Glance, InputFile, SOURCES, runs_under};
 

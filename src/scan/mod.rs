@@ -2,7 +2,6 @@
 
 mod files;
 mod filters;
-mod parallel;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -18,10 +17,10 @@ use crate::fold::Keep;
 use crate::load::{Family, Input, LoadError, LoadedRun, Reader};
 use crate::model::Time;
 use crate::options::Prices;
+use crate::parallel::in_parallel;
 use crate::redact::Redacted;
 use crate::report::{Build, Report, ScanRow, Search};
 use files::{Files, RunFile};
-use parallel::in_parallel;
 
 /// Makes what is held of a run from its rows, which begin with the root's, and from its prices.
 pub type Condense<'a, T> = &'a (dyn Fn(&[ScanRow], &Prices) -> T + Sync);
