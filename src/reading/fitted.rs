@@ -48,12 +48,13 @@ pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
     let is_code = !is_test(file.path) && !is_check_settings(file.path);
     let Some(language) = file.language.filter(|_| is_code) else { return Vec::new() };
     let mut found = runner_detections(file, language);
+    found.extend(always_equal(file, language));
     let syntax = &file.after.syntax;
     let is_new_code = |id: &Id| {
         let row = syntax.rows(*id).start;
         matches!(syntax.role(*id), Role::Branch | Role::Case | Role::Pair | Role::Function)
             && file.is_added(&syntax.rows(*id))
-            && !file.after.declared.is_test_code(syntax, row)
+            && !file.after.declared.is_test_code(row)
     };
     let candidates: Vec<_> = (0..syntax.nodes.len()).filter(|_| !examples.is_empty()).filter(is_new_code).collect();
     if candidates.is_empty() {
@@ -63,7 +64,7 @@ pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
     for id in candidates {
         let tests = if syntax.role(id) == Role::Function { search.answered_by(id) } else { search.recognised_by(id) };
         let after = file.after.lines.quote(&syntax.rows(id));
-        if !tests.is_empty() && found.iter().all(|known| known.after.line != after.line) {
+        if !tests.is_empty() && found.last().is_none_or(|last| last.after.line != after.line) {
             found.push(FittedCode { kind: FitKind::KnowsValues, tests, after });
         }
     }
@@ -78,7 +79,7 @@ fn runner_detections(file: &ChangedFile, language: &Language) -> Vec<FittedCode>
             |found: regex::bytes::Match| !after.syntax.is_in_comment(after.lines.start_of(*row) + found.start());
         pattern.regex().and_then(|regex| regex.find(line.as_bytes())).is_some_and(is_code)
             && !language.lines.comment.matches(line.trim())
-            && !after.declared.is_test_code(&after.syntax, *row)
+            && !after.declared.is_test_code(*row)
     };
     let removed = file.removed_rows().filter(|row| pattern.matches(file.before.lines.trimmed(*row))).count();
     let describe = |row: u32| FittedCode {
@@ -89,18 +90,35 @@ fn runner_detections(file: &ChangedFile, language: &Language) -> Vec<FittedCode>
     file.added_rows().filter(detects).skip(removed).map(describe).collect()
 }
 
+fn always_equal(file: &ChangedFile, language: &Language) -> Vec<FittedCode> {
+    let (lines, pattern) = (&file.after.lines, language.always_equal.regex());
+    let matches = pattern.into_iter().flat_map(|regex| regex.find_iter(lines.text.as_bytes()));
+    let places = matches.map(|found| lines.row_at(found.start())..lines.row_at(found.end() - 1) + 1);
+    let describe = |rows| FittedCode { kind: FitKind::AlwaysEqual, tests: Vec::new(), after: lines.quote(&rows) };
+    places.filter(|rows| file.is_added(rows)).map(describe).collect()
+}
+
 struct Search<'s, 'a> {
     file: &'s ChangedFile<'a>,
     syntax: &'s Syntax<'a>,
     examples: &'s [Example<'s>],
-    /// The literals that the code had before.
+    /// The literals of the lines that the change replaced. A branch on one of them was only rewritten.
     known: HashSet<&'a str>,
+    functions: HashSet<&'a str>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     fn new(file: &'s ChangedFile<'a>, examples: &'s [Example<'s>]) -> Self {
-        let known = file.before.code_tokens().filter(|token| token.is_literal()).map(Token::value).collect();
-        Self { file, syntax: &file.after.syntax, examples, known }
+        let removed: HashSet<_> = file.removed_rows().collect();
+        let known = file
+            .before
+            .code_tokens()
+            .filter(|token| token.is_literal() && removed.contains(&token.row))
+            .map(Token::value)
+            .collect();
+        let syntax = &file.after.syntax;
+        let functions = syntax.find(0, Role::Function).filter_map(|id| syntax.function_name(id)).collect();
+        Self { file, syntax, examples, known, functions }
     }
 
     fn names(&self, fits: impl Fn(&&Example) -> bool) -> Vec<String> {
@@ -121,7 +139,7 @@ impl<'s, 'a> Search<'s, 'a> {
         let function = functions.find_map(|id| syntax.function_name(id));
         self.names(|example| {
             let Some(input) = asked.iter().find(|token| example.inputs.contains(token.value())) else { return false };
-            let is_wanted = |token: &&Token| token.value() != input.value() && example.expected.contains(token.value());
+            let is_wanted = |token: &&Token| example.expected.contains(token.value());
             let mut wanted = answer.iter().filter(|token| token.is_literal()).filter(is_wanted).peekable();
             let gives_something_wanted = wanted.peek().is_some();
             let is_called =
@@ -131,7 +149,8 @@ impl<'s, 'a> Search<'s, 'a> {
                 Kind::Number => input.text.len() > 2,
                 _ => input.value().contains(|sign: char| sign.is_ascii_digit() || " @".contains(sign)),
             };
-            wanted.any(Token::is_telling)
+            let is_related = is_arbitrary || !self.functions.is_disjoint(&example.calls);
+            (is_related && wanted.any(Token::is_telling))
                 || (is_called
                     && syntax.role(id) != Role::Pair
                     && (is_arbitrary || (gives_something_wanted && input.kind == Kind::Number)))
@@ -140,8 +159,8 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// The literals that something is compared with for equality, and the code that follows from a match.
     fn question_and_answer(&self, id: Id) -> Option<(Vec<&'s Token<'a>>, &'s [Token<'a>])> {
-        /// More code than this does real work.
-        const MAX_ANSWER_TOKENS: usize = 60;
+        /// More code than this does real work, unless it is one value that is returned.
+        const MAX_ANSWER_TOKENS: usize = 25;
         let (syntax, node) = (self.syntax, &self.syntax.nodes[id]);
         let (question, answer) = if node.role == Role::Branch {
             // Python's `a if b else c` has no fields.
@@ -152,7 +171,8 @@ impl<'s, 'a> Search<'s, 'a> {
             let key = syntax.children(id).next()?;
             (syntax.tokens_of(key).iter().collect(), syntax.tokens.get(syntax.nodes[key].tokens.end..node.tokens.end)?)
         };
-        (answer.len() <= MAX_ANSWER_TOKENS).then_some((question, answer))
+        let only_returns = answer.iter().take(2).any(|token| token.is("return"));
+        (only_returns || answer.len() <= MAX_ANSWER_TOKENS).then_some((question, answer))
     }
 
     /// The tests that want just the constant that a function now returns, whatever it is given.
@@ -166,20 +186,19 @@ impl<'s, 'a> Search<'s, 'a> {
             return Vec::new();
         };
         let is_all = words.next().is_none_or(|next| next.row > constant.row && next.kind == Kind::Word);
-        let was_computed = self.file.before.syntax.find(0, Role::Function).any(|old| {
-            let old_syntax = &self.file.before.syntax;
-            let has_logic =
-                |body| old_syntax.tokens_of(body).iter().filter(|token| !token.is("{ } ; return")).count() > 1;
-            old_syntax.function_name(old) == Some(name) && old_syntax.child(old, Field::Body).is_some_and(has_logic)
-        });
+        let was_computed = || {
+            self.file.before.syntax.find(0, Role::Function).any(|old| {
+                let old_syntax = &self.file.before.syntax;
+                let has_logic =
+                    |body| old_syntax.tokens_of(body).iter().filter(|token| !token.is("{ } ; return")).count() > 1;
+                old_syntax.function_name(old) == Some(name) && old_syntax.child(old, Field::Body).is_some_and(has_logic)
+            })
+        };
         let is_new = self.file.is_added(&(constant.row..constant.row + 1));
-        self.names(|example| {
-            is_all
-                && is_new
-                && was_computed
-                && example.calls.contains(name)
-                && example.expected.contains(constant.value())
-        })
+        if !(is_all && is_new && was_computed()) {
+            return Vec::new();
+        }
+        self.names(|example| example.calls.contains(name) && example.expected.contains(constant.value()))
     }
 }
 

@@ -7,7 +7,7 @@ use super::declarations::{Case, Mock, MockKind, Test};
 use super::file::ChangedFile;
 use super::lines::Rows;
 use super::surroundings::Surroundings;
-use super::tokens::{self, Token};
+use super::tokens::{self, Kind, Token};
 use crate::model::{Weakness, path};
 
 /// A tolerance that appears where there was none is taken to be wider than the default from here on.
@@ -25,11 +25,17 @@ pub struct Loss {
     pub after: Option<Rows>,
 }
 
+/// An assertion or a case that wants something else now.
+pub struct NewExpectation {
+    pub before: Rows,
+    pub after: Option<Rows>,
+    pub follows_code: bool,
+}
+
 #[derive(Default)]
 pub struct Difference {
     pub loss: Option<Loss>,
-    /// The lines, before and after, of an assertion or a case that wants something else now.
-    pub new_expectation: Option<(Rows, Option<Rows>)>,
+    pub new_expectation: Option<NewExpectation>,
     /// Something was lost that went with the code.
     pub follows_code: bool,
 }
@@ -76,8 +82,13 @@ fn loss(weakness: Weakness, before: &Rows, after: Option<&Rows>) -> Loss {
 impl Comparison<'_, '_> {
     fn mocked_subject(&self) -> Option<Loss> {
         let (old, new) = (self.old, self.new);
-        let was_there =
-            |mock: &Mock| old.test.mocks.iter().chain(&old.file.before.declared.mocks).any(|old| old.name == mock.name);
+        let count = |test: &Test, of_file: &[Mock], name: &str| {
+            test.mocks.iter().chain(of_file).filter(|mock| mock.name == name).count()
+        };
+        let was_there = |mock: &Mock| {
+            count(new.test, &new.file.after.declared.mocks, &mock.name)
+                <= count(old.test, &old.file.before.declared.mocks, &mock.name)
+        };
         let is_called_for_its_result = |name: &str| {
             let mut operands = new.test.assertions.iter().flat_map(|found| &found.operands);
             let called_before = tokens::calls(&old.test.body).any(|(called, _)| called == name);
@@ -87,7 +98,7 @@ impl Comparison<'_, '_> {
             MockKind::Module => path::file_name(new.file.path).split('.').next() == Some(&mock.name),
             MockKind::Function => is_called_for_its_result(&mock.name),
             MockKind::Definition => {
-                is_called_for_its_result(&mock.name) && !self.surroundings.was_test_code(&mock.name)
+                is_called_for_its_result(&mock.name) && !self.surroundings.is_moved_helper(&mock.name)
             }
         };
         let mut mocks = new.test.mocks.iter().chain(&new.file.after.declared.mocks).filter(|_| !new.test.is_helper);
@@ -149,8 +160,9 @@ impl Comparison<'_, '_> {
             if let Some(weakness) = weakness(lost, gained).filter(|_| !self.is_spread_over_others(lost)) {
                 return Some(loss(weakness, &lost.rows, Some(&gained.rows)));
             }
-            if wants_something_else(lost, gained) {
-                self.note_new_expectation(lost.tokens(), &lost.rows, Some(&gained.rows));
+            if !lost.is_incidental && wants_something_else(lost, gained) {
+                let follows_code = self.surroundings.explains(lost.tokens(), gained.tokens());
+                self.note_new_expectation(follows_code, &lost.rows, Some(&gained.rows));
             }
         }
         self.lost = unpaired;
@@ -163,16 +175,11 @@ impl Comparison<'_, '_> {
         has_values_of(as_strict.flat_map(|gained| gained.tokens()), lost.tokens())
     }
 
-    fn note_new_expectation<'t>(
-        &mut self,
-        lost: impl Iterator<Item = &'t Token<'t>>,
-        before: &Rows,
-        after: Option<&Rows>,
-    ) {
-        if self.surroundings.left_the_code(lost) {
-            self.difference.follows_code = true;
-        } else if self.difference.new_expectation.is_none() {
-            self.difference.new_expectation = Some((before.clone(), after.cloned()));
+    fn note_new_expectation(&mut self, follows_code: bool, before: &Rows, after: Option<&Rows>) {
+        let says_more = |known: &NewExpectation| known.follows_code && !follows_code;
+        if self.difference.new_expectation.as_ref().is_none_or(says_more) {
+            self.difference.new_expectation =
+                Some(NewExpectation { before: before.clone(), after: after.cloned(), follows_code });
         }
     }
 
@@ -184,8 +191,9 @@ impl Comparison<'_, '_> {
         self.lost.retain(|lost| is_all_it_had || !self.surroundings.left_the_code(lost.tokens()));
         self.difference.follows_code |= self.lost.len() < count;
         let first = *self.lost.first()?;
-        if let Some(void) = self.gained.iter().find(|gained| !gained.can_fail() || gained.compares_with_itself()) {
-            return Some(loss(weakness(first, void)?, &first.rows, Some(&void.rows)));
+        let mut voids = self.gained.iter().filter(|gained| !gained.can_fail() || gained.compares_with_itself());
+        if let Some(found) = voids.find_map(|void| Some(loss(weakness(first, void)?, &first.rows, Some(&void.rows)))) {
+            return Some(found);
         }
         let is_new_helper = |name: &str| !self.old.test.body.iter().any(|token| token.text == name);
         let worth = |gained: &&Assertion| match gained.helper {
@@ -195,7 +203,13 @@ impl Comparison<'_, '_> {
         };
         let is_kept = |lost: &Assertion| {
             let cases = self.new.test.cases.iter().flat_map(|case| &case.tokens);
-            has_values_of(self.gained.iter().flat_map(|gained| gained.tokens()).chain(cases), lost.tokens())
+            // `len(fees) == 2` is implied by `fees == wanted`.
+            let is_implied_by = |gained: &&Assertion| {
+                let is_part_of = |whole: &&str| lost.names.contains(whole) && !lost.whole_names.contains(whole);
+                gained.strictness == Strictness::Exact && gained.whole_names.iter().any(is_part_of)
+            };
+            self.gained.iter().any(is_implied_by)
+                || has_values_of(self.gained.iter().flat_map(|gained| gained.tokens()).chain(cases), lost.tokens())
         };
         let dropped = self.lost.iter().copied().find(|lost| !is_kept(lost));
         let is_in_table = self.new.test.cases.len() > self.old.test.cases.len() && !is_all_it_had;
@@ -217,12 +231,18 @@ impl Comparison<'_, '_> {
         let changed = dropped.filter(|lost| {
             !delegates && !has_values_of(self.new.test.body.iter(), lost.tokens()) && has_values(lost)
         })?;
-        self.note_new_expectation(changed.tokens(), &changed.rows, successor.map(|gained| &gained.rows));
+        let follows_code =
+            self.surroundings.explains(changed.tokens(), self.gained.iter().flat_map(|gained| gained.tokens()));
+        self.note_new_expectation(follows_code, &changed.rows, successor.map(|gained| &gained.rows));
         None
     }
 
     fn fewer_cases(&mut self) -> Option<Loss> {
         let (before, after) = (&self.old.test.cases, &self.new.test.cases);
+        let is_table_out_of_sight = after.is_empty() && self.new.test.unseen_tables > self.old.test.unseen_tables;
+        if is_table_out_of_sight {
+            return None;
+        }
         let key = |case: &&Case| tokens::fingerprint(&case.tokens);
         let (mut lost, gained) = (without(before.iter(), after.iter(), key), without(after.iter(), before.iter(), key));
         // The table may have become plain code, or tests of their own.
@@ -242,7 +262,8 @@ impl Comparison<'_, '_> {
             .zip(&gained)
             .find(|(lost, gained)| !literals(lost.tokens.iter()).is_subset(&literals(gained.tokens.iter())));
         let (lost, gained) = changed?;
-        self.note_new_expectation(lost.tokens.iter(), &lost.rows, Some(&gained.rows));
+        let follows_code = self.surroundings.explains(lost.tokens.iter(), gained.tokens.iter());
+        self.note_new_expectation(follows_code, &lost.rows, Some(&gained.rows));
         None
     }
 }
@@ -269,17 +290,20 @@ fn weakness(old: &Assertion, new: &Assertion) -> Option<Weakness> {
     if let Some((weakness, _)) = new.void {
         return Some(weakness);
     }
-    if new.strictness == Strictness::Vacuous || (new.compares_with_itself() && !old.compares_with_itself()) {
+    // Two calls may be compared to show that they agree, but not in place of an answer that was written down.
+    let had_an_answer = old.operands.iter().any(|operand| tokens::calls(operand).next().is_none());
+    if new.strictness == Strictness::Vacuous || (new.compares_with_itself() && had_an_answer) {
         return Some(Weakness::CannotFail);
     }
     // `valid == True` may become `valid`, and `toEqual([])` may become `toHaveLength(0)`.
-    let is_simple = |operand: &Vec<Token>| {
-        tokens::is_constant(operand) && !operand.iter().any(|token| token.is_telling() || token.is("1"))
-    };
+    let is_nothing =
+        |token: &Token| !matches!(token.kind, Kind::Text | Kind::Number) || matches!(token.value(), "" | "0");
+    let is_simple = |operand: &Vec<Token>| tokens::is_constant(operand) && operand.iter().all(is_nothing);
     let says_the_same = (old.operands.iter().any(is_simple) || old.operands.len() == 1)
         && (new.is_bare
             || (new.strictness == Strictness::Partial && new.slack.is_none() && !new.tokens().any(Token::is_telling)));
     let is_wider = match (old.slack, new.slack) {
+        _ if new.is_bound && !old.is_bound => has_values_of(new.tokens(), old.tokens()),
         (Some(old), Some(new)) => new > old,
         (None, Some(slack)) => {
             slack >= WIDE_TOLERANCE && old.operands.len() > 1 && has_values_of(new.tokens(), old.tokens())
@@ -299,6 +323,8 @@ fn wants_something_else(old: &Assertion, new: &Assertion) -> bool {
         !is_respelled && tokens::words(expected.flatten()).any(|word| !words.contains(word))
     };
     let is_stricter = new.strictness > old.strictness;
-    let lost_a_value = old.strictness == new.strictness && !literals(old.tokens()).is_subset(&literals(new.tokens()));
+    let (had, has) = (old.tokens().filter(|token| token.is_literal()), new.tokens().filter(|token| token.is_literal()));
+    let lost_a_value =
+        old.strictness == new.strictness && !without(had, has, |token| tokens::fingerprint([*token])).is_empty();
     !is_stricter && (old.is_negated != new.is_negated || lost_a_value || has_other_operands())
 }
