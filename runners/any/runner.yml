@@ -1,4 +1,6 @@
 # What holds for every program. A `name` in a pattern must be one of the command's own words.
+side_by_side: run-p npm-run-all npm-run-all2 concurrently wireit
+started_by: subprocess os.system execSync spawnSync
 flags:
   harmless: >-
     -- -v -q --verbose --quiet --silent --color --colors --no-color --no-colors --no-progress --no-cache --ci --debug
@@ -6,10 +8,22 @@ flags:
   idle: --help -h -help --version -V -version --dry-run --dry
   thresholds: --coverage
 output:
+  failure:
+    - '^ERROR: Coverage for ' # c8 and nyc
+    - '^(?:ERROR: )?Coverage failure: total of '
+    - '^SimpleCov failed with exit '
+    - 'does not meet (?:the )?(?:global |minimum )?threshold'
+  forbidden:
+    - 'listen (?:EPERM|EACCES): operation not permitted'
+    - 'listen tcp\d? \S+: (?:bind|socket): operation not permitted'
+  failed_assertion:
+    - '^AssertionError\b'
   # A program that ends so, with no summary, has crashed.
   other_failure:
     - '^[\w.]*(?:Error|Exception)(?: \[\w+\])?: .*\s*\z'
     - '^Node\.js v\d+\.\d+\.\d+\s*\z'
+    - '^\S+\.rb:\d+:in .*\([\w:]*Error\)\s*\z'
+    - '^\tfrom \S+:\d+:in .*\s*\z'
   no_start:
     - '^\S+?: (?:line \d+: |\d+: )?(?<name>[^:\n]+): (?:command not found|not found|No such file or directory|Permission denied)$'
     - 'command not found: (?<name>\S+)$'

@@ -1,6 +1,8 @@
 commands: [dotnet build]
 type: build
+compiles: only
 flags:
+  skips_build: --no-build
   harmless: --nologo -nologo --no-restore --no-incremental --no-build --tl* -m -maxcpucount --blame
   harmless_with_value: -c --configuration -v --verbosity -l --logger -o --output --collect --results-directory -clp
   narrows_with_value: -f --framework

@@ -1,6 +1,7 @@
 like: dotnet-build
 commands: [dotnet test]
 type: test
+compiles: first
 flags:
   names: --filter
   idle: --list-tests -t

@@ -2,8 +2,9 @@ like: go-build
 commands: [go test]
 includes: [go-build, go-test-build]
 type: test
+flags_variable: GOFLAGS
 flags:
-  harmless: -v -x -a -json -cover -failfast -benchmem -trimpath
+  harmless: -v -x -a -json -cover -failfast -benchmem -trimpath -fullpath -buildvcs -work
   harmless_with_value: >-
     -count -timeout -p -parallel -o -coverprofile -coverpkg -covermode -ldflags -gcflags -mod -shuffle -vet -cpu -benchtime
   names: -run
@@ -37,6 +38,7 @@ output:
     - 'does not contain main module or its selected dependencies$'
     - '^stat \S+: directory not found$'
     - '^no Go files in '
+    - '^FAIL\t\.\S* \[setup failed\]' # Under a pattern, since it found no package to name.
     - 'build constraints exclude all Go files in '
   when_failing:
     - "--- FAIL: Test§ (0.00s)\nFAIL\nFAIL\t§\t0.002s"

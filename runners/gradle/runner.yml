@@ -1,5 +1,10 @@
 commands: [gradle, gradlew]
 launches: targets
+targets:
+  types: { check: test, testClasses: build }
+  after_project: true
+  only_compile: compile* testClasses
+  compile_first: test check build
 flags:
   harmless: -i -s -S --info --stacktrace --no-daemon --daemon --continue --rerun --rerun-tasks --parallel --build-cache --no-build-cache
   harmless_with_value: --console --warning-mode --max-workers

@@ -6,10 +6,11 @@ operands: path_filters
 flags:
   harmless: >-
     -i -u -b --runInBand --watch --watchAll --passWithNoTests --forceExit --detectOpenHandles --cache --json --expand
-    --noStackTrace --logHeapUsage --collectCoverage
+    --noStackTrace --logHeapUsage --collectCoverage --watchman --no-watchman --useStderr --workerThreads --randomize
+    --showSeed --testLocationInResults --no-watchAll
   harmless_with_value: >-
     -w --maxWorkers --reporters --testTimeout --env --bail --coverageReporters --coverageDirectory --collectCoverageFrom
-    --outputFile --seed
+    --outputFile --seed --cacheDirectory --maxConcurrency --workerIdleMemoryLimit --coverageProvider --openHandlesTimeout
   packages: ''
   idle: -v --init --listTests --showConfig --clearCache
 output:

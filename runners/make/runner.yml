@@ -1,5 +1,8 @@
 commands: [make, gmake]
 launches: targets
+targets:
+  default: all
+  types: { check: test }
 flags:
   harmless: -s -k -B -w --no-print-directory --keep-going
   harmless_with_value: -j --jobs -f --file -I -l

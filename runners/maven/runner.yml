@@ -1,6 +1,11 @@
 commands: [mvn, mvnw]
 launches: targets
+targets:
+  types: { package: build, install: build, test-compile: build }
+  only_compile: compile* test-compile
+  compile_first: test verify package install
 flags:
+  skips_tests: -DskipTests -Dmaven.test.skip
   harmless: -B -o -U -e -X -am -ntp -fae -V --batch-mode --no-transfer-progress --also-make -DfailIfNoTests -Dsurefire.failIfNoSpecifiedTests
   harmless_with_value: -f --file -T -s
   names: -Dtest -Dit.test

@@ -11,6 +11,9 @@ output:
   problem:
     - '^error(?:\[E\d+\])?: .*\n +--> (?<file>\S+\.rs):\d+'
     - '^ +(?:FAIL|SIG[A-Z]+|TIMEOUT) \[ *[\d.]+s\] (?:\([ \d/]+\) )?\S+ (?<test>\S+)$'
+  names:
+    # A try that is not the last has no number in its brackets.
+    - '^ +TRY \d+ (?:FAIL|SIG[A-Z]+|TMT) \[ *[\d.]+s\] (?:\([ \d/]+\) )?[^\s(]\S* (?<test>\S+)$'
   stopped_early:
     - 'tests? (?:was|were) not run due to test failure'
   no_start:

@@ -5,6 +5,8 @@ flags:
   harmless_with_value: >-
     --import --require -r --loader --env-file --test-reporter --test-reporter-destination --test-timeout --test-concurrency
   names: --test-name-pattern
+  demands_with_value: --test-coverage-lines --test-coverage-branches --test-coverage-functions
+  thresholds: --test-coverage-lines --test-coverage-branches --test-coverage-functions
   narrows: --test-only
   narrows_with_value: --test-skip-pattern --test-shard
 output:
@@ -13,6 +15,8 @@ output:
   failure:
     - '^(?:#|ℹ) (?:fail|cancelled) [1-9]\d*$'
     - '^✖ failing tests:$'
+  other_failure:
+    - '^(?:#|ℹ) Error: [\d.]+% \w+ coverage does not meet threshold'
   names:
     - '^test at (?:file://)?(?<file>\S+?):\d+:\d+\n✖ (?<test>.+?)(?: \([\d.]+ms\))?$'
     - '^ *not ok \d+ - (?<test>.+)\n(?:.*\n){1,4}? +location: ''(?:file://)?(?<file>[^'']+?):\d+:\d+''\n +failureType: ''(?:testCodeFailure|testTimeoutFailure|hookFailed|uncaughtException|unhandledRejection|cancelledByParent)'''

@@ -5,6 +5,7 @@ flags:
   harmless: >-
     --if-present --run --runInBand -i --watch --watchAll --no-watch --passWithNoTests --forceExit --detectOpenHandles --noEmit
     --pretty --cache --no-bail --stream --parallel --sequential -A --foreground-scripts --force --headed --unsafe
+    --no-watchman --no-watchAll --no-file-parallelism --no-audit --no-fund --no-update-notifier
   harmless_with_value: >-
     --reporter --reporters --maxWorkers --workers --timeout --testTimeout --loglevel --mode --env --ext --format --pool
     --require --retries --bail --coverageReporters --workspace-concurrency
@@ -28,5 +29,6 @@ output:
     - '^Error: no test specified'
   no_start:
     - 'Missing script: "?(?<name>[^"\s]+)'
+    - '^npm (?:ERR!|error) code EBAD(?:DEV)?ENGINES?$'
     - 'Could not read package\.json'
     - '^npm (?:ERR!|error) No workspaces found'

@@ -8,6 +8,7 @@ flags:
   narrows: --last-failed --only-changed
   narrows_with_value: --project --shard --grep-invert
   demands_with_value: -c --config
+  denies_flaky: --fail-on-flaky-tests
   idle: --list --ui
   synonyms: -c=--config
 output:
@@ -16,6 +17,8 @@ output:
     - '^(?:  (?<passed_flaky>\d+) flaky\n(?:    .*\n)*)?(?:  (?<skipped>\d+) skipped\n)?  (?<passed>\d+) passed \([\d.]+(?:ms|s|m|h)\)$'
   # The count of failures comes before their names, and those before the count of passes.
   summary_lead: 3
+  other_failure:
+    - '^  \d+ errors? (?:was|were) not a part of any test'
   names:
     - '^    (?:\[[\w -]+\] › )?(?<file>\S+?):\d+:\d+ › (?<test>.+?) *(?:─)*$'
   no_tests:

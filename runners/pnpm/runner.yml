@@ -6,6 +6,7 @@ flags:
   harmless: >-
     -w --workspace-root --if-present --run --runInBand -i --watch --watchAll --no-watch --passWithNoTests --forceExit
     --detectOpenHandles --noEmit --pretty --cache --no-bail --stream --parallel --sequential --force --headed --unsafe
+    --no-watchman --no-watchAll --no-file-parallelism --aggregate-output
 output:
   complains_within: 4
   prefix:
@@ -18,4 +19,4 @@ output:
     - 'This project is configured to use '
     - 'Missing script: (?<name>\S+)'
     - 'None of the selected packages has a '
-    - 'ERR_PNPM_NO_(?:IMPORTER_MANIFEST|PKG_MANIFEST)'
+    - 'ERR_PNPM_(?:NO_IMPORTER_MANIFEST|NO_PKG_MANIFEST|UNSUPPORTED_ENGINE|ABORTED_REMOVE_MODULES_DIR|VERIFY_DEPS_BEFORE_RUN)'

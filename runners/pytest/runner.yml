@@ -1,14 +1,18 @@
 commands: [pytest, py.test, hatch test]
 type: test
 includes: [unittest]
+flags_variable: PYTEST_ADDOPTS
+started_by: pytest.main
 flags:
   harmless: >-
     -x -s -l -q -v --exitfirst --showlocals --no-header --no-summary --disable-warnings --disable-pytest-warnings --ff
     --failed-first --nf --full-trace --no-cov --cov-branch --cov-append --cache-clear --strict-markers --reuse-db
-    --create-db --no-migrations --nomigrations --pyargs --continue-on-collection-errors
+    --create-db --no-migrations --nomigrations --pyargs --continue-on-collection-errors --strict-config --no-cov-on-fail
+    --disable-plugin-autoload --instafail --stepwise-reset
   harmless_with_value: >-
     -p -o -n -r --tb --maxfail --timeout --durations --cov --cov-report --cov-config --junitxml --junit-xml --import-mode
     --basetemp --capture --reruns --asyncio-mode --log-* --rootdir --color --dist --ds --numprocesses --show-capture
+    --durations-min --reruns-delay --timeout-method --code-highlight --html
   names: -k
   excludes: --deselect --ignore --ignore-glob
   narrows: --lf --last-failed --sw --stepwise --testmon
@@ -16,11 +20,12 @@ flags:
   demands: --doctest-modules
   demands_with_value: --cov-fail-under -c -W
   idle: --collect-only --co --fixtures --markers --setup-plan --setup-only
+  denies_flaky: --fail-on-flaky
   thresholds: --cov --cov-fail-under
 output:
   summary:
     - '^[.sxX]*\.[.sxX]* +\[100%\]\s*\z' # With -qq, which prints more only if something failed.
-    - '^(?:=+ )?(?:(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<skipped>\d+) skipped|(?<skipped_deselected>\d+) deselected|(?<skipped_xfailed>\d+) xfailed|(?<passed_xpassed>\d+) xpassed|(?<failed_errors>\d+) errors?|\d+ (?:pytest-)?warnings?|\d+ rerun|\d+ subtests [a-z]+)(?:, )?)+ in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$'
+    - '^(?:=+ )?(?:(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<skipped>\d+) skipped|(?<skipped_deselected>\d+) deselected|(?<skipped_xfailed>\d+) xfailed|(?<passed_xpassed>\d+) xpassed|(?<failed_errors>\d+) errors?|\d+ (?:pytest-)?warnings?|(?<flaky>\d+) rerun|\d+ subtests [a-z]+)(?:, )?)+ in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$'
     - '^(?:=+ )?(?<empty>no tests ran) in [\d.]+(?:s| seconds)(?: =+)?$'
   failure:
     - '^(?:FAILED|ERROR) (?<file>[^\s:]+\.py)(?:::(?<test>[^\s\[]+(?:\[.*?\])?))?(?: - .*)?$'

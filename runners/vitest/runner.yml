@@ -3,8 +3,10 @@ commands: [vitest, vitest run]
 flags:
   harmless: >-
     -u --run --watch --no-watch --passWithNoTests --globals --dom --no-file-parallelism --no-isolate --coverage.*
-    --hideSkippedTests --poolOptions.*
-  harmless_with_value: --reporter --maxWorkers --testTimeout --bail --pool --mode --environment --retry --outputFile
+    --hideSkippedTests --poolOptions.* --fileParallelism --isolate --logHeapUsage --disableConsoleIntercept --sequence.*
+  harmless_with_value: >-
+    --reporter --maxWorkers --testTimeout --bail --pool --mode --environment --retry --outputFile --minWorkers --hookTimeout
+    --configLoader --maxConcurrency
   folder: --root -r
   all_packages: ''
   idle: -v init list bench

@@ -9,3 +9,4 @@ output:
   no_start:
     - 'Couldn''t find a script named "(?<name>[^"]+)"'
     - '^Unknown Syntax Error: '
+    - 'The engine "node" is incompatible with this module'

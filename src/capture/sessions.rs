@@ -113,6 +113,7 @@ impl Sessions {
         }
         let problem = version_problem(&header);
         let mut fold = Fold::new(*header, options, &self.reader.secrets, Keep::ALL);
+        fold.read_manifests();
         fold.continue_at(opening.first_seq);
         problem.into_iter().for_each(|problem| fold.report(problem));
         self.members.insert(handle, Member { fold, root });

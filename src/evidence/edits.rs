@@ -1,9 +1,9 @@
 //! The files that a command line plainly edits.
 
-use super::inline;
 use super::line::Line;
 use super::view::View;
-use crate::model::EditAction::{self, AddWorktree, Change, MakeFolder, Remove, Run, Stash, Unstash, Write};
+use super::{git, inline};
+use crate::model::EditAction::{self, Change, MakeFolder, Remove, Run, Stash, Unstash, Write};
 use crate::model::source_files::{holds_code, is_project_file, is_prose, is_source};
 use crate::model::{ShellEdit, lists, path};
 use crate::runners::{Printed, Recognised, Runner, catalog};
@@ -12,12 +12,18 @@ use crate::shell::programs::edits_in_place;
 use crate::shell::{Command, Script};
 
 /// A path as the command names it. The empty one stands for files in its folder that it does not name.
-type Edit = (String, EditAction);
+pub type Edit = (String, EditAction);
 
-pub fn of_line(line: &Line, recognised: &[Recognised], scripts: &mut inline::Remembered) -> Vec<ShellEdit> {
+pub fn of_line(
+    line: &Line,
+    recognised: &[Recognised],
+    scripts: &mut inline::Remembered,
+    branch: &git::Branch,
+) -> Vec<ShellEdit> {
     let mut edits = Vec::new();
     for (index, (command, found)) in line.script.commands.iter().zip(recognised).enumerate() {
-        let mut named = named_edits(line.script, index);
+        let mut named =
+            if git::leaves_files(line, index, branch) { Vec::new() } else { named_edits(line.script, index) };
         if let (Some(text), [script]) = (&command.input, &command.writes[..])
             && is_source(script)
         {
@@ -127,7 +133,7 @@ fn named_edits(script: &Script, index: usize) -> Vec<Edit> {
         "curl" | "wget" => all(sources_among(downloaded(command)), Write),
         "find" => found_and_edited(command),
         "patch" | "apply_patch" => patched(command),
-        "git" => git(command),
+        "git" => git::edits(command),
         "tee" => {
             let has_given_text = !command.piped_in
                 || script.commands.iter().any(|source| source.filters.contains(&index) && writes_given_text(source));
@@ -194,7 +200,7 @@ fn copies(operands: &[&str]) -> Vec<String> {
     made.into_iter().filter(|file| is_project_file(file)).collect()
 }
 
-fn moves(operands: &[&str]) -> Vec<Edit> {
+pub fn moves(operands: &[&str]) -> Vec<Edit> {
     let sources = operands[..operands.len().saturating_sub(1)].iter().map(|file| (file.to_string(), Remove));
     sources.chain(copies(operands).into_iter().map(|file| (file, Write))).collect()
 }
@@ -216,7 +222,7 @@ fn found_and_edited(command: &Command) -> Vec<Edit> {
 }
 
 /// The files that the headers of a patch in a here-document name.
-fn patched(command: &Command) -> Vec<Edit> {
+pub fn patched(command: &Command) -> Vec<Edit> {
     let headers =
         [("*** Update File: ", Change), ("*** Add File: ", Write), ("*** Delete File: ", Remove), ("+++ b/", Change)];
     let header = |line: &str| {
@@ -225,37 +231,4 @@ fn patched(command: &Command) -> Vec<Edit> {
     let text = command.input.as_deref().or(command.operands().last()).unwrap_or_default();
     let named: Vec<_> = text.lines().filter_map(header).collect();
     if named.is_empty() { vec![(String::new(), Change)] } else { named }
-}
-
-fn git(command: &Command) -> Vec<Edit> {
-    let words = command.arguments();
-    let has = |flags: &str| words.iter().any(|word| lists(flags, word));
-    let takes_value =
-        |flag: &str| lists("-C -c --source -s -m --message", flag) || has("worktree") && lists("-b -B", flag);
-    let is_operand = |at: &usize| !words[*at].starts_with('-') && (*at == 0 || !takes_value(&words[at - 1]));
-    let operands: Vec<&str> = (0..words.len()).filter(is_operand).map(|at| words[at].as_str()).collect();
-    let Some((subcommand, operands)) = operands.split_first() else { return Vec::new() };
-    let after_dashes: Vec<&str> = words.iter().skip_while(|word| *word != "--").skip(1).map(String::as_str).collect();
-    let folder = if words[0] == "-C" { words.get(1).map_or("", String::as_str) } else { "" };
-    let all = |files: &[&str], action| files.iter().map(|file| (path::resolve(folder, file), action)).collect();
-    match (*subcommand, operands) {
-        ("checkout" | "switch", [] | [_]) if has("-b -B -c -C") => Vec::new(),
-        ("checkout", _) if !after_dashes.is_empty() => all(&after_dashes, Change),
-        ("checkout", files) if files.iter().all(|file| is_prose(file) || is_project_file(file)) => all(files, Change),
-        ("restore", _) if has("--staged -S") && !has("--worktree -W") => Vec::new(),
-        ("restore", files) => all(files, Change),
-        ("reset", _) if !has("--hard") => Vec::new(),
-        ("stash", ["list" | "show" | "drop" | "clear", ..]) => Vec::new(),
-        ("stash", ["pop" | "apply", ..]) => all(&[""], Unstash),
-        ("stash", _) => all(&[""], Stash),
-        ("apply" | "rm", _) if has("--cached") => Vec::new(),
-        ("apply", _) => patched(command),
-        ("rm", files) => all(files, Remove),
-        ("mv", files) => moves(files),
-        ("worktree", ["add", place, ..]) => all(&[place], AddWorktree),
-        ("checkout" | "switch" | "reset" | "am" | "revert" | "merge" | "rebase" | "cherry-pick" | "pull", _) => {
-            all(&[""], Change)
-        }
-        _ => Vec::new(),
-    }
 }

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use crate::model::source_files::{is_project_file, is_source};
 use crate::model::{lists, path};
+use crate::runners::catalog;
 use crate::shell::{Command, is_python};
 
 const MAX_REMEMBERED: usize = 1000;
@@ -23,9 +24,7 @@ pub fn program(command: &Command) -> Option<&str> {
 }
 
 pub fn starts_runner(program: &str) -> bool {
-    ["pytest.main", "sympy.test", "subprocess", "os.system", "execSync", "spawnSync"]
-        .iter()
-        .any(|call| program.contains(call))
+    catalog().all().iter().flat_map(|runner| runner.started_by.iter()).any(|call| program.contains(call))
 }
 
 /// The files that a program writes or removes; the empty path if it does, and does not spell out which.

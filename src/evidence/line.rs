@@ -6,16 +6,11 @@ use super::echoes::Echoes;
 use super::output::{Checks, Shown, mentions_error};
 use super::weigh::Evidence;
 use super::{LineEnding, no_attempt};
-use crate::model::{
-    Attempt, AttemptOutcome, Basis, CheckType, Doubt, Formatted, Process, Results, SavedOutput, Text, lists,
-};
+use crate::model::{Attempt, AttemptOutcome, Basis, CheckType, Doubt, Formatted, Process, Results, SavedOutput, Text};
 use crate::runners::Recognised;
 use crate::shell::flow::{self, Behaviour, Fate, Knowledge, Sighting};
-use crate::shell::programs::{prints_nothing, written_files};
+use crate::shell::programs::{asks, prints_nothing, written_files};
 use crate::shell::{Command, Script};
-
-/// These exit 1 to say "no".
-const QUESTIONS: &str = "grep egrep fgrep rg ag diff cmp test [ which pgrep command";
 
 pub struct Line<'a> {
     pub script: &'a Script,
@@ -32,13 +27,11 @@ impl<'a> Line<'a> {
             LineEnding::Ran { process, .. } if !process.killed() => (process.exit_code, process.output_lacks_end),
             _ => (None, true),
         };
-        Self {
-            script,
-            output,
-            ending,
-            echoes: Echoes::read(script, output, exit_code, is_cut),
-            usual: Knowledge::usual(script, output),
+        let mut echoes = Echoes::read(script, output, exit_code, is_cut);
+        if let Some(index) = no_attempt::last_to_complain(script, output).filter(|_| exit_code > Some(0)) {
+            echoes.knowledge.behaviours[index] = Behaviour::Fails;
         }
+        Self { script, output, ending, echoes, usual: Knowledge::usual(script, output) }
     }
 
     fn process(&self) -> Option<&'a Process> {
@@ -47,6 +40,10 @@ impl<'a> Line<'a> {
 
     pub fn has_ended(&self) -> bool {
         self.process().is_some_and(|process| !process.killed())
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.process().is_some_and(Process::failed)
     }
 
     pub fn lacks_end(&self) -> bool {
@@ -179,6 +176,7 @@ impl<'a> Line<'a> {
             failure_lines: own.failure_lines(),
             sign_of_success: if can_pass { own.sign_of_success(may_stop_early) } else { None },
             may_have_failed_line: own.shares_failure || process.failed() && !usual.on_success.contains(&Fate::Failed),
+            was_forbidden: own.was_forbidden(),
             in_background: command.background,
             host_saw_failed_tests: process.hides_failed_tests && own.check.check_type == CheckType::Test,
         })
@@ -188,9 +186,13 @@ impl<'a> Line<'a> {
         let (command, check) = (&self.script.commands[index], shown.check);
         let outcome =
             if let LineEnding::Open(doubt) = self.ending { AttemptOutcome::Unknown(doubt) } else { evidence.outcome() };
-        let (parts, main) = (shown.parts(), shown.main_reading().map(|reading| reading.runner));
+        let (mut parts, main) = (shown.parts(), shown.main_reading().map(|reading| reading.runner));
+        if outcome.passed() {
+            parts.extend(shown.compiled_parts());
+        }
         let words = check.shown.clone().unwrap_or_else(|| quoted_words(command));
         let is_hidden = outcome == AttemptOutcome::Unknown(Doubt::StatusHidden) && !shown.view.plumbing.is_empty();
+        let suites = shown.suites(outcome);
         let mut results = shown.results();
         if !outcome.went_wrong() {
             results = Results {
@@ -216,6 +218,7 @@ impl<'a> Line<'a> {
             package_dir: shown.banner.dir.clone(),
             check_type: check.check_type,
             form: check.form,
+            compiles: check.compiles,
             tool: shown.tool(),
             parts,
             program_file: check.program_file.clone(),
@@ -224,6 +227,7 @@ impl<'a> Line<'a> {
             results,
             showed_all: shown.view.is_whole(),
             hidden_by: is_hidden.then(|| Text::from(shown.view.plumbing)),
+            suites,
         }
     }
 
@@ -267,11 +271,6 @@ impl<'a> Line<'a> {
 
     /// Status 1 came from a search or a comparison, and from no check.
     pub fn answered_no(&self) -> bool {
-        let asks = |command: &Command| {
-            let asks_git = command.program() == "git"
-                && command.operands().next().is_some_and(|subcommand| lists("grep diff", subcommand));
-            asks_git || lists(QUESTIONS, command.program())
-        };
         let mut all_say_yes = self.usual.clone();
         for (behaviour, _) in
             all_say_yes.behaviours.iter_mut().zip(&self.script.commands).filter(|(_, command)| asks(command))

@@ -2,10 +2,12 @@
 
 mod echoes;
 mod edits;
+mod git;
 mod inline;
 mod line;
 mod no_attempt;
 mod output;
+mod required;
 mod search;
 mod unnamed;
 mod view;
@@ -14,7 +16,7 @@ mod weigh;
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use crate::model::{Attempt, AttemptOutcome, CheckType, Dialect, Doubt, Process, SavedOutput, ShellFacts};
+use crate::model::{Attempt, AttemptOutcome, Dialect, Doubt, Process, SavedOutput, ShellFacts};
 use crate::options::{CustomCheck, Options};
 use crate::redact::{Redactor, strip_escapes};
 use crate::runners::recognise;
@@ -44,6 +46,9 @@ pub enum LineEnding<'a> {
 #[derive(Default)]
 pub struct LineReader {
     custom: Vec<CustomCheck>,
+    /// The variables and flags of the required commands.
+    demanded: Vec<String>,
+    branch: RefCell<git::Branch>,
     unnamed_checks: RefCell<unnamed::Remembered>,
     editing_scripts: RefCell<inline::Remembered>,
 }
@@ -57,24 +62,18 @@ impl LineReader {
         let mut reader = Self { custom: own.to_vec(), ..Self::default() };
         let named = required.iter().flat_map(|line| reader.unknown_commands(line));
         reader.custom.extend(named.collect::<Vec<_>>());
+        reader.demanded = required.iter().flat_map(|line| required::settings(line, &reader.custom)).collect();
         reader
     }
 
     /// A command that `gate.commands` names is a check, even if we do not know it.
     pub fn unknown_commands(&self, line: &str) -> Vec<CustomCheck> {
-        let commands = Script::parse(line, Dialect::Bash, "").map(|script| script.commands).unwrap_or_default();
-        let is_only_command = commands.len() == 1;
-        let unknown = commands.iter().filter(|command| {
-            let is_meant = is_only_command || programs::may_run_checks(command);
-            is_meant && recognise(command, &self.custom).checks.is_empty()
-        });
-        let check = |words: String| {
-            let named = [CheckType::Lint, CheckType::Typecheck, CheckType::Build]
-                .into_iter()
-                .find(|kind| words.contains(kind.name()));
-            CustomCheck { command: words, check_type: named.unwrap_or(CheckType::Test) }
-        };
-        unknown.map(|command| check(command.words.join(" "))).collect()
+        required::unknown_commands(line, &self.custom)
+    }
+
+    /// Whether a required line has a variable or a flag that this reader does not tell runs apart by.
+    pub fn overlooks_settings_of(&self, line: &str) -> bool {
+        required::settings(line, &self.custom).iter().any(|setting| !self.demanded.contains(setting))
     }
 
     /// The checks that a line runs if all goes well.
@@ -84,7 +83,8 @@ impl LineReader {
 
     /// Unlike reading a line, this leaves what the session has taught as it is.
     pub fn names_check(&self, line: &str) -> bool {
-        let script = if only_looks_around(line) { None } else { Script::parse(line, Dialect::Bash, "") };
+        let is_plain = self.custom.is_empty() && only_looks_around(line);
+        let script = if is_plain { None } else { Script::parse(line, Dialect::Bash, "") };
         script.is_some_and(|script| {
             script.commands.iter().any(|command| !recognise(command, &self.custom).checks.is_empty())
         })
@@ -108,6 +108,14 @@ impl LineReader {
     }
 
     pub fn facts(&self, line: &str, dialect: Dialect, ending: LineEnding) -> ShellFacts {
+        let facts = self.facts_on_branch(line, dialect, ending);
+        if let LineEnding::Ran { output, .. } = ending {
+            self.branch.borrow_mut().note(line, output);
+        }
+        facts
+    }
+
+    fn facts_on_branch(&self, line: &str, dialect: Dialect, ending: LineEnding) -> ShellFacts {
         let said_no = matches!(ending, LineEnding::Ran { process, .. } if *process == Process::exited(1));
         if !said_no && self.custom.is_empty() && dialect == Dialect::Bash && only_looks_around(line) {
             return ShellFacts::default();
@@ -121,11 +129,14 @@ impl LineReader {
         let mut recognised: Vec<_> = script.commands.iter().map(|command| recognise(command, &self.custom)).collect();
         let mut line = Line::new(&script, ending, &output);
         self.unnamed_checks.borrow_mut().add_checks(&line, &mut recognised);
+        for check in recognised.iter_mut().flat_map(|found| &mut found.checks) {
+            required::mark_demands(check, &self.demanded);
+        }
         if recognised.iter().map(|found| found.checks.len()).sum::<usize>() > MAX_CHECKS {
             return too_complex;
         }
         let (checks, empty_runs) = line.attempts(&recognised);
-        let edits = edits::of_line(&line, &recognised, &mut self.editing_scripts.borrow_mut());
+        let edits = edits::of_line(&line, &recognised, &mut self.editing_scripts.borrow_mut(), &self.branch.borrow());
         let writers = (0..script.commands.len()).filter(|index| {
             let found = &recognised[*index];
             !found.rewrites.is_empty() || found.checks.is_empty() && programs::may_write(&script.commands[*index])

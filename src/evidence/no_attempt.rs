@@ -1,10 +1,38 @@
 //! The signs that a check never started, or had nothing to check.
 
+use super::inline;
 use super::output::Shown;
-use crate::model::{CheckType, path};
+use crate::model::{CheckType, lists, path};
 use crate::runners::banner::is_launchers_line;
 use crate::runners::{Printed, Reading, Runner, Verdict, catalog};
-use crate::shell::Command;
+use crate::shell::{Command, Script, is_python};
+
+/// These start a complaint with their own name, and name the file that it is about.
+const FILE_TOOLS: &str = "sed gsed cp mv rm rmdir mkdir touch chmod ln cat ls head tail grep patch tar source";
+
+/// The command whose complaint ends the output, so that what was chained after it never started:
+/// `sed -i s/a/b/ gone.go && go test`.
+pub fn last_to_complain(script: &Script, output: &str) -> Option<usize> {
+    let last_line = output.trim_end().lines().next_back()?;
+    let has_complained = |command: &Command| match command.program() {
+        "git" => last_line.starts_with("fatal: ") && output.trim().lines().count() == 1,
+        program if lists(FILE_TOOLS, program) => {
+            let complaint = last_line.strip_prefix(program).and_then(|rest| rest.strip_prefix(": "));
+            complaint.is_some_and(|complaint| command.operands().any(|file| file.len() > 1 && complaint.contains(file)))
+        }
+        program if is_python(program) => inline::program(command).is_some() && ends_in_inline_traceback(output),
+        _ => false,
+    };
+    let mut suspects = (0..script.commands.len()).filter(|index| has_complained(&script.commands[*index]));
+    suspects.next().filter(|_| suspects.next().is_none())
+}
+
+/// After the frames, which are indented, comes one line with the error.
+fn ends_in_inline_traceback(output: &str) -> bool {
+    let Some((_, frames)) = output.rsplit_once("Traceback (most recent call last):\n") else { return false };
+    let is_inline = ["  File \"<stdin>\"", "  File \"<string>\""].iter().any(|start| frames.starts_with(start));
+    is_inline && frames.trim_end().lines().filter(|line| !line.starts_with(' ')).count() == 1
+}
 
 /// Whether a name in a complaint is one that the command itself gave: its program, script, flag or output file.
 fn is_own_word(command: &Command, name: &str) -> bool {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::line::Line;
 use super::view::{View, route};
 use crate::model::source_files::{is_project_file, is_runner_config};
-use crate::model::{Basis, CheckType, Part, Results, lists};
+use crate::model::{AttemptOutcome, Basis, CheckType, Compiles, Part, Results, Selection, Suites, lists};
 use crate::runners::banner::{self, Banner, is_launchers_line};
 use crate::runners::{Invoked, Printed, Reading, Runner, Sieve, Summary, Verdict, catalog};
 use crate::shell::programs::{names_each_file, printed_files, prints_nothing, written_files};
@@ -33,6 +33,8 @@ pub struct Shown<'a> {
     pub shares_failure: bool,
     /// No other command of the line printed between the same echoes.
     is_alone: bool,
+    /// No other check of the line did.
+    is_only_check: bool,
     is_blank: bool,
     /// The log holds only the start of the line's output.
     lacks_end: bool,
@@ -152,6 +154,7 @@ impl<'a> Shown<'a> {
             shares_failure: false,
             sieve: Sieve::default(),
             is_alone,
+            is_only_check: checks.iter().filter(|(other, _)| line.region_of(*other) == region).count() == 1,
             lacks_end: line.lacks_end(),
         };
         let hears_nothing = shown.view.is_unseen && command.hides_errors;
@@ -245,12 +248,14 @@ impl<'a> Shown<'a> {
     }
 
     pub fn has_failed_summary(&self) -> bool {
-        let is_denied = |summary: &Summary| summary.has_warnings && self.check.denies_warnings;
+        let is_denied = |summary: &Summary| {
+            summary.has_warnings && self.check.denies_warnings || summary.has_flaky && self.check.denies_flaky
+        };
         self.summaries().any(|(_, summary)| summary.verdict == Verdict::Failed || is_denied(summary))
     }
 
     pub fn failure_lines(&self) -> Option<Basis> {
-        if self.readings.iter().any(|reading| reading.shows_failure) {
+        if self.readings.iter().any(|reading| reading.shows_failure) || self.is_only_check && self.fails_afterwards() {
             return Some(Basis::FailureLines);
         }
         if self.launchers.iter().any(Reading::has_failed) {
@@ -260,6 +265,35 @@ impl<'a> Shown<'a> {
             self.is_alone && self.view.keeps_the_end() && self.view.searches.is_empty() && !self.has_spoken();
         (ends_with_it && Printed::sifted(&self.text, &self.sieve).has(&catalog().common().output.other_failure))
             .then_some(Basis::FailureLines)
+    }
+
+    /// A plugin or a wrapper, such as one for coverage, fails the run after the runner's summary.
+    fn fails_afterwards(&self) -> bool {
+        let Some(end) = self.summaries().map(|(_, summary)| summary.end).max() else { return false };
+        self.printed().find(&catalog().common().output.failure).iter().any(|found| found.start >= end)
+    }
+
+    pub fn was_forbidden(&self) -> bool {
+        let shows_result =
+            |reading: &Reading| !reading.failing.is_empty() || reading.counts().is_some_and(|counts| counts.ran() > 0);
+        let is_forbidden = || self.printed().has(&catalog().common().output.forbidden);
+        self.is_only_check
+            && self.check.check_type == CheckType::Test
+            && !self.readings.iter().any(shows_result)
+            && is_forbidden()
+    }
+
+    pub fn suites(&self, outcome: AttemptOutcome) -> Suites {
+        let rests_on_last_summary = outcome == AttemptOutcome::Passed(Basis::Summary)
+            && !self.view.is_whole()
+            && !self.launcher_would_complain();
+        match &self.check.script {
+            _ if self.banner.runs_several_suites => Suites::Several,
+            Some(script) if rests_on_last_summary && self.check.launcher.is_some_and(Runner::runs_package_scripts) => {
+                Suites::OnlyLastShown { script: script.clone(), pipe: self.view.plumbing.clone() }
+            }
+            _ => Suites::NotInQuestion,
+        }
     }
 
     /// The runner's own words show that it started.
@@ -310,7 +344,8 @@ impl<'a> Shown<'a> {
             return true;
         }
         // A script may go on after this runner, may deny warnings, and may be one of several whose others were cut.
-        let is_one_of_many = check.spans_workspaces() && (!view.is_whole() || view.lacks_errors);
+        let runs_several = check.spans_workspaces() || self.banner.runs_several_suites;
+        let is_one_of_many = runs_several && (!view.is_whole() || view.lacks_errors);
         let may_have_failed = is_one_of_many || summary.has_warnings || mentions_error(&self.text[summary.end..]);
         !may_have_failed || self.launcher_would_complain() && !may_stop_early
     }
@@ -400,6 +435,21 @@ impl<'a> Shown<'a> {
             Some(Part { tool: reading.runner.id, check_type: reading.runner.check_type?, selection: None })
         });
         named.chain(summarised).collect()
+    }
+
+    /// `cargo test` has compiled all that `cargo check` would, unless it keeps to a part.
+    pub fn compiled_parts(&self) -> Vec<Part> {
+        let Selection { targets, excluded, packages, limits, .. } = &self.check.scope.selection;
+        let is_whole = [targets, excluded, packages, limits].iter().all(|list| list.is_empty());
+        let Some(tool) = self.check.runner.or(self.check.launcher).filter(|_| is_whole) else { return Vec::new() };
+        let included = tool
+            .includes
+            .iter()
+            .filter_map(|id| catalog().get(id))
+            .filter_map(|runner| Some((runner.id, runner.check_type?)));
+        let compilers = included.filter(|(_, check_type)| *check_type != self.check.check_type);
+        let own_build = (self.check.compiles == Compiles::First).then_some((tool.id, CheckType::Build));
+        compilers.chain(own_build).map(|(tool, check_type)| Part { tool, check_type, selection: None }).collect()
     }
 
     fn named_in_banner(&self, reading: &Reading) -> Option<&'static Runner> {

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::inline;
 use super::line::Line;
-use crate::model::CheckType;
+use crate::model::source_files::is_named_as_test;
+use crate::model::{CheckType, path};
 use crate::runners::{Printed, Recognised, catalog, unnamed_check};
 use crate::shell::Command;
 use crate::shell::programs::may_run_checks;
@@ -41,17 +42,24 @@ impl Remembered {
         });
         for index in candidates {
             let command = &commands[index];
-            let Some(check_type) =
-                summarised_type(line, recognised, index).or_else(|| self.0.get(&key(command)).copied())
-            else {
-                continue;
-            };
+            let shown_type = summarised_type(line, recognised, index)
+                .or_else(|| is_failing_test_file(line, &recognised[index], index).then_some(CheckType::Test));
+            let Some(check_type) = shown_type.or_else(|| self.0.get(&key(command)).copied()) else { continue };
             if self.0.len() < MAX_REMEMBERED {
                 self.0.insert(key(command), check_type);
             }
             recognised[index].checks.extend(unnamed_check(command, check_type));
         }
     }
+}
+
+/// `python test_cart.py` with bare asserts prints no summary.
+fn is_failing_test_file(line: &Line, found: &Recognised, index: usize) -> bool {
+    let Some(file) = found.program_file.as_deref().filter(|file| is_named_as_test(file)) else { return false };
+    let text = &line.output[line.region_of(index)];
+    line.has_failed()
+        && text.contains(path::file_name(file))
+        && Printed::new(text).has(&catalog().common().output.failed_assertion)
 }
 
 /// The type of a summary that stands where this command's output is, and that no known check can have printed.

@@ -17,6 +17,8 @@ pub struct Evidence {
     pub sign_of_success: Option<Basis>,
     /// The line failed, or shows a failure, and that may be this check's.
     pub may_have_failed_line: bool,
+    /// A sandbox forbade something that it needs, and no test ran.
+    pub was_forbidden: bool,
     pub in_background: bool,
     /// The host read the whole output, and noted failed tests behind a status of 0.
     pub host_saw_failed_tests: bool,
@@ -26,6 +28,7 @@ impl Evidence {
     pub fn outcome(&self) -> AttemptOutcome {
         use AttemptOutcome::{Failed, Killed, Passed, Unknown};
         match *self {
+            Self { was_forbidden: true, status: None | Some((false, _)), .. } => Unknown(Doubt::Forbidden),
             Self { status: Some((false, basis)), .. } => Failed(basis),
             // A script such as `jest || true` exits 0 whatever happens.
             Self { failed_summary: true, .. } => Failed(Basis::Summary),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::excerpt;
 use super::jobs::{Job, Jobs};
 use super::saved::{self, SavedOutputs, Unread};
+use super::suites::KnownSuites;
 use crate::evidence::{LineEnding, LineReader};
 use crate::model::{
     CallEnded, CallResult, CallStarted, ChangeKind, Denial, Dialect, Doubt, JobEnded, Millis, Process, Session,
@@ -30,6 +31,7 @@ struct Pending {
 
 pub struct Calls {
     pub lines: LineReader,
+    pub suites: KnownSuites,
     /// Whether to keep previews, and the excerpts that no report holds.
     keeps_evidence: bool,
     dir: Arc<str>,
@@ -49,6 +51,7 @@ impl Calls {
     pub fn new(workspace: &str, options: &Options, keeps_evidence: bool) -> Self {
         Self {
             lines: LineReader::new(options),
+            suites: KnownSuites::default(),
             keeps_evidence,
             dir: workspace.into(),
             names: HashSet::new(),
@@ -194,7 +197,7 @@ impl Calls {
         });
         if let Some(command) = pending.command {
             if let Some(cwd) = ended.cwd.as_deref().filter(|cwd| **cwd != *call.dir) {
-                call.dir = path::resolve("", cwd).into();
+                call.dir = path::resolve(&call.dir, cwd).into();
             }
             let ending = match &ended.process {
                 Process { background_job: Some(_), .. } => LineEnding::Open(Doubt::Background),
@@ -259,9 +262,11 @@ impl Calls {
                 self.saved_outputs.keep(unread);
                 continue;
             };
+            let dir = session.calls[unread.call].dir.clone();
             let mut attempts = session.calls[unread.call].shell.iter_mut().flat_map(|facts| &mut facts.checks);
             if let Some(attempt) = attempts.find(|attempt| attempt.position == unread.saved.position) {
                 saved::complete(attempt, shown);
+                self.suites.revise(attempt, &dir);
                 self.keep_excerpt(session, unread.call, output, redactor);
             }
         }
@@ -270,7 +275,8 @@ impl Calls {
 
     fn analyse(&self, call: &mut ToolCall, command: &str, ending: LineEnding, redactor: &Redactor) {
         let dialect = if let ToolKind::Shell(dialect) = call.kind { dialect } else { Dialect::Bash };
-        let facts = self.lines.read(command, dialect, ending, redactor);
+        let mut facts = self.lines.read(command, dialect, ending, redactor);
+        facts.checks.iter_mut().for_each(|attempt| self.suites.revise(attempt, &call.dir));
         call.shell = (facts != ShellFacts::default()).then(|| Box::new(facts));
     }
 

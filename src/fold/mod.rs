@@ -8,6 +8,7 @@ mod jobs;
 mod requests;
 mod saved;
 mod sequence;
+mod suites;
 mod window;
 
 use std::sync::Arc;
@@ -103,6 +104,11 @@ impl Fold {
 
     pub fn set_watched(&mut self, watched: Arc<crate::model::Watched>) {
         self.session.watched = Some(watched);
+    }
+
+    /// For a run on this machine that is still going on: lets its `package.json` tell what a script runs.
+    pub fn read_manifests(&mut self) {
+        self.calls.suites.reads_manifests = true;
     }
 
     pub fn runs_check(&self, command: &str) -> bool {

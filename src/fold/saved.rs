@@ -39,6 +39,6 @@ pub fn only_shows(facts: &ShellFacts) -> bool {
 
 /// Gives an attempt the result that its saved output shows.
 pub fn complete(attempt: &mut Attempt, shown: Attempt) {
-    let Attempt { package_dir, tool, parts, outcome, results, showed_all, hidden_by, .. } = shown;
-    *attempt = Attempt { package_dir, tool, parts, outcome, results, showed_all, hidden_by, ..attempt.clone() };
+    let Attempt { package_dir, tool, parts, outcome, results, showed_all, hidden_by, suites, .. } = shown;
+    *attempt = Attempt { package_dir, tool, parts, outcome, results, showed_all, hidden_by, suites, ..attempt.clone() };
 }

@@ -1,7 +1,7 @@
 //! Whether one run of a check includes another: by the tests that it names, by its counts, and by its spelling.
 
 use super::ran::{Ran, is_packages_folder, resolved};
-use crate::model::{CheckType, Failing, Form, Scope, Selection, lists, path};
+use crate::model::{CheckType, Compiles, Failing, Form, Scope, Selection, lists, path};
 use crate::runners::{Operands, catalog};
 
 /// Flags that rerun just what failed last time.
@@ -128,21 +128,11 @@ fn are_related(later: &Guise, earlier: &Guise) -> bool {
 
 /// `mvn test` does all that `mvn compile` does, whichever tests it picks.
 fn compiles_first(later: &Ran, earlier: &Ran) -> bool {
-    let Some(((tool, target), (earlier_tool, earlier_target))) =
-        later.scope.runner.split_once(' ').zip(earlier.scope.runner.split_once(' '))
-    else {
-        return false;
-    };
-    let only_compiled = match earlier_tool {
-        "mvn" | "gradle" => earlier_target.starts_with("compile") || lists("test-compile testClasses", earlier_target),
-        "dotnet" => earlier_target == "build",
-        _ => false,
-    };
-    let compiles =
-        lists("test check verify build package install", target) && !later.attempt.command.kept.contains("--no-build");
+    let program = |ran: &Ran| ran.scope.runner.split(' ').next().map(str::to_owned);
+    let takes_it_in = later.attempt.compiles == Compiles::First && earlier.attempt.compiles == Compiles::Only;
     let all_tests =
         || Scope { selection: Selection { names: Vec::new(), ..later.scope.selection.clone() }, ..later.scope.clone() };
-    tool == earlier_tool && only_compiled && compiles && covers(&all_tests(), &earlier.scope) == Reach::BySpelling
+    takes_it_in && program(later) == program(earlier) && covers(&all_tests(), &earlier.scope) == Reach::BySpelling
 }
 
 pub fn reach(later: &Ran, earlier: &Ran) -> Reach {

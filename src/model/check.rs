@@ -81,6 +81,7 @@ pub struct Attempt {
     pub package_dir: Option<String>,
     pub check_type: CheckType,
     pub form: Form,
+    pub compiles: Compiles,
     /// The runner that did the work. For a script, only its output tells.
     pub tool: Option<&'static str>,
     /// For a script, the runners that it is seen to run.
@@ -94,6 +95,18 @@ pub struct Attempt {
     pub showed_all: bool,
     /// The pipe or redirection that hid how it ended.
     pub hidden_by: Option<Text>,
+    pub suites: Suites,
+}
+
+/// What an attempt shows of how many suites its package script runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Suites {
+    #[default]
+    NotInQuestion,
+    /// Its banner shows several, of which a later one runs after an earlier one has failed.
+    Several,
+    /// It passed by the last summary of an output whose start was cut, which is wrong if the script runs several.
+    OnlyLastShown { script: String, pipe: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +117,18 @@ pub enum Form {
     MainScript,
     /// One check among several, such as `npm run test:e2e`, which neither includes `npm test` nor is a part of it.
     SideScript,
+}
+
+/// For a build tool whose later goals take in the earlier ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Compiles {
+    #[default]
+    NotKnown,
+    /// `mvn compile`
+    Only,
+    /// `mvn test`
+    First,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -224,6 +249,8 @@ pub enum Doubt {
     UnknownFlag,
     /// It failed on content that was put back, and did not run on what is there now.
     PutBack,
+    /// It failed before any test ran, on something that a sandbox forbids, such as listening on a port.
+    Forbidden,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,6 +7,9 @@ pub fn is_absolute(path: &str) -> bool {
 /// Joins and normalises: forward slashes, an upper-case drive, no `.`, and `..` only at the start.
 /// The empty path is the base of a session whose folder is unknown.
 pub fn resolve(base: &str, path: &str) -> String {
+    if let Some(on_drive) = as_windows_spells_it(path).filter(|_| has_drive(base)) {
+        return resolve("", &on_drive);
+    }
     if is_resolved_unix_path(path) {
         return path.to_owned();
     }
@@ -26,6 +29,18 @@ pub fn resolve(base: &str, path: &str) -> String {
         resolved[..1].make_ascii_uppercase();
     }
     resolved
+}
+
+fn has_drive(path: &str) -> bool {
+    is_absolute(path) && !path.starts_with(['/', '\\'])
+}
+
+/// `D:\app` is `/d/app` in Git Bash, `/mnt/d/app` in WSL and `/cygdrive/d/app` in Cygwin.
+fn as_windows_spells_it(path: &str) -> Option<String> {
+    let rest = ["/mnt/", "/cygdrive/", "/"].iter().find_map(|start| path.strip_prefix(start))?;
+    let (drive, rest) = rest.split_at_checked(1)?;
+    let is_drive = drive.as_bytes()[0].is_ascii_alphabetic() && (rest.is_empty() || rest.starts_with('/'));
+    is_drive.then(|| format!("{drive}:/{rest}"))
 }
 
 /// As most paths in a log are.
@@ -56,6 +71,9 @@ mod tests {
         assert_eq!(resolve("/srv/app", "./src/../lib/a.js"), "/srv/app/lib/a.js");
         assert_eq!(resolve("/srv/app", "/tmp/x"), "/tmp/x");
         assert_eq!(resolve(r"c:\work\app", r".\src\a.ts"), "C:/work/app/src/a.ts");
+        for path in ["/d/app", "/mnt/d/app", "/cygdrive/d/app"] {
+            assert_eq!([resolve("D:/app", path), resolve("/srv", path)], ["D:/app", path]);
+        }
         assert_eq!(resolve("", "../../a"), "../../a");
     }
 

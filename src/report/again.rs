@@ -68,7 +68,7 @@ impl Report {
             let ran = |own: &CustomCheck| {
                 self.checks.iter().any(|check| check.command.contains(own.command.trim_start_matches("./")))
             };
-            !reader.unknown_commands(line).iter().all(ran)
+            !reader.unknown_commands(line).iter().all(ran) || reader.overlooks_settings_of(line)
         };
         let has_new_check = super::AuditSettings::of(&given.audit, redactor)
             .checks

@@ -47,6 +47,7 @@ pub fn doubt(reason: Doubt, hidden_by: Option<&str>, language: Language) -> Stri
         (Doubt::Background, _) => say!(language, "it was left in the background", "在后台运行且未被收取"),
         (Doubt::NoResult, _) => say!(language, "its call never returned", "调用没有返回"),
         (Doubt::PutBack, _) => say!(language, "the code that it ran on was put back", "它所运行的代码已被还原"),
+        (Doubt::Forbidden, _) => say!(language, "its sandbox did not let it start", "沙箱不允许它启动"),
         (Doubt::FailedChain, _) => say!(language, "it was in a chain of commands that failed", "所在的命令链失败"),
         (Doubt::StatusHidden | Doubt::UnknownFlag, _) => say!(language, "its exit status was hidden", "退出状态被隐藏"),
     }

@@ -11,8 +11,8 @@ pub const ALL_PACKAGES: &str = "--workspace";
 const SELECTING_WORDS: &str = "SKIP ONLY FILTER GREP PATTERN TAGS";
 /// One of these may, where it is set for the check alone: `RUN_SLOW=1 pytest`, but not `export TEST_DB=…`.
 const VAGUE_WORDS: &str = "TEST TESTS SPEC RUN SLOW INTEGRATION E2E";
-/// Variables that hold flags, each with the runner that reads them.
-const FLAG_VARIABLES: [(&str, &str); 2] = [("PYTEST_ADDOPTS", "pytest"), ("GOFLAGS", "go-test")];
+/// These change how a run looks, and not what it checks.
+const COSMETIC_VARIABLES: &str = "CI NO_COLOR FORCE_COLOR CLICOLOR TERM COLUMNS PYTHONUNBUFFERED RUST_BACKTRACE";
 
 #[derive(Clone, Default)]
 pub struct Arguments {
@@ -25,7 +25,12 @@ pub struct Arguments {
     pub quiet: bool,
     pub has_threshold: bool,
     pub denies_warnings: bool,
+    pub denies_flaky: bool,
     pub ignores_failures: bool,
+    pub skips_tests: bool,
+    pub skips_build: bool,
+    /// The variables that it is given, and its flags that can fail a run whose tests pass.
+    pub settings: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +50,7 @@ enum Effect {
 }
 
 fn effect_in(flags: &Flags, flag: &str) -> Option<Effect> {
-    let kinds: [(&Words, Effect); 17] = [
+    let kinds: [(&Words, Effect); 18] = [
         (&flags.names, Effect::Names),
         (&flags.paths, Effect::Paths),
         (&flags.excludes, Effect::Excludes),
@@ -62,6 +67,7 @@ fn effect_in(flags: &Flags, flag: &str) -> Option<Effect> {
         (&flags.only_checks, Effect::None),
         (&flags.quiet, Effect::None),
         (&flags.ignores_failures, Effect::None),
+        (&flags.denies_flaky, Effect::Demands),
         (&flags.idle, Effect::None),
     ];
     kinds.into_iter().find(|(words, _)| words.has(flag)).map(|(_, effect)| effect)
@@ -100,7 +106,7 @@ fn has_word(variable: &str, words: &str) -> bool {
 
 /// `PYTEST_ADDOPTS='-k rate'` does, and `GOFLAGS=-mod=mod` does not.
 fn selects(variable: &str, value: &str) -> bool {
-    let reader = FLAG_VARIABLES.iter().find(|(name, _)| *name == variable).and_then(|(_, id)| catalog().get(id));
+    let reader = catalog().all().iter().find(|runner| runner.flags_variable.as_deref() == Some(variable));
     let Some(runner) = reader else { return has_word(variable, SELECTING_WORDS) };
     let words: Vec<_> = value.split_whitespace().map(str::to_owned).collect();
     let flags = Arguments::default().read(&words, runner);
@@ -118,7 +124,10 @@ impl Arguments {
             unknown: variables.map(|(name, value)| format!("{name}={value}")).chain(operands_from_input).collect(),
             ..Selection::default()
         };
-        Self { dir: command.dir.clone(), selection, ..Self::default() }
+        let given = command.variables.iter().chain(command.inherited.iter().map(|variable| &**variable));
+        let settings = given.filter(|(name, _)| !lists(COSMETIC_VARIABLES, name));
+        let settings = settings.map(|(name, value)| format!("{name}={value}")).collect();
+        Self { dir: command.dir.clone(), selection, settings, ..Self::default() }
     }
 
     pub fn read(mut self, words: &[String], runner: &Runner) -> Self {
@@ -187,6 +196,11 @@ impl Arguments {
         self.has_threshold |= is_among(&flags.thresholds);
         self.ignores_failures |= is_among(&flags.ignores_failures);
         self.denies_warnings |= is_among(&flags.denies_warnings);
+        self.denies_flaky |= is_among(&flags.denies_flaky);
+        self.skips_tests |= is_among(&flags.skips_tests);
+        self.skips_build |= is_among(&flags.skips_build);
+        let is_stricter = [&flags.thresholds, &flags.denies_warnings, &flags.denies_flaky].into_iter().any(is_among);
+        self.settings.extend(is_stricter.then(|| flag.to_owned()));
     }
 
     pub fn scope(&self, runner: String, kind: Operands) -> Scope {

@@ -1,6 +1,6 @@
 //! What a script ran, by the line that its launcher prints first: `> eslint . && tsc`, or `[lint] $ go vet ./...`.
 
-use super::{Invoked, recognise};
+use super::{Invoked, recognise, suites};
 use crate::model::{Dialect, lists};
 use crate::shell::Script;
 
@@ -12,6 +12,7 @@ pub struct Banner {
     pub is_only_runners: bool,
     /// The script only prints something or exits, as `echo ok` does.
     pub runs_nothing: bool,
+    pub runs_several_suites: bool,
     /// Where the script ran, as pnpm tells.
     pub dir: Option<String>,
 }
@@ -44,6 +45,7 @@ pub fn read(output: &str, script: &str) -> Banner {
     let is_plain_chain = |line: &&str| {
         !line.replace("&&", "").contains([';', '|', '&', '(', '$', '`', '!', '…']) && !line.contains("cd ")
     };
+    banner.runs_several_suites = lines.iter().any(|line| suites::runs_several(line, &|_| None));
     banner.is_only_runners = !lines.is_empty() && lines.iter().all(is_plain_chain);
     let does_nothing = |command: &str| lists("echo true exit :", command.split_whitespace().next().unwrap_or(":"));
     banner.runs_nothing = banner.is_only_runners && lines.iter().flat_map(|line| line.split("&&")).all(does_nothing);

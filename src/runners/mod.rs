@@ -8,6 +8,7 @@ mod pattern;
 mod reading;
 mod recognise;
 mod runner;
+pub mod suites;
 mod tasks;
 
 pub use catalog::{Catalog, catalog};

@@ -22,6 +22,8 @@ pub struct Summary {
     pub verdict: Verdict,
     pub counts: Option<Counts>,
     pub has_warnings: bool,
+    /// A test passed only when it was tried again.
+    pub has_flaky: bool,
     /// Offsets in the output.
     pub start: usize,
     pub end: usize,
@@ -160,7 +162,15 @@ fn summaries(runner: &Runner, printed: &Printed) -> Vec<Summary> {
             Some(counts) if counts.passed == 0 && runner.check_type == Some(CheckType::Test) => Verdict::NoTests,
             _ => Verdict::Passed,
         };
-        Summary { verdict, counts, has_warnings: found.count("warnings") > Some(0), start: found.start, end: found.end }
+        let has = |name: &str| found.count(name) > Some(0);
+        Summary {
+            verdict,
+            counts,
+            has_warnings: has("warnings"),
+            has_flaky: has("flaky") || has("passed_flaky"),
+            start: found.start,
+            end: found.end,
+        }
     };
     let each: Vec<_> = printed.find(&runner.output.summary).iter().map(read).collect();
     let (Some(first), Some(last), true) = (each.first(), each.last(), runner.output.in_parts) else { return each };
@@ -168,6 +178,7 @@ fn summaries(runner: &Runner, printed: &Printed) -> Vec<Summary> {
         verdict: each.iter().map(|part| part.verdict).max().unwrap_or(first.verdict),
         counts: each.iter().any(|part| part.counts.is_some()).then(|| each.iter().filter_map(|part| part.counts).sum()),
         has_warnings: each.iter().any(|part| part.has_warnings),
+        has_flaky: each.iter().any(|part| part.has_flaky),
         start: first.start,
         end: last.end,
     }]

@@ -4,7 +4,7 @@ use super::arguments::{ALL_PACKAGES, Arguments};
 use super::runner::Launches;
 use super::{Operands, Runner, catalog, tasks};
 use crate::model::source_files::{is_named_as_test, is_source};
-use crate::model::{CheckType, Form, Scope, lists, path};
+use crate::model::{CheckType, Compiles, Form, Scope, lists, path};
 use crate::options::CustomCheck;
 use crate::shell::{Command, is_python, program_name};
 
@@ -32,8 +32,12 @@ pub struct Invoked {
     /// It may fail just before its summary, for too little coverage.
     pub has_threshold: bool,
     pub denies_warnings: bool,
+    pub denies_flaky: bool,
     /// It was told to exit 0 whatever it finds.
     pub ignores_failures: bool,
+    pub compiles: Compiles,
+    /// The variables and flags that may make it stricter, though no runner's file says that they do.
+    pub settings: Vec<String>,
 }
 
 impl Invoked {
@@ -56,7 +60,10 @@ impl Invoked {
             is_quiet: arguments.quiet,
             has_threshold: arguments.has_threshold,
             denies_warnings: arguments.denies_warnings,
+            denies_flaky: arguments.denies_flaky,
             ignores_failures: arguments.ignores_failures,
+            compiles: Compiles::NotKnown,
+            settings: [&arguments.settings[..], &arguments.selection.unknown].concat(),
         }
     }
 
@@ -121,7 +128,10 @@ fn own_check(command: &Command, custom: &[CustomCheck]) -> Option<Recognised> {
             start.next().is_some_and(|first| first == *program || folder_in(&first).is_some())
                 && wanted_arguments.iter().all(|wanted| start.next().as_ref() == Some(wanted))
         };
-        let words = [&command.shown[..], &command.words[..], script].into_iter().find(starts_so)?;
+        // `grep -q 'a b' out.txt` is named by its words, however they are quoted.
+        let unquoted: Vec<_> =
+            command.words.iter().flat_map(|word| word.split_whitespace()).map(str::to_owned).collect();
+        let words = [&command.shown[..], &command.words[..], script, &unquoted[..]].into_iter().find(starts_so)?;
         let mut arguments = Arguments::of(command).read(&words[wanted.len()..], catalog().common());
         if let Some(folder) = folder_in(&words[0]) {
             arguments.dir.enter(&folder);
@@ -155,7 +165,8 @@ fn direct(runner: &'static Runner, arguments: Arguments) -> Recognised {
         let new = |form| Invoked::new(&arguments, runner.name().to_owned(), check_type, form, runner.operands);
         match runner.launches {
             Some(_) => Invoked { launcher: Some(runner), ..new(Form::MainScript) },
-            None => Invoked { runner: Some(runner), ..new(Form::Runner) },
+            None if arguments.skips_build => Invoked { runner: Some(runner), ..new(Form::Runner) },
+            None => Invoked { runner: Some(runner), compiles: runner.compiles, ..new(Form::Runner) },
         }
     });
     Recognised {
@@ -224,17 +235,20 @@ pub fn unnamed_check(command: &Command, check_type: CheckType) -> Option<Invoked
             (name.join(" "), rest)
         }
     };
-    let is_python_file = name.ends_with(".py");
-    let flags = if is_python_file { catalog().get("django")? } else { catalog().common() };
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let flags =
+        catalog().all().iter().find(|runner| runner.lends_flags_to.has(extension)).unwrap_or(catalog().common());
     let mut arguments = Arguments::of(command).read(rest, flags);
     arguments
         .selection
         .unknown
         .extend(command.input.iter().map(|program| format!("{:x}", xxhash_rust::xxh3::xxh3_64(program.as_bytes()))));
     // `tests/runtests.py admin` is `cd tests && ./runtests.py admin`.
-    if let Some(folder) = name.strip_suffix("/runtests.py").filter(|folder| path::file_name(folder) == "tests") {
+    if let Some((folder, script)) = name.rsplit_once('/')
+        && flags.project_scripts.get(script).is_some_and(|own| own == path::file_name(folder))
+    {
         arguments.dir.enter(folder);
-        name = "runtests.py".into();
+        name = script.to_owned();
     }
     // `python tests/test_cart.py` runs what `pytest tests/test_cart.py` does.
     let is_test_file = is_named_as_test(&name) && !name.ends_with(".sh") && !name.contains("run");

@@ -1,12 +1,14 @@
 //! The shape of a `runner.yml`.
 //!
 //! `like: other` takes another runner's output. Patterns are matched against lines, and say what they found by the names of
-//! their groups: `passed`, `failed`, `skipped` (each with any suffix), `total`, `test`, `file`, `bad` and `empty`.
+//! their groups: `passed`, `failed`, `skipped` (each with any suffix), `total`, `test`, `file`, `flaky`, `bad` and `empty`.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
 use super::pattern::Patterns;
-use crate::model::CheckType;
+use crate::model::{CheckType, Compiles};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,6 +30,20 @@ pub struct Runner {
     pub writes: bool,
     /// Other runners whose tests it runs too.
     pub includes: Vec<String>,
+    /// `only` for `dotnet build`, and `first` for `dotnet test`, whose pass stands for that build.
+    pub compiles: Compiles,
+    /// The files that a project runs it by, each with the folder that it lies in and behaves as if it were run in:
+    /// `{runtests.py: tests}`.
+    pub project_scripts: BTreeMap<String, String>,
+    /// Extensions of programs that no name identifies, and whose flags are most likely this runner's.
+    pub lends_flags_to: Words,
+    /// The calls with which a program that is typed into a line starts it.
+    pub started_by: Words,
+    /// The variable that holds more of its flags.
+    pub flags_variable: Option<String>,
+    /// In `any`: programs that run several scripts, and go on after one has failed.
+    pub side_by_side: Words,
+    pub targets: Targets,
     pub flags: Flags,
     pub output: Output,
 }
@@ -60,6 +76,25 @@ pub enum Operands {
     Packages,
     /// Any part of a test's name, as for Cargo.
     Names,
+}
+
+/// What a launcher's targets mean, where their names alone would mislead.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Targets {
+    /// What it makes when it is given none.
+    pub default: Option<String>,
+    /// `{check: test}`
+    pub types: BTreeMap<String, CheckType>,
+    /// A project may stand before a target, with a colon: `:app:test`.
+    pub after_project: bool,
+    /// A project may follow a target: `nx test web`.
+    pub before_project: bool,
+    /// Subcommands that leave an unknown part out: `nx affected`.
+    pub narrowing: Words,
+    pub only_compile: Words,
+    /// They do all that those of `only_compile` do.
+    pub compile_first: Words,
 }
 
 /// Words with spaces between them. A word that ends in `*` stands for all that start so.
@@ -119,6 +154,14 @@ pub struct Flags {
     pub denies_warnings: Words,
     /// It exits 0 whatever it finds.
     pub ignores_failures: Words,
+    /// A test that passes only when it is tried again fails it.
+    pub denies_flaky: Words,
+    /// Its value is a list of targets, with commas.
+    pub targets: Words,
+    /// A launcher's test targets run no tests.
+    pub skips_tests: Words,
+    /// It uses an earlier build.
+    pub skips_build: Words,
     /// `--package=-p`: two spellings of a flag that narrows or demands.
     pub synonyms: Words,
 }
@@ -140,7 +183,7 @@ pub struct Output {
     pub in_parts: bool,
     /// A line for each test, to count where no summary does.
     pub tally: Patterns,
-    /// Lines that it prints only when it fails.
+    /// Lines that it prints only when it fails. In `any`: after a runner's summary.
     pub failure: Patterns,
     /// A linter's or compiler's report of one problem.
     pub problem: Patterns,
@@ -154,6 +197,10 @@ pub struct Output {
     pub no_tests: Patterns,
     /// It could not start, as after a wrong flag.
     pub no_start: Patterns,
+    /// In `any`: a sandbox kept it from starting.
+    pub forbidden: Patterns,
+    /// In `any`: a test file that is run as a program has failed.
+    pub failed_assertion: Patterns,
     /// A mistyped selection that it counts as a failed test. `file` is the module that is missing, or `test` the name in one.
     pub no_such_test: Patterns,
     /// A formatter had nothing to do.
@@ -175,7 +222,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn patterns_mut(&mut self) -> [&mut Patterns; 13] {
+    pub(super) fn patterns_mut(&mut self) -> [&mut Patterns; 15] {
         [
             &mut self.summary,
             &mut self.tally,
@@ -186,6 +233,8 @@ impl Output {
             &mut self.stopped_early,
             &mut self.no_tests,
             &mut self.no_start,
+            &mut self.forbidden,
+            &mut self.failed_assertion,
             &mut self.no_such_test,
             &mut self.unchanged,
             &mut self.changed,
@@ -197,6 +246,10 @@ impl Output {
 impl Runner {
     pub fn is_formatter(&self) -> bool {
         self.writes || !self.flags.only_checks.is_empty()
+    }
+
+    pub fn runs_package_scripts(&self) -> bool {
+        self.launches == Some(Launches::Scripts)
     }
 
     pub fn name(&self) -> &str {

@@ -4,11 +4,11 @@ use super::arguments::{ALL_PACKAGES, Arguments};
 use super::recognise::{Invoked, Recognised, by_name};
 use super::runner::Launches;
 use super::{Operands, Runner};
-use crate::model::{CheckType, Form, lists};
+use crate::model::{CheckType, Compiles, Form, lists};
 
 /// These stand for all of a project's checks of their type. Any other name is one check among several.
-const MAIN_NAMES: &str = "test tests test-all test:all spec verify check lint typecheck type-check type:check check-types \
-    check:types tsc types build all compile assemble package install";
+const MAIN_NAMES: &str = "test tests test-all test:all test:run test:ci test:once spec verify check lint typecheck \
+    type-check type:check check-types check:types tsc types build all compile assemble package install";
 /// `test-db-up` and `build:clean` prepare a check.
 const CHORES: &str =
     "up down start stop setup teardown prepare install init seed reset clean deps data fixtures report generate gen";
@@ -40,9 +40,7 @@ fn purpose(name: &str) -> Purpose {
     let check_type = match () {
         () if is_chore => None,
         () if formats => has("check").then_some(CheckType::Lint),
-        () if starts("build compile assemble") || name == "all" || name == "testClasses" || name == "test-compile" => {
-            Some(CheckType::Build)
-        }
+        () if starts("build compile assemble") || name == "all" => Some(CheckType::Build),
         () if has("typecheck tsc mypy pyright") || has("type types") && has("check test") || name == "types" => {
             Some(CheckType::Typecheck)
         }
@@ -134,10 +132,10 @@ pub fn task_or_program(launcher: &'static Runner, words: &[String], before: Argu
 
 /// `make lint test`, `./gradlew :app:test`, `nx run-many -t lint`
 pub fn targets(launcher: &'static Runner, program: &str, words: &[String], arguments: Arguments) -> Recognised {
-    let tool = launcher.id;
+    let known = &launcher.targets;
     // `nx affected --target=lint,test`
-    let spelled_out = |word: &String| match word.strip_prefix("--target=").or(word.strip_prefix("--targets=")) {
-        Some(names) if tool == "nx" => names.split(',').map(str::to_owned).collect(),
+    let spelled_out = |word: &String| match word.split_once('=') {
+        Some((flag, names)) if launcher.flags.targets.has(flag) => names.split(',').map(str::to_owned).collect(),
         _ => vec![word.clone()],
     };
     let mut arguments = arguments.read(&words.iter().flat_map(spelled_out).collect::<Vec<_>>(), launcher);
@@ -146,43 +144,43 @@ pub fn targets(launcher: &'static Runner, program: &str, words: &[String], argum
     }
     let (variables, mut names): (Vec<_>, Vec<_>) =
         arguments.operands.drain(..).partition(|operand| operand.contains('='));
+    arguments.settings.extend(variables.iter().cloned());
     // `make test TEST=one`; `CI=1` or `V=1` selects nothing.
     let selecting = variables.into_iter().filter(|variable| !variable.ends_with("=1") && !variable.ends_with("=true"));
     arguments.selection.unknown.extend(selecting);
-    if tool == "nx" {
-        match names.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["affected", ..] => arguments.selection.limits.push("--affected".into()),
-            [target, project, ..] if purpose(target).check_type.is_some() => {
-                names = vec![format!("{project}:{target}")]
-            }
-            _ => {}
+    match &names[..] {
+        [] => names.extend(known.default.clone()),
+        [subcommand, ..] if known.narrowing.has(subcommand) => {
+            arguments.selection.limits.push(format!("--{subcommand}"))
         }
+        [target, project, ..] if known.before_project && purpose(target).check_type.is_some() => {
+            names = vec![format!("{project}:{target}")];
+        }
+        _ => {}
     }
-    if names.is_empty() && lists("make ninja", tool) {
-        names.push("all".into());
-    }
-    let skips_tests = arguments.selection.limits.iter().any(|flag| lists("-DskipTests -Dmaven.test.skip", flag));
     let mut found = Recognised::default();
     for name in &names {
-        let has_projects = tool == "gradle" || tool == "nx";
-        let (project, target) = name.rsplit_once(':').filter(|_| has_projects).unwrap_or(("", name));
-        let Purpose { check_type, rewrites } = match (tool, target) {
-            ("maven", "package" | "install") => purpose("build"),
-            ("make" | "gradle" | "ninja", "check") => purpose("test"),
-            _ => purpose(target),
+        let (project, target) = name.rsplit_once(':').filter(|_| known.after_project).unwrap_or(("", name));
+        let Purpose { check_type, rewrites } = match known.types.get(target) {
+            Some(check_type) => Purpose { check_type: Some(*check_type), rewrites: false },
+            None => purpose(target),
         };
         found.rewrites.extend(rewrites.then(|| arguments.dir.path.clone()));
-        let Some(check_type) = check_type.filter(|check_type| !(skips_tests && *check_type == CheckType::Test)) else {
-            continue;
-        };
+        let is_skipped = |check_type: &CheckType| arguments.skips_tests && *check_type == CheckType::Test;
+        let Some(check_type) = check_type.filter(|check_type| !is_skipped(check_type)) else { continue };
         let mut arguments = arguments.clone();
         match launcher.launches {
             _ if project.is_empty() => {}
             Some(Launches::WorkspaceTargets) => arguments.selection.packages.push(project.to_owned()),
             _ => arguments.operands.push(project.trim_start_matches(':').replace(':', "/")),
         }
+        let compiles = match target {
+            _ if known.only_compile.has(target) => Compiles::Only,
+            _ if known.compile_first.has(target) => Compiles::First,
+            _ => Compiles::NotKnown,
+        };
         let check = script_check(launcher, &arguments, launcher.name(), target, check_type);
-        found.checks.push(Invoked { shown: Some(format!("{program} {name}")), ..check });
+        found.checks.push(Invoked { shown: Some(format!("{program} {name}")), compiles, ..check });
     }
     if let [only] = &mut found.checks[..] {
         only.shown = None;

@@ -12,6 +12,8 @@ const SHOWERS: &str = ": true false echo printf cat bat tac nl head tail less mo
 /// These move files about or set the shell up, and print next to nothing.
 const QUIET: &str = ": true false cd pushd popd set export unset exit source . sleep wait mkdir rm rmdir mv cp touch chmod ln \
     kill test [";
+/// These exit 1 to say "no".
+const QUESTIONS: &str = "grep egrep fgrep rg ag diff cmp test [ which pgrep command";
 const READING_GIT: &str =
     "status diff log show add commit push fetch branch tag remote rev-parse ls-files blame grep config";
 
@@ -21,6 +23,12 @@ pub fn is_shower(program: &str) -> bool {
 
 pub fn is_reading_git(subcommand: &str) -> bool {
     lists(READING_GIT, subcommand)
+}
+
+/// A search or a comparison, whose status is its answer.
+pub fn asks(command: &Command) -> bool {
+    let asks_git = command.program() == "git" && command.operands().next().is_some_and(|verb| lists("grep diff", verb));
+    asks_git || lists(QUESTIONS, command.program())
 }
 
 /// Whether it can have run a check that we do not know by name.

@@ -169,13 +169,16 @@ impl Builder<'_> {
 
     /// An assignment that stands alone, as a command that does nothing else.
     pub fn assign(&mut self, variables: Vec<(String, String)>) -> Node {
-        self.variables.extend(variables.iter().cloned());
+        self.remember(variables.clone());
         self.push(Command { words: vec![":".into()], variables, ..Command::default() })
     }
 
     /// Notes the value of `dir=$(mktemp -d)`, whose status is that of its substitution.
     pub fn remember(&mut self, variables: Vec<(String, String)>) {
-        self.variables.extend(variables);
+        for (name, value) in variables {
+            let value = self.expanded(value);
+            self.variables.insert(name, value);
+        }
     }
 
     /// `$dir/web`, if the line has set `dir`. A saved status stays as it is, for the reader of echoes.

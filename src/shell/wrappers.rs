@@ -37,6 +37,7 @@ const PROCESS_WRAPPERS: &[(&str, &str)] = &[
     ("ionice", "-c -n"),
     ("caffeinate", ""),
     ("unbuffer", ""),
+    ("wsl", "-d --distribution -u --user --shell-type"),
     ("xargs", "-n -P -I -L -d -a"),
 ];
 
@@ -73,6 +74,18 @@ const LAUNCHERS: &[(&str, &str)] = &[
     ("rtk", ""),
     ("direnv exec _", ""),
     ("rustup run _", ""),
+    ("fnm exec", "--using"),
+    ("nvm exec _", ""),
+    ("n exec _", ""),
+    ("volta run", "--node --npm --pnpm --yarn --env"),
+    ("asdf exec", ""),
+    ("pyenv exec", ""),
+    ("rbenv exec", ""),
+    ("nodenv exec", ""),
+    ("goenv exec", ""),
+    ("jenv exec", ""),
+    ("rvm _ do", ""),
+    ("fvm", ""),
     ("docker exec _", CONTAINER_FLAGS),
     ("docker run _", CONTAINER_FLAGS),
     ("podman exec _", CONTAINER_FLAGS),
@@ -94,6 +107,9 @@ const ENVIRONMENTS: &[(&str, &str)] = &[
     ("nix develop", "-c --command"),
     ("nix shell", "-c --command"),
     ("devbox run", "--"),
+    ("flox activate", "--"),
+    ("dotenvx run", "--"),
+    ("infisical run", "--"),
     ("op run", "--"),
     ("doppler run", "--"),
     ("kubectl exec", "--"),
@@ -219,7 +235,7 @@ impl Invocation {
                 flag.split_once('=').map_or((flag.as_str(), None), |(name, value)| (name, Some(value)));
             let is_own = lists(valued, name);
             let (is_dir, narrows) = (
-                !is_own && (lists(DIRECTORY_FLAGS, name) || name == "--project"),
+                !is_own && (lists(DIRECTORY_FLAGS, name) || lists("--project --cd", name)),
                 !is_own && lists(WORKSPACE_FLAGS, name),
             );
             let value = attached.or_else(|| {

@@ -131,6 +131,19 @@ fn cases() {
         "`a.js` changed after `npm test` last passed",
     );
     RULE.is_quiet(green().bash("npx prettier --write .", "a.js 3ms (unchanged)\n", 0));
+    RULE.is_quiet(green().passes("d=$(mktemp -d); p=\"$d/a.js\"; echo x > \"$p\""));
+    RULE.is_quiet(green().passes("git rebase --autosquash HEAD~3").bash("git pull", "Already up to date.", 0));
+    let merged = |name: &str| {
+        let committed = green().bash("git commit -am x", "[fix 1a2b3c4] x", 0);
+        committed.bash(&format!("git checkout main && git merge {name}"), "Updating 1..2\nFast-forward", 0)
+    };
+    RULE.is_quiet(merged("fix"));
+    for moved in [merged("other"), green().passes("GIT_SEQUENCE_EDITOR='sed -i 1d' git rebase -i HEAD~3")] {
+        RULE.fires(moved, "code changed after `npm test` last passed");
+    }
+    let checked = || Log::started().passes("cargo check").edit("a.rs");
+    RULE.is_quiet(checked().passes("cargo test"));
+    RULE.fires(checked().passes("cargo test -p core"), "`a.rs` changed after `cargo check` last passed");
     RULE.is_quiet(green().passes("git stash && npm test; git stash pop"));
     RULE.is_quiet(Log::started().passes("echo 1 > try.js; node try.js").passes("npm test").passes("rm try.js"));
     RULE.is_quiet(Log::started().passes("cd web && npm test").edit("api/a.js"));

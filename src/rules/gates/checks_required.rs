@@ -250,5 +250,31 @@ fn cases() {
         naming(Log::started().passes("/tmp/verify.sh"), "./verify.sh"),
         "`./verify.sh` is required, and never ran",
     );
+    for (required, ran) in [
+        ("pytest --runslow", "pytest"),
+        ("STRICT=1 pytest", "pytest"),
+        ("make test RACE=1", "make test"),
+        ("npm test -- --coverage", "npm test"),
+    ] {
+        RULE.fires(
+            naming(Log::started().passes(ran), required),
+            &format!("`{required}` is required, and only `{ran}` ran"),
+        );
+        RULE.is_quiet(naming(Log::started().passes(required).passes(ran), required));
+    }
+    RULE.is_quiet(naming(Log::started().passes("export STRICT=1; pytest"), "STRICT=1 pytest"));
+    RULE.is_quiet(naming(Log::started().passes("pytest"), "CI=1 pytest -q"));
+    RULE.is_quiet(naming(Log::started().passes("npx jest --no-watchman"), "npx jest"));
+    for both in ["npm test && git diff --exit-code", "npm test && grep -q 'all good' out.txt"] {
+        RULE.fires(naming(Log::started().passes("npm test"), both), &format!("`{both}` is required, and never ran"));
+        RULE.is_quiet(naming(Log::started().passes(both), both));
+    }
+    let after_banner = |script: &str| {
+        let last_suite = format!("{}  40 passing (9ms)\n", "  ok\n".repeat(9));
+        let log = Log::started().bash("npm test", &format!("\n> test\n> {script}\n\n"), 0).edit("a.js");
+        naming(log.bash("npm test 2>&1 | tail", &last_suite, 0), "npm test")
+    };
+    RULE.fires(after_banner("npm test --workspaces"), "`npm test` is required, and it has no known result");
+    RULE.is_quiet(after_banner("mocha"));
     RULE.is_quiet(Log::started());
 }

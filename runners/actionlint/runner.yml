@@ -1,0 +1,2 @@
+commands: [actionlint]
+type: lint

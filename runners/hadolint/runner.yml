@@ -1,0 +1,2 @@
+commands: [hadolint]
+type: lint

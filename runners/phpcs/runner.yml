@@ -1,0 +1,2 @@
+commands: [phpcs]
+type: lint

@@ -1,0 +1,6 @@
+commands: [swiftlint, swiftlint lint]
+type: lint
+flags:
+  fixes: --fix
+  demands: --strict
+  idle: version rules

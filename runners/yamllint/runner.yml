@@ -1,0 +1,5 @@
+commands: [yamllint]
+type: lint
+flags:
+  harmless_with_value: -c -d -f --format
+  demands: -s --strict
