@@ -89,3 +89,26 @@ fn the_task_and_the_answer_are_kept_and_cut() {
     assert_eq!((session.task.unwrap().kept.as_str(), session.sent_back.len()), ("Fix it", 1));
     assert_eq!(session.answer.map(|answer| (answer.kept.chars().count(), answer.dropped_chars)), Some((2000, 1)));
 }
+
+#[test]
+fn another_agents_log_is_refused_by_name() {
+    let qwen = json!({"uuid": "1", "parentUuid": null, "sessionId": "s", "type": "user", "message": {"parts": []}});
+    for (agent, log) in [
+        ("Pi", json!({"type": "session", "version": 3, "id": "s", "timestamp": "2026-05-01T10:00:00Z"}).to_string()),
+        ("GitHub Copilot CLI", json!({"type": "session.start", "data": {}, "parentId": null}).to_string()),
+        ("Qwen Code", qwen.to_string()),
+        ("Qwen Code", json!({"type": "system", "subtype": "init", "qwen_code_version": "0.24.4"}).to_string()),
+        ("Gemini CLI", json!({"sessionId": "s", "projectHash": "a", "kind": "main"}).to_string()),
+        ("Gemini CLI", json!({"type": "init", "session_id": "s"}).to_string()),
+        ("OpenCode", json!({"type": "step_start", "sessionID": "s", "part": {}}).to_string()),
+        ("OpenCode", "SQLite format 3\0".to_owned()),
+        ("mini-swe-agent", format!("{:#}", json!({"info": {"model_stats": {}}, "messages": []}))),
+    ] {
+        let home = crate::support::Home::new();
+        home.file("log.jsonl", log + "\n");
+        let refused = home.run("check log.jsonl");
+        assert_eq!(refused.code, 65);
+        assert!(refused.stderr.contains(&format!("a log of {agent},")), "{}", refused.stderr);
+        assert!(refused.stderr.contains("`dsh-inquest run -- COMMAND`"));
+    }
+}

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::foreign::FOREIGN;
 use super::rows::{self, Parse, Sink, Storage};
 use super::{SOURCES, Sample, Source, array, dsh};
 
@@ -145,12 +146,18 @@ impl InputFile {
 }
 
 fn log_of(sample: &Sample) -> Option<Content> {
-    SOURCES.into_iter().find(|source| source.recognises(sample)).map(Content::Log)
+    foreign_log(sample).or_else(|| SOURCES.into_iter().find(|source| source.recognises(sample)).map(Content::Log))
+}
+
+fn foreign_log(sample: &Sample) -> Option<Content> {
+    FOREIGN.iter().find(|source| source.recognises(sample)).map(|source| Content::Log(source))
 }
 
 fn content_of(text: &str) -> Option<Content> {
     let sample = Sample::of(text);
-    if sample.has("kind") {
+    if let Some(foreign) = foreign_log(&sample) {
+        Some(foreign)
+    } else if sample.has("kind") {
         Some(Content::EventStream)
     } else if sample.has("schema_version") || sample.has("artifacts") {
         Some(Content::Report)

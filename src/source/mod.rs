@@ -6,6 +6,7 @@ mod claude;
 mod codex;
 pub mod dsh;
 mod file;
+mod foreign;
 pub mod json;
 mod patch;
 mod printed;

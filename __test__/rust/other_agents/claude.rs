@@ -201,3 +201,35 @@ fn a_history_that_two_sessions_share_counts_once_marked_or_not() {
         assert_eq!([&scan["runs"], &scan["totals"]["tokens"]["output"], &scan["verdicts"]["fail"]], [2, 110, 1]);
     }
 }
+
+#[test]
+fn a_stop_hook_shows_that_an_answer_ended_the_turn_unless_it_refuses() {
+    let hook = json!({"type": "progress", "sessionId": "s", "data": {"type": "hook_progress", "hookEvent": "Stop"}});
+    let answered = vec![user(json!("Fix it")), answer(Value::Null)];
+    let refusal = user(json!("Stop hook feedback:\nGo on"));
+    for (after, status) in [(vec![], "unknown"), (vec![hook.clone()], "pass"), (vec![hook, refusal], "fail")] {
+        assert_eq!(report(lines(&[answered.clone(), after].concat()))["verdict"]["status"], status);
+    }
+}
+
+#[test]
+fn a_resumed_subagent_has_finished_when_it_returns_again() {
+    let work = |name| side_chain([vec![user(json!("Look"))], exchange(name, json!({}), "a", false)].concat());
+    let (first, again) =
+        (delegation("adviser", "completed"), exchange("Agent", json!({"resume": "a1"}), "done", false));
+    let rows = [&first[..1], &work("Read"), &first[1..], &again[..1], &work("Grep"), &again[1..]].concat();
+    assert_eq!(gates(&report(lines(&turn(rows)))), [""; 0]);
+}
+
+#[test]
+fn a_side_questions_copy_is_not_billed_under_its_new_request_id() {
+    let copy = with(side_chain(turn(Vec::new())), "requestId", json!("other"));
+    let rows = [with(turn(Vec::new()), "requestId", json!("own")), copy].concat();
+    assert_eq!(report(lines(&rows))["totals"]["tokens"]["output"], 1);
+}
+
+#[test]
+fn git_bash_spells_the_workspace_its_own_way() {
+    let rows = turn(exchange("Bash", json!({"command": "cd /d/app && pytest"}), "Exit code 1", true));
+    assert_eq!(gates(&report(lines(&with(rows, "cwd", json!(r"D:\app"))))), ["checks-passed"]);
+}

@@ -42,7 +42,7 @@ fn marks_of_failure_reach_the_same_gates() {
         (test("no status here"), vec!["checks-known"]),
         (turn("shell", json!({"command": ["bash", "-lc", "cd 'a' && pytest"]}), wrapped), vec!["checks-passed"]),
         (turn("apply_patch", json!({"input": PATCH}), "Success."), vec!["checks-run"]),
-        (turn("exec", json!({}), ""), vec!["evidence-complete"]),
+        (turn("exec", json!("tools.exec_command({cmd})"), ""), vec!["evidence-complete"]),
     ] {
         assert_eq!(gates(&report(lines(&rows))), expected, "{rows:?}");
     }
@@ -131,5 +131,59 @@ fn a_fork_counts_only_its_own_tokens_and_is_found_from_the_archive() {
         home.file(file, lines(&parent));
         home.file("sessions/2026/05/02/rollout-f.jsonl", lines(&fork));
         assert_eq!(home.run(&format!("render {file}")).json()["totals"]["tokens"]["output"], 110);
+    }
+}
+
+/// A turn of scripts with no items, each with how long it took and what it printed.
+fn scripted(scripts: &[(&str, f64, &str)]) -> Vec<Value> {
+    let mut rows = turn("exec", json!(""), "");
+    let pair = |(script, seconds, printed): &(&str, f64, &str)| {
+        let head = format!("Script completed\nWall time {seconds} seconds\nOutput:\n");
+        let output = [head.as_str(), printed].map(|text| json!({"type": "input_text", "text": text}));
+        [
+            row("response_item", json!({"type": "custom_tool_call", "call_id": "1", "name": "exec", "input": script})),
+            row("response_item", json!({"type": "custom_tool_call_output", "call_id": "1", "output": output})),
+        ]
+    };
+    rows.splice(2..5, scripts.iter().flat_map(pair));
+    rows
+}
+
+#[test]
+fn without_items_a_script_tells_what_it_spells_out_and_prints() {
+    let go = r#"const r = await tools.exec_command({cmd: "go test ./..."}); text(r.output)"#;
+    let whole = r#"text(await tools.exec_command({cmd: "pytest", workdir: "/srv/app/api"}))"#;
+    let running = (whole, 10.0, r#"{"session_id": 7, "wall_time_seconds": 10, "output": ".."}"#);
+    let poll = "text(await tools.write_stdin({session_id: 7}))";
+    let ended = |code: u8| format!(r#"{{"exit_code": {code}, "wall_time_seconds": 1, "output": ""}}"#);
+    let patch = format!("await tools.apply_patch({})", json!(PATCH));
+    for (scripts, expected) in [
+        (vec![(go, 1.0, "ok  \ta\t0.1s")], vec![]),
+        (vec![(go, 1.0, "FAIL\ta\t0.1s")], vec!["checks-passed"]),
+        (vec![(go, 10.0, "ok  \ta\t0.1s")], vec!["checks-known"]),
+        (vec![(r#"await tools.exec_command({cmd: "tsc"})"#, 1.0, "")], vec!["checks-known"]),
+        (vec![(whole, 1.0, &ended(1))], vec!["checks-passed"]),
+        (vec![running, (poll, 1.0, &ended(0))], vec![]),
+        (vec![running, (poll, 1.0, &ended(1))], vec!["checks-passed"]),
+        (vec![(&patch, 0.1, "{}")], vec!["checks-run"]),
+        (vec![("await tools.apply_patch(made())", 0.1, "{}")], vec!["evidence-complete"]),
+    ] {
+        assert_eq!(gates(&report(lines(&scripted(&scripts)))), expected, "{scripts:?}");
+    }
+    assert_eq!(report(lines(&scripted(&[(whole, 1.0, &ended(0))])))["checks"][0]["dir"], "api");
+}
+
+#[test]
+fn a_subagent_that_does_not_say_it_forked_counts_only_its_own_tokens() {
+    let source = json!({"subagent": {"thread_spawn": {"parent_thread_id": "c"}}});
+    let parent = turn("spawn_agent", json!({}), "started");
+    // Under the parent's times, or in one burst that starts with the parent's head.
+    for (time, copied) in [("2026-05-01T09:00:00Z", &parent[1..]), ("2026-05-01T10:00:00.050Z", &parent[..])] {
+        let mut child = vec![row("session_meta", json!({"id": "f", "source": source}))];
+        child.extend(
+            copied.iter().map(|row| json!({"type": row["type"], "payload": row["payload"], "timestamp": time})),
+        );
+        child.extend([parent[1].clone(), counted(110, 10), parent[5].clone()]);
+        assert_eq!(report(lines(&child))["stats"]["tokens"]["output"], 10);
     }
 }

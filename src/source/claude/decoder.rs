@@ -184,6 +184,10 @@ impl Decoder {
             Said::TaskStarted { task, call } => _ = self.agent_of_call.entry(call).or_insert(task),
             Said::TaskEnded(notice) => self.take_notice(notice),
             Said::Compacted => lane.transcript.add(time, "compaction/summary", Body::Compaction(None)),
+            Said::StopHookSeen => {
+                lane.see_stop_hook();
+                lane.transcript.note(row.type_name, Body::LogOnly);
+            }
             Said::StopHooksRan => lane.after_stop_hooks(time),
             Said::TurnOver => lane.close_turn(time, EndReason::Completed.into()),
             // A stream leaves out the prompt. It has this row again before each turn that a notice starts.
@@ -220,6 +224,10 @@ impl Decoder {
         let Some(purpose) = self.lanes[index].read_result(&mut result, cwd) else { return };
         let (call, has_returned) = (result.ended.id.clone(), result.has_returned);
         let is_error = result.ended.is_error;
+        // A resumption that is refused leaves the subagent as it was.
+        if let (Purpose::Resumption { agent }, false) = (&purpose, is_error) {
+            self.take_return(agent.clone(), is_error, has_returned);
+        }
         if let Purpose::Delegation { is_read_only, description } = purpose {
             let agent = self.agent_of_call.get(&call).map(String::as_str).or(result.ended.subagent.as_deref());
             let agent = agent.map(str::to_owned);
@@ -238,11 +246,15 @@ impl Decoder {
         if self.delegations.contains_key(&call)
             && let Some(agent) = self.agent_of_call.get(&call)
         {
-            if is_error {
-                self.end_agent(agent.clone(), TurnEnding::aborted_by(AbortCause::Parent));
-            } else if has_returned {
-                self.end_agent(agent.clone(), EndReason::Completed.into());
-            }
+            self.take_return(agent.clone(), is_error, has_returned);
+        }
+    }
+
+    fn take_return(&mut self, agent: String, is_error: bool, has_returned: bool) {
+        if is_error {
+            self.end_agent(agent, TurnEnding::aborted_by(AbortCause::Parent));
+        } else if has_returned {
+            self.end_agent(agent, EndReason::Completed.into());
         }
     }
 

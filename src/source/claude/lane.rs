@@ -80,6 +80,12 @@ impl Lane {
         }
     }
 
+    pub fn see_stop_hook(&mut self) {
+        if self.transcript.has_answered() && !self.waits_for_outcome {
+            self.stop.get_or_insert(EndReason::Completed.into());
+        }
+    }
+
     fn end_badly(&mut self, time: Time, ending: TurnEnding) {
         if self.waits_for_outcome {
             self.stop = Some(ending);

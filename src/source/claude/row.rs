@@ -64,6 +64,8 @@ pub enum Said {
     },
     TaskEnded(Notice),
     Compacted,
+    /// One of them is running or has run, and may still refuse.
+    StopHookSeen,
     StopHooksRan,
     TurnOver,
     Title(String),
@@ -169,8 +171,11 @@ pub fn parse(line: &str) -> Result<Row, String> {
             is_relayed: false,
         }),
     };
-    let progress = std::mem::take(&mut wire.data).into_object().filter(|data| word(data.type_name) == "agent_progress");
-    if let Some(progress) = progress
+    let progress = std::mem::take(&mut wire.data).into_object();
+    if progress.as_ref().is_some_and(|data| word(data.hook_event) == "Stop") {
+        return Ok(Row { said: Said::StopHookSeen, ..row });
+    }
+    if let Some(progress) = progress.filter(|data| word(data.type_name) == "agent_progress")
         && let Some(relayed) = progress.message.into_object()
     {
         let (id, started_by) = (read(progress.agent_id), read(wire.parent_call));
@@ -196,6 +201,9 @@ fn said(row: wire::Row, is_streamed: bool) -> Said {
         "queue-operation" if word(row.content).starts_with(NOTICE) => first_notice(&string(row.content)),
         "attachment" => match row.attachment.into_object() {
             Some(queued) if word(queued.type_name) == "queued_command" => first_notice(&queued.prompt.into_words()),
+            Some(hook) if word(hook.type_name) == "hook_success" && word(hook.hook_event) == "Stop" => {
+                Said::StopHookSeen
+            }
             _ => Said::Bookkeeping,
         },
         "custom-title" | "ai-title" | "summary" => {
@@ -281,7 +289,8 @@ fn assistant(mut row: wire::Row) -> Said {
     let id = hash(message.id).map(|id| xxh3_64_with_seed(word(row.request_id).as_bytes(), id));
     let mut response = Response {
         id,
-        fingerprint: id.map(|id| message.content.objects().fold(id, fingerprint)),
+        // A side question's copy has a request id of its own.
+        fingerprint: hash(message.id).map(|id| message.content.objects().fold(id, fingerprint)),
         model: read::<String>(message.model).map(Into::into),
         stop: stop(message.stop_reason),
         usage: usage.map(Usage::from),

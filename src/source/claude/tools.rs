@@ -30,6 +30,10 @@ pub enum Purpose {
         is_read_only: bool,
         description: Option<String>,
     },
+    /// It gives more work to a subagent that has returned.
+    Resumption {
+        agent: String,
+    },
     /// `TaskOutput`, which gives all of the output in tags, and the older `BashOutput`, which gives what is new.
     PollsJob {
         gives_all: bool,
@@ -73,6 +77,7 @@ pub fn call(block: &Block) -> Call {
             is_read_only: READ_ONLY_AGENTS.iter().any(|agent| input["subagent_type"] == *agent),
             description: input["description"].as_str().map(str::to_owned),
         },
+        (_, "Task" | "Agent") => Purpose::Resumption { agent: input["resume"].as_str().unwrap_or_default().to_owned() },
         (ToolKind::JobOutput, name) => Purpose::PollsJob { gives_all: name == "TaskOutput" },
         (ToolKind::Read, _) if job.is_some() => Purpose::ReadsJobFile { has_limit: !input["limit"].is_null() },
         (_, "TaskStop" | "KillShell" | "KillBash") => Purpose::StopsJob,

@@ -199,6 +199,7 @@ pub struct Progress<'a> {
     pub type_name: Raw<'a>,
     pub agent_id: Raw<'a>,
     pub message: Shape<Row<'a>>,
+    pub hook_event: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -207,6 +208,8 @@ pub struct Attachment<'a> {
     #[serde(rename = "type")]
     pub type_name: Raw<'a>,
     pub prompt: Shape<Block<'a>>,
+    #[serde(rename = "hookEvent")]
+    pub hook_event: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]

@@ -3,10 +3,12 @@
 mod calls;
 mod exec;
 mod items;
+mod printout;
 mod results;
 mod rollout;
 mod row;
 mod scripts;
+mod spelled;
 mod tokens;
 mod wire;
 mod words;

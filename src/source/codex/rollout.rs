@@ -17,7 +17,6 @@ use crate::source::patch::Changes;
 use crate::source::transcript::{LastAnswer, Transcript};
 
 const RETRIES: Unrecorded = Unrecorded { what: "requests that failed and were made again", decides: false };
-const SCRIPTED_CALLS: Unrecorded = Unrecorded { what: "the commands that scripts in code mode ran", decides: true };
 /// A fork writes its parent's rows again in one burst, under new times.
 const REPLAY_MS: Time = 1000;
 
@@ -26,13 +25,21 @@ struct Replay {
     first_own_ordinal: Option<u64>,
     minted_at: Option<Time>,
     written_at: Time,
+    session: String,
+    /// Otherwise it is a subagent, which may have a copy under the parent's own times, or none.
+    is_surely_copied: bool,
 }
 
 impl Replay {
-    fn is_over_at(&self, row: &Row, time: Time) -> bool {
+    fn is_over_at(&mut self, row: &Row, time: Time) -> bool {
+        if let Said::Meta(meta) = &row.said {
+            self.is_surely_copied |= meta.header.id != self.session;
+            return false;
+        }
+        let copied_until = self.written_at + if self.is_surely_copied { REPLAY_MS } else { -REPLAY_MS };
         let by_ordinal = self.first_own_ordinal.zip(row.ordinal).map(|(first, ordinal)| ordinal >= first);
         let by_turn = self.minted_at.zip(row.turn_minted_at).map(|(fork, turn)| turn >= fork);
-        by_ordinal.or(by_turn).unwrap_or(time > self.written_at + REPLAY_MS)
+        by_ordinal.or(by_turn).unwrap_or(time > copied_until)
     }
 }
 
@@ -46,8 +53,6 @@ pub struct Rollout {
     cwd: String,
     is_unattended: bool,
     marks_turns: bool,
-    has_items: bool,
-    has_scripts: bool,
     /// The next thing from the model belongs to a new response.
     response_ended: bool,
     is_billed: bool,
@@ -75,15 +80,17 @@ impl Rollout {
         transcript.lack(RETRIES);
         Self {
             transcript,
-            replay: meta.is_fork.then(|| Replay {
+            replay: (meta.is_fork || meta.header.is_subagent).then(|| Replay {
                 first_own_ordinal: meta.first_own_ordinal,
                 minted_at: minted_at(&meta.header.id),
                 written_at: first.time.unwrap_or_default(),
+                session: meta.header.id.clone(),
+                is_surely_copied: meta.is_fork,
             }),
             route: Route { provider: meta.provider.clone().unwrap_or("openai".into()), ..Route::default() },
             cwd: meta.header.cwd.clone().unwrap_or_default(),
             is_unattended: meta.is_unattended,
-            has_items: meta.has_items,
+            scripts: Scripts::new(meta.has_items),
             ..Self::default()
         }
     }
@@ -107,9 +114,7 @@ impl Rollout {
             Phase::Unstated if !self.marks_turns => LastAnswer::EndsTurn,
             Phase::Unstated | Phase::Commentary => LastAnswer::LeavesTurnOpen,
         });
-        if self.has_scripts && !self.has_items {
-            self.transcript.lack(SCRIPTED_CALLS);
-        }
+        self.scripts.finish(&mut self.transcript);
         self.transcript.flush(0, emit);
     }
 
@@ -241,7 +246,6 @@ impl Rollout {
             call.kind = ToolKind::Shell(self.dialect());
         }
         if call.name == "exec" {
-            self.has_scripts = true;
             self.scripts.begin(time, &call.arguments.kept);
         }
         if matches!(call.name.as_str(), "exec" | "wait") {
@@ -278,7 +282,7 @@ impl Rollout {
             scripts::end_job(&mut self.transcript, &job, item);
         } else if !self.own_calls.contains(&item.call.id) {
             // A log that is not paginated can have items for patches, and none for commands.
-            self.has_items |= item.call.command.is_some();
+            self.scripts.has_items |= item.call.command.is_some();
             self.scripts.take_item(&mut self.transcript, time, item);
         } else if item.call.kind == ToolKind::Edit && !item.ended.is_error {
             self.changes.insert(item.call.id, item.call.changes);
