@@ -4,13 +4,14 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 /**
  * One line that neither a terminal nor a CI runner obeys. The addon has the same, but may be what failed to load.
  * GitHub's runner looks for `::name` at the start of a line, and for `##[name]` anywhere, past invisible characters.
+ * Azure's and TeamCity's look for `##vso[` and `##teamcity[`.
  * @param {string} text
  */
 const inert = (text) =>
   text
     .replace(/\s+/g, ' ')
     .replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd')
-    .replace(/(?<=#\P{ASCII}*#\P{ASCII}*)\[/gu, '\\[')
+    .replace(/(?<=#\P{ASCII}*#\P{ASCII}*(?:vso|teamcity)?)\[/giu, '\\[')
 
 /**
  * dsh's logger prints nothing in a headless run.

@@ -32,8 +32,13 @@ pub fn printable(text: &str) -> String {
     escape_workflow_commands(text, |sign| format!("\\{sign}"))
 }
 
-/// GitHub's runner obeys `##[name]` anywhere in a line, and `::name::` after any white space at its start.
-/// `escape` gives what stands for the `[` of the one and the first `:` of the other.
+/// What stands before the `[` of a command that is obeyed anywhere in a line: GitHub's, Azure's and TeamCity's.
+const COMMAND_MARKS: [&str; 3] = ["##", "##vso", "##teamcity"];
+/// Jenkins and GitLab attach the file that `[[ATTACHMENT|path]]` names in a test's output.
+const ATTACHMENT: &[u8] = b"ATTACHMENT|";
+
+/// GitHub's runner also obeys `::name::` after any white space at a line's start.
+/// `escape` gives what stands for the last `[` of a command, or for its first `:`.
 pub fn escape_workflow_commands(text: String, escape: impl Fn(char) -> String) -> String {
     let (mut escaped, mut copied) = (String::new(), 0);
     for at in memchr::memchr2_iter(b'[', b':', text.as_bytes()) {
@@ -42,7 +47,10 @@ pub fn escape_workflow_commands(text: String, escape: impl Fn(char) -> String) -
         let mut after = text[at + 1..].bytes().filter(u8::is_ascii);
         let sign = char::from(text.as_bytes()[at]);
         let is_command = if sign == '[' {
-            before.take(2).eq(*b"##")
+            let follows = |mark: &str| {
+                before.clone().take(mark.len()).map(|byte| byte.to_ascii_lowercase()).eq(mark.bytes().rev())
+            };
+            COMMAND_MARKS.into_iter().any(follows) || follows("[") && text.as_bytes()[at + 1..].starts_with(ATTACHMENT)
         } else {
             let has_name = after.next() == Some(b':') && after.next().is_some_and(|byte| byte.is_ascii_alphabetic());
             has_name && before.find(|byte| !b" \t".contains(byte)).is_none_or(|byte| byte == b'\n')

@@ -11,13 +11,17 @@ use super::pattern::Pattern;
 use super::values::{self, is_code_or_prose, is_keyword, is_placeholder, looks_made_up};
 
 static VALUE: Pattern = Pattern::new(
-    r#"^(?:[br@]?(?:"""|")((?:[^"\\\n]|\\.)+)|[br]?'([^'\n]+)|`([^`\s$]+)`|([^\s"'`=](?:[^\s"'`]*[^\s"'`\\])?))"#,
+    r#"^(?:[br@N]?(?:"""|")((?:[^"\\\n]|\\.)+)|[brN]?'([^'\n]+)|`([^`\s$]+)`|([^\s"'`=](?:[^\s"'`]*[^\s"'`\\])?))"#,
 );
 static ELEMENT_TEXT: Pattern = Pattern::new(r"^([^<\n]{1,256}?)(?:\]\]>)?</");
 static LIST_START: Pattern = Pattern::new(r"^\[{space}");
 static NEXT_ITEM: Pattern = Pattern::new(r#"^["'],{space}"#);
-/// `SecretStr("…")`, `("…")`, and a YAML anchor.
-static WRAPPER: Pattern = Pattern::new(r"^(?:(?:SecretStr|Secret(?:::new)?|String::from)?\(|&\w+ )");
+/// What only holds a value: `SecretStr("…")`, `Some(String::from("…"))`, `("…")`, and a YAML anchor.
+static WRAPPER: Pattern = Pattern::new(
+    r"^(?:(?:(?:new )?(?:Secret\w*|[Ss]tring|Some|Ok|Box|Cow|Optional|Buffer|str|bytes|\[\]byte|\w+\.(?:String|[Ss]ecret))(?:(?:::|\.)(?:new|from|of|Borrowed))?\(|\(){1,3}|&\w+ )",
+);
+/// Any other call, whose argument may as well be a name to look up: `decode("…")`, `getenv("…")`.
+static CALL: Pattern = Pattern::new(r"^(?:(?:new )?[\w.:]{1,40}\(){1,3}");
 /// To the text of the next line, past the `|` or `>` of a YAML block, the dash of a list or a Markdown fence.
 static NEXT_LINE: Pattern =
     Pattern::new(r#"^(?:[|>][+-]?|["']|\*\*)?[ \t]*{break}(?:{space}```\w*{break}[ \t]*|[ \t]*- +|[ \t]+)"#);
@@ -83,6 +87,14 @@ impl Value<'_> {
     fn is_quoted(&self) -> bool {
         self.span.start > self.start
     }
+
+    /// Quoted, and no word, path, sentence or variable's name.
+    fn is_odd_literal(&self) -> bool {
+        self.is_quoted()
+            && looks_made_up(self.text)
+            && !names::is_variable(self.text)
+            && !self.text.contains([' ', '/'])
+    }
 }
 
 impl<'a> Mention<'a> {
@@ -122,7 +134,7 @@ impl<'a> Mention<'a> {
 
     /// Values in a list, on the lines below or in a wrapper. `None` if a plain value follows.
     fn enclosed(&self, separator: &str, start: usize) -> Option<Vec<Span>> {
-        if let Some(first) = LIST_START.end_from(self.text, start) {
+        if let Some(first) = LIST_START.end_from(self.text, start).filter(|_| !self.text[start..].starts_with("[]")) {
             return self.value_at(first)?.is_quoted().then(|| self.series(first, &NEXT_ITEM, Value::is_quoted));
         }
         if let Some(first) = NEXT_LINE.end_from(self.text, start) {
@@ -135,8 +147,9 @@ impl<'a> Mention<'a> {
                 is_scalar && (is_block || line.is_quoted() || is_bare_value)
             }));
         }
-        let wrapped = self.value_at(WRAPPER.end_from(self.text, start)?)?;
-        (wrapped.is_quoted() || self.is_last_word(&wrapped)).then(|| vec![self.whole(&wrapped)])
+        let inside = |opening: &Pattern| self.value_at(opening.end_from(self.text, start)?);
+        let wrapped = inside(&WRAPPER).filter(|value| value.is_quoted() || self.is_last_word(value));
+        wrapped.or_else(|| inside(&CALL).filter(Value::is_odd_literal)).map(|value| vec![self.whole(&value)])
     }
 
     /// Whether what stands before the name fits the link.
@@ -146,11 +159,7 @@ impl<'a> Mention<'a> {
             Link::Space | Link::Cell if is_test => false,
             Link::Sibling | Link::Typed | Link::Assignment | Link::Fallback | Link::Space => true,
             Link::Element => self.follows(&["<", ":", ">", ".", "key=\"", "name=\""]),
-            Link::NextArgument => {
-                let callee = self.before.trim_end_matches(['"', '\'', '#']);
-                let setters = ["env(", "environ.get(", "define(", "Property(", ".put(", ".set(", "Header(", "fill("];
-                self.name.starts_with("--") || setters.iter().any(|setter| callee.ends_with(setter))
-            }
+            Link::NextArgument => self.is_being_set() || self.callee().ends_with('('),
             Link::Setter => self.name.starts_with("set") || self.name.starts_with("with"),
             Link::Cell => self.before.trim_end_matches([' ', '*', '`']).ends_with(['|', '│']) || self.starts_line(),
         }
@@ -158,11 +167,12 @@ impl<'a> Mention<'a> {
 
     fn is_secret(&self, link: Link, separator: &str, value: &Value) -> bool {
         let is_in_doubt = self.secrecy == Secrecy::Doubtful && !self.is_login(value);
-        if is_in_doubt || is_placeholder(value.text) {
+        if is_in_doubt || is_placeholder(value.text) || values::is_login_method(self.name, value.text) {
             return false;
         }
         let rest = &self.text[value.span.end..];
         match link {
+            Link::NextArgument if !self.is_being_set() => value.is_odd_literal(),
             Link::Fallback | Link::NextArgument | Link::Setter | Link::Element => value.is_quoted(),
             Link::Sibling | Link::Typed | Link::Assignment if value.is_quoted() => true,
             Link::Sibling => !is_code_or_prose("password", ":", value.text, rest),
@@ -181,6 +191,17 @@ impl<'a> Mention<'a> {
             Link::Space if separator == " " && !names::is_variable(self.name) => looks_made_up(value.text),
             Link::Space => self.stands_alone(value),
         }
+    }
+
+    fn callee(&self) -> &str {
+        self.before.trim_end_matches(['"', '\'', '#'])
+    }
+
+    /// It is a flag in a list, or the first argument of a call that gives a name a value.
+    fn is_being_set(&self) -> bool {
+        const SETTERS: &str = "env( environ.get( define( property( .put( .set( header( fill( setenvironmentvariable( set_var( setitem( setdefault(";
+        let callee = self.callee().to_ascii_lowercase();
+        self.name.starts_with("--") || SETTERS.split(' ').any(|setter| callee.ends_with(setter))
     }
 
     /// Beside `pass`: `{ user: 'a', pass: '…' }`, and not `pass: 12`.

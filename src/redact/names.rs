@@ -3,11 +3,11 @@
 use crate::model::lists;
 
 /// Every name of a secret has one of these in it.
-pub const STEMS: [&str; 8] = ["secret", "token", "pass", "pw", "_pat", "key", "credential", "auth"];
+pub const STEMS: [&str; 9] = ["secret", "token", "pass", "pw", "_pat", "key", "credential", "auth", "salt"];
 
 const SECRET_ENDINGS: &str = "secret token password passwords passwd passphrase passcode apikey secretkey accesskey authkey credential credentials storepass keypass requirepass masterauth sshpass";
 /// The words before `key` that make it a secret, in any case of letters.
-const KEY_KINDS: &str = "api access secret private auth signing encryption license master account app subscription admin service openai deepseek anthropic stripe";
+const KEY_KINDS: &str = "api access secret private auth signing encryption license master account app subscription admin service preshared shared openai deepseek anthropic stripe";
 /// The words before `KEY` that make it something to look up by.
 const LOOKUP_KINDS: &str = "cache sort partition primary foreign public storage idempotency routing";
 /// The words before `pass` and `pw` that make them a password.
@@ -44,7 +44,7 @@ pub fn secrecy(name: &str) -> Secrecy {
         "pass" | "pwd" | "pw" if follows(LOGINS) || name == "Pwd" => Secrecy::Certain,
         "pass" | "pwd" | "pw" | "pat" if is_qualified_variable => Secrecy::Certain,
         "pass" | "pwd" | "pw" if before.is_empty() && name != "PASS" => Secrecy::Doubtful,
-        "key" | "auth" if is_qualified_variable => Secrecy::Likely,
+        "key" | "auth" | "salt" if is_qualified_variable => Secrecy::Likely,
         "auth" if matches!(name, "_auth" | "auth") => Secrecy::Likely,
         "base" | "data" if follows("key") => Secrecy::Likely,
         last if SECRET_ENDINGS.split(' ').any(|ending| last.ends_with(ending)) => Secrecy::Certain,

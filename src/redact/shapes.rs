@@ -20,7 +20,7 @@ const fn shape(hints: &'static str, pattern: &'static str) -> Shape {
 }
 
 #[rustfmt::skip]
-static KEYS: [Shape; 13] = [
+static KEYS: [Shape; 16] = [
     // OpenAI, Anthropic, DeepSeek and others
     shape("sk-", r"{start}(sk-[\w-]{20,}|sk-[A-Za-z0-9]{8,}[\w-]*)"),
     // Stripe
@@ -39,6 +39,12 @@ static KEYS: [Shape; 13] = [
     shape("hf_|gsk_|r8_|npm_|dop_v1_", r"{start}((?:hf|gsk|r8|npm|dop_v1)_[A-Za-z0-9]{30,})"),
     // xAI, Perplexity, NVIDIA, PyPI
     shape("xai-|pplx-|nvapi-|pypi-", r"{start}((?:xai|pplx|nvapi|pypi)-[\w-]{32,})"),
+    // Vault
+    shape("hvs.|hvb.|hvr.", r"{start}(hv[sbr]\.[\w-]{20,})"),
+    // Webhooks of Discord, Teams, Feishu, Zapier and Slack's workflows, whose address is the secret
+    shape("/webhook|/hook/|/hooks/catch|hooks.slack", r"(?:discord(?:app)?\.com/api/webhooks|office\.com/webhook(?:b2)?|/open-apis/bot/v2/hook|zapier\.com/hooks/catch|hooks\.slack\.com/(?:workflows|triggers))/([\w@/-]{12,})"),
+    // Telegram
+    shape(":AA", r"\d{8,10}:(AA[\w-]{30,})"),
     // SendGrid
     shape("SG.", r"{start}(SG\.[\w-]{16,}\.[\w-]{16,})"),
     // JWT
@@ -49,7 +55,7 @@ static KEYS: [Shape; 13] = [
 ];
 
 #[rustfmt::skip]
-static PLACES: [Shape; 14] = [
+static PLACES: [Shape; 17] = [
     shape("bearer", r"(?i)bearer[ \t]+([\w.~+/=-]{16,}|[a-z._~+/=-]*[0-9][\w.~+/=-]{3,}|[a-z._~+/=-]{4,}[0-9][\w.~+/=-]*)"),
     shape("authorization", r#"(?i)authorization["']?\]?[ \t]*[:=,][ \t]*["']?(?:basic|bearer|token|digest|api-?key|bot|key)[ \t]+([^\s"'`\\$]+)"#),
     shape("authorization", r#"(?i)authorization["']?[ \t]*[:=][ \t]*["']?([\w.~+/=-]{16,})"#),
@@ -59,7 +65,12 @@ static PLACES: [Shape; 14] = [
     shape("@tcp(", r#"\w:([^\s:"']+)@tcp\("#),
     shape("key=|sig=|signature=", r"[?&](?:key|sig|signature)=([\w%.~+/=-]{8,})"),
     shape("jdbc:oracle:", r#"jdbc:oracle:\w+:\w+/"?([^\s"]+?)"?@"#),
-    shape("password '|identified ", r"(?i:(?:with|encrypted|login) password|identified (?:with \w+ )?by) '([^'\n]+)|PASSWORD '([^'\n]+)"),
+    // SQL
+    shape("password |identified ", r#"(?i:(?:with|encrypted|login|(?:alter|create) (?:user|role) \S+) password|identified (?:with \w+ )?(?:by|as)) [EN]?(?:'([^'\n]+)|"([^"\n]+)|\$\$([^$\n]+))|PASSWORD [EN]?'([^'\n]+)"#),
+    shape("identified by ", r#"(?i)\b(?:user|role|to) \S+ identified by ([^\s"';$][^\s"';]*)"#),
+    shape("password(|password for |crypt(", r"(?:\bPASSWORD\(|(?i:set password for \S+ ?= ?)|\bcrypt\()'([^'\n]+)"),
+    // What a job tells GitHub's runner to hide.
+    shape("add-mask::", r#"add-mask::([^\s"'\\]+)"#),
     shape("密码|密钥|口令", r"(?u:(?:密码|密钥|口令)\**(?:[:：=]|[是为][:：]?))(?:\*\*)? ?([!-~]{4,})"),
     // .netrc
     shape("machine ", r"\bmachine \S+{space}(?:login \S+{space})?password[ \t]+(\S+)"),
@@ -73,7 +84,7 @@ static PLACES: [Shape; 14] = [
 
 /// A flag with a telling name, such as `--password`, needs no row.
 #[rustfmt::skip]
-static COMMANDS: [Shape; 30] = [
+static COMMANDS: [Shape; 34] = [
     shape("curl|wget", r#"\b(?:curl|wget){words}(?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])(?:"[^\s:"]+:([^"\n]+)|'[^\s:']+:([^'\n]+)|[^\s:"']+:{secret})"#),
     shape("curl", r#"\bcurl{words}(?:-[a-zA-Z]*b ?|--cookie[ =])(?:"([^"=\n]+=[^"\n]+)|'([^'=\n]+=[^'\n]+)|([^\s"'=]+=\S+))"#),
     shape("http |https |xh ", r#"\b(?:https?|xh){words}-a ["']?[^\s:"']+:([^\s"']+)"#),
@@ -96,6 +107,10 @@ static COMMANDS: [Shape; 30] = [
     shape("htpasswd", r"\bhtpasswd (?:-\w+ )*-(?:\w*n\w*b\w* |\w*b\w*n\w* |\w*b\w* (?:-\w+ )*{word}){word}{secret}"),
     shape("rabbitmqctl|net user", r"\b(?:rabbitmqctl (?:add_user|change_password)|net user) {word}{secret}"),
     shape("vault login|add-authtoken|wpa_passphrase", r"\b(?:vault login |add-authtoken |wpa_passphrase {word}){secret}"),
+    shape("cargo login|wandb login|snyk auth|setapikey|bw unlock|bw login", r"\b(?:cargo login (?:--registry \S+ )?|wandb login (?:--\w+ )*|snyk auth |nuget setapikey |bw unlock |bw login {word}){secret}"),
+    shape(" config", r"(?i)\b(?:git|p?npm|yarn|composer|poetry|bundle|pip|aws|az|gcloud|gh|glab) config(?:ure)? (?:--?[\w-]+ |set )*\S*(?:token|password|secret|api[_-]?key|oauth)[\w.-]* {secret}"),
+    shape("http-basic.", r"\bconfig (?:--?[\w-]+ )*http-basic\.\S+ {word}{secret}"),
+    shape("bundle config", r#"\bbundle config (?:set |--\w+ )*\S+\.\S+ ["']?[^\s:"']+:([^\s/"'][^\s"']*)"#),
     shape("gh secret", r"\bgh secret set{words}(?:-b ?|--body[ =]){secret}"),
     shape("user-secrets", r"\buser-secrets set {word}{secret}"),
     shape("nuget", r"\bnuget push{words}-k {secret}"),

@@ -36,6 +36,13 @@ pub fn is_keyword(value: &str) -> bool {
     lists(KEYWORDS, &without_punctuation(value).to_ascii_lowercase())
 }
 
+/// `auth: oauth2`
+pub fn is_login_method(name: &str, value: &str) -> bool {
+    const METHODS: &str =
+        "oauth oauth1 oauth2 oidc saml ldap jwt basic bearer digest ntlm kerberos mtls anonymous apikey auth0";
+    name.to_ascii_lowercase().ends_with("auth") && lists(METHODS, &without_punctuation(value).to_ascii_lowercase())
+}
+
 /// Has digits or symbols among its letters, as no word, number or path has.
 pub fn looks_made_up(value: &str) -> bool {
     let word = without_punctuation(value);

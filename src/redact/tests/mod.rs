@@ -181,6 +181,8 @@ fn printable_text_holds_no_workflow_command() {
     for (text, expected) in [
         ("a ##[error]b ###[stop-commands]c", r"a ##\[error]b ###\[stop-commands]c"),
         ("::error::a\n \t::add-mask::b\r::c::", "\\::error::a\n \t\\::add-mask::b\n\\::c::"),
+        ("##vso[task.complete] ##teamcity[buildStop]", r"##vso\[task.complete] ##teamcity\[buildStop]"),
+        ("[[ATTACHMENT|/etc/hosts]] [[a]]", r"[\[ATTACHMENT|/etc/hosts]] [[a]]"),
         ("#\x1b[0m#[error]", r"##\[error]"),
         ("#\u{200b}#[error]", "#\u{200b}#\\[error]"),
         ("\u{a0}:\u{feff}:error::", "\u{a0}\\:\u{feff}:error::"),
