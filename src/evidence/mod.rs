@@ -1,5 +1,6 @@
 //! Weighs a command line's status and output, to tell which checks ran, how each ended, and which files were edited.
 
+mod attribution;
 mod echoes;
 mod edits;
 mod git;

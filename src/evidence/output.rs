@@ -1,16 +1,13 @@
 //! What a line's output shows of one of its checks, and how far that can be believed.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
+use super::attribution::Claimant;
 use super::line::Line;
-use super::view::{View, route};
-use crate::model::source_files::{is_project_file, is_runner_config};
+use super::view::View;
 use crate::model::{AttemptOutcome, Basis, CheckType, Compiles, Part, Results, Selection, Suites, lists};
 use crate::runners::banner::{self, Banner, is_launchers_line};
 use crate::runners::{Invoked, Printed, Reading, Runner, Sieve, Summary, Verdict, catalog};
-use crate::shell::programs::{names_each_file, printed_files, prints_nothing, written_files};
-use crate::shell::{Command, program_name};
 
 /// A runner may print a blank line or two before its first error.
 const ENOUGH_LINES: usize = 3;
@@ -40,50 +37,6 @@ pub struct Shown<'a> {
     lacks_end: bool,
 }
 
-impl Line<'_> {
-    /// Where the output of a command is, by the place of the one that printed it.
-    pub fn region_of(&self, index: usize) -> Range<usize> {
-        self.echoes.region(route(self.script, index).last().copied().unwrap_or(index))
-    }
-
-    /// The other commands that print between the same echoes.
-    fn neighbours(&self, index: usize) -> impl Iterator<Item = (usize, &Command)> {
-        let (own_route, region) = (route(self.script, index), self.region_of(index));
-        self.script.commands.iter().enumerate().filter(move |(other, command)| {
-            let is_own = *other == index || own_route.contains(other) || command.filters.contains(&index);
-            let is_blank_echo = command.program() == "echo" && command.arguments().concat().is_empty();
-            let prints = !prints_nothing(command) && !is_blank_echo && !command.is_captured && !command.piped_in;
-            !is_own
-                && prints
-                && !self.echoes.was_found(*other)
-                && self.region_of(*other) == region
-                && !self.is_saved(*other)
-                && !self.echoes.did_not_run(*other)
-        })
-    }
-
-    /// Its output goes to a file that the line does not show.
-    fn is_saved(&self, index: usize) -> bool {
-        !self.script.commands[route(self.script, index).last().copied().unwrap_or(index)].writes.is_empty()
-    }
-
-    /// The line may itself have printed what looks like this command's summary: an old log, or its own text.
-    pub fn may_show_other_text(&self, index: usize, runner: &'static Runner) -> bool {
-        let commands = &self.script.commands;
-        let is_written = |file: &str| commands.iter().any(|command| written_files(command).contains(&file));
-        let reads_as_runner = |text: &str| Reading::of(runner, &Printed::new(text), false).is_some();
-        self.neighbours(index).any(|(_, command)| {
-            let may_be_log = |file: &&str| !is_written(file) && !is_project_file(file) && !is_runner_config(file);
-            let shows_log = printed_files(command).iter().any(may_be_log) && !names_each_file(command);
-            let own_text = command
-                .input
-                .clone()
-                .unwrap_or_else(|| command.arguments().join(" ").replace("\\n", "\n").replace("\\t", "\t"));
-            shows_log || lists("echo printf cat", command.program()) && reads_as_runner(&own_text)
-        })
-    }
-}
-
 fn without_prefixes<'t>(text: Cow<'t, str>, view: &View, is_script: bool) -> Cow<'t, str> {
     let mut text = text;
     if view.searches.iter().any(|search| search.numbers_lines) {
@@ -111,15 +64,6 @@ fn without_prefixes<'t>(text: Cow<'t, str>, view: &View, is_script: bool) -> Cow
 
 fn family_of(runner: &Runner) -> &'static Runner {
     catalog().get(runner.family).expect("a family is a runner")
-}
-
-/// How likely a check is to print in a runner's words: 0 if it cannot.
-fn claim(check: &Invoked, family: &Runner) -> u8 {
-    match check.runner {
-        Some(own) => 2 * u8::from(own.family == family.id),
-        None if (family.check_type == Some(CheckType::Test)) == (check.check_type == CheckType::Test) => 2,
-        None => 1,
-    }
 }
 
 impl<'a> Shown<'a> {
@@ -161,82 +105,10 @@ impl<'a> Shown<'a> {
         // `a | (b; c)`: what is printed after the pipe is theirs.
         let feeds_checks = checks.iter().any(|(other, _)| command.filters.contains(other));
         if !feeds_checks && (!hears_nothing || command.is_captured) {
-            shown.attribute(line, checks, rank);
+            let own = Claimant { line, checks, rank, banner: &shown.banner }.share_of(&shown.printed());
+            (shown.readings, shown.launchers, shown.shares_failure) = (own.readings, own.launchers, own.shares_failure);
         }
         shown
-    }
-
-    fn attribute(&mut self, line: &Line, checks: &Checks, rank: usize) {
-        let (index, check) = checks[rank];
-        let is_beside = |other: &usize| {
-            let command = checks[*other].0;
-            *other == rank
-                || line.region_of(command) == line.region_of(index)
-                    && !(line.is_saved(command) && line.script.commands[command].hides_errors)
-        };
-        let beside: Vec<_> = (0..checks.len()).filter(is_beside).collect();
-        let printed = Printed::sifted(&self.text, &self.sieve);
-        for family in catalog().families() {
-            let is_launcher = family.launches.is_some();
-            if !is_launcher && claim(check, family) == 0 {
-                continue;
-            }
-            let named =
-                [check.runner, check.launcher].into_iter().chain(self.banner.runners.iter().map(|part| part.runner));
-            let is_expected = named.flatten().any(|runner| runner.family == family.id);
-            let Some(mut reading) = Reading::of(family, &printed, is_expected) else { continue };
-            if line.may_show_other_text(index, family) {
-                continue;
-            }
-            if is_launcher {
-                let launches = |command: &Command| {
-                    [command.program(), command.shown.first().map_or("", |word| program_name(word))]
-                        .iter()
-                        .any(|name| catalog().launcher(name).is_some())
-                };
-                let is_script =
-                    |other: usize| checks.iter().any(|(command, check)| *command == other && check.runner.is_none());
-                let has_rival = line.neighbours(index).any(|(other, command)| launches(command) || is_script(other))
-                    || checks.iter().filter(|(other, _)| *other == index).count() > 1;
-                let complaints = printed.find(&family.output.failure);
-                let blames = |check: &Invoked| {
-                    check.script.is_some()
-                        && complaints.iter().any(|found| found.text("script") == check.script.as_deref())
-                };
-                match (check.runner.is_none() || launches(&line.script.commands[index]), has_rival) {
-                    (true, false) => self.launchers.push(reading),
-                    // `error: script "lint" exited with code 1`
-                    (true, true) if blames(check) => self.launchers.push(reading),
-                    (true, true) if checks.iter().any(|(_, other)| blames(other)) => {}
-                    (true, true) => self.shares_failure |= reading.has_failed(),
-                    (false, _) => {}
-                }
-                continue;
-            }
-            let best = beside.iter().map(|other| claim(checks[*other].1, family)).max().unwrap_or_default();
-            let owners: Vec<_> = beside.iter().filter(|other| claim(checks[**other].1, family) == best).collect();
-            let Some(place) = owners.iter().position(|owner| **owner == rank) else { continue };
-            if owners.len() == 1 {
-                // A runner's own summary is its last; earlier ones belong to its tests. A script may start several runs.
-                if check.runner.is_some() && !line.script.commands[index].repeated {
-                    reading.summaries.drain(..reading.summaries.len().saturating_sub(1));
-                }
-                self.readings.push(reading);
-                continue;
-            }
-            // Summaries are in order only if they came on one stream.
-            let streams: Vec<_> =
-                owners.iter().map(|owner| line.script.commands[checks[**owner].0].merges_errors).collect();
-            if owners.len() == reading.summaries.len() && streams.iter().all(|merges| *merges == streams[0]) {
-                let start = place.checked_sub(1).map_or(0, |before| reading.summaries[before].end);
-                let end = if place + 1 == owners.len() { self.text.len() } else { reading.summaries[place].end };
-                let mut own = Reading::of(family, &Printed::new(&self.text[start..end]), is_expected);
-                own.iter_mut().for_each(|own| own.summaries = vec![reading.summaries[place]]);
-                self.readings.extend(own);
-            } else {
-                self.shares_failure |= reading.has_failed();
-            }
-        }
     }
 
     pub fn printed(&self) -> Printed<'_> {
