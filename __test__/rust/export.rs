@@ -33,11 +33,25 @@ fn spans_nest_count_cached_input_and_hold_no_content_unless_asked() {
     assert_eq!(value(&spans[0], "dsh_inquest.verdict")["stringValue"], "fail");
     let below_root: Vec<_> =
         spans.iter().filter(|span| span["parentSpanId"] == spans[0]["spanId"]).map(|span| &span["name"]).collect();
-    assert_eq!(below_root, ["chat m1", "chat m1", "execute_tool bash", "invoke_agent subagent"]);
+    assert_eq!(below_root, ["chat m1", "chat m1", "execute_tool bash", "invoke_agent dsh subagent"]);
     assert!(
         !ran.stdout.contains("PRIVATE")
             && home.run("render root01 --format otlp --include-content").stdout.contains("PRIVATE")
     );
+}
+
+#[test]
+fn spans_keep_to_the_conventions() {
+    let home = Home::new();
+    let message = json!({"content": [], "source": {"kind": "model", "provider": "deepseek-official", "model": "m1"}});
+    let asked = Log::started().event("assistant/message", json!({"message": message}));
+    home.store(&asked.bash("pytest", "boom", 1).done());
+    let request = home.run("render root01 --format otlp --include-content").json();
+    let attributes: Vec<_> = spans(&request).iter().flat_map(|span| span["attributes"].as_array().unwrap()).collect();
+    let value = |key: &str| attributes.iter().find(|own| own["key"] == key)?["value"]["stringValue"].as_str();
+    assert_eq!([value("gen_ai.provider.name"), value("gen_ai.agent.name")], [Some("deepseek"), Some("dsh")]);
+    assert_eq!(value("gen_ai.tool.call.arguments"), Some(r#"{"preview":"pytest"}"#));
+    assert!(value("gen_ai.tool.call.result").is_none() && value("dsh_inquest.tool.output").unwrap().contains("boom"));
 }
 
 #[test]

@@ -23,6 +23,12 @@ fn text(key: &str, value: impl ToString) -> KeyValue {
     attribute(key, Value::StringValue(value.to_string()))
 }
 
+/// dsh's routes to DeepSeek have names such as `deepseek-official`, and the conventions have one name for it.
+fn provider(request: &TracedRequest) -> KeyValue {
+    let name = if request.provider.starts_with("deepseek-") { "deepseek" } else { &request.provider };
+    text("gen_ai.provider.name", name)
+}
+
 /// The conventions count cached tokens as input.
 fn tokens(usage: Option<Usage>) -> impl Iterator<Item = KeyValue> {
     let counts = usage.into_iter().flat_map(|usage| {
@@ -108,7 +114,8 @@ impl Spans<'_> {
         let start = subagent
             .map_or(session.started_at, |subagent| Some(subagent.turns.first()?.started_at))
             .unwrap_or(self.report.generated_at);
-        let name = if subagent.is_some() { "subagent" } else { "agent" };
+        let program = self.report.source.as_deref().unwrap_or("agent");
+        let name = &if subagent.is_some() { format!("{program} subagent") } else { program.to_owned() };
         let mut span =
             self.span(lane, "agent", "invoke_agent", name, (start, start.saturating_add(stats.duration_ms.0 as Time)));
         span.parent_span_id = subagent
@@ -117,7 +124,7 @@ impl Spans<'_> {
             .unwrap_or_default();
         span.attributes
             .extend([text("gen_ai.agent.name", name), text("dsh_inquest.outcome", wire_name(&outcome.status))]);
-        span.attributes.extend(lane.requests.last().map(|request| text("gen_ai.provider.name", &request.provider)));
+        span.attributes.extend(lane.requests.last().map(provider));
         let description = subagent.map_or(&self.report.overview.title, |subagent| &subagent.label);
         span.attributes.extend(
             description
@@ -149,9 +156,7 @@ impl Spans<'_> {
             (request.at.time, request.end),
         );
         span.attributes.extend(
-            [text("gen_ai.provider.name", &request.provider), text("gen_ai.request.model", &request.model)]
-                .into_iter()
-                .chain(tokens(request.usage)),
+            [provider(request), text("gen_ai.request.model", &request.model)].into_iter().chain(tokens(request.usage)),
         );
         let mut events = self
             .report
@@ -185,8 +190,11 @@ impl Spans<'_> {
         );
         span.attributes.extend([text("gen_ai.tool.name", &call.tool), text("gen_ai.tool.call.id", &call.id)]);
         if self.with_content {
-            span.attributes.push(text("gen_ai.tool.call.arguments", &call.preview));
-            span.attributes.extend(call.excerpt.iter().map(|excerpt| text("gen_ai.tool.call.result", excerpt)));
+            // The conventions ask for an object, and keep the result for calls that succeeded.
+            let whole = serde_json::from_str(&call.preview).ok().filter(serde_json::Value::is_object);
+            span.attributes.push(text("gen_ai.tool.call.arguments", whole.unwrap_or(json!({"preview": call.preview}))));
+            let key = if call.failure.is_none() { "gen_ai.tool.call.result" } else { "dsh_inquest.tool.output" };
+            span.attributes.extend(call.excerpt.iter().map(|excerpt| text(key, excerpt)));
         }
         failed(span, call.failure.clone().or(call.end.is_none().then(|| "no result".into())))
     }
