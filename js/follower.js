@@ -20,7 +20,7 @@ import { servesWeb, sessionsRoot } from './services.js'
 const SLICE_MS = 2
 
 /** @param {Session} session */
-const history = (session) => session.snapshotEvents?.() ?? session.events
+export const history = (session) => session.snapshotEvents?.() ?? session.events
 
 /**
  * Forwards each session's events to the addon, each once and in order, whenever we first see the session.

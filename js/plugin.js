@@ -5,6 +5,7 @@ import { registerCommands } from './commands.js'
 import { recordRequests } from './flight/hooks.js'
 import { createFlightService } from './flight/service.js'
 import { createGuard, messageOf, say } from './guard.js'
+import { noticeMissingHooks } from './needs.js'
 import { createClaim } from './replaced.js'
 import { sendBack } from './send-back.js'
 import { serveTab } from './tab.js'
@@ -67,6 +68,7 @@ export function apply(ctx, config) {
     }
     watchWorkspace(ctx, parts, guard)
     sendBack(ctx, parts, guard)
+    noticeMissingHooks(ctx, parts, guard)
     const flight = createFlightService(recorder)
     ctx.effect(() => flight.dispose)
     recordRequests(ctx, recorder, addon.fingerprint, flight.changed)

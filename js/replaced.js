@@ -22,8 +22,9 @@ async function userPatches(ctx) {
   // dsh 0.1 keeps them on the row that includes the profile. 0.2 keeps only their result, so they are read again.
   if (!profile) return [...(loader?.entries?.() ?? [])].flatMap((row) => row.options?.config?.patches ?? [])
   const { loadOptionalPatches, PROFILE_PATCH_FILENAME } = await loader.import('@deepseek-ai/dsh-app-boot')
-  const files = [profile.patchPath, join(profile.home, PROFILE_PATCH_FILENAME)]
-  return [...files.flatMap((file) => loadOptionalPatches('dsh', file) ?? []), ...profile.overlays]
+  // From 0.2.2 the patches of the command line are files too.
+  const files = [profile.patchPath, join(profile.home, PROFILE_PATCH_FILENAME), ...(profile.overlayPaths ?? [])]
+  return [...files.flatMap((file) => loadOptionalPatches('dsh', file) ?? []), ...(profile.overlays ?? [])]
 }
 
 /**

@@ -14,7 +14,7 @@ test('the entries, exports, commands and service methods are the released ones',
   const { exports, bin } = readJson(CHECKOUT, 'package.json')
   const names = (object) => Object.keys(object).sort().join(' ')
   assert.deepEqual([exports, bin, main, invariant, commands, host.services.requestFlightRecorder].map(names), [
-    '. ./client ./invariant ./package.json ./schemas/*',
+    '. ./client ./icon ./invariant ./locale/*.json ./package.json ./schemas/*',
     'dsh-headless-json dsh-inquest',
     'FLIGHT_LIMITS FLIGHT_RECORDER_PROTOCOL_VERSION FLIGHT_RECORD_SCHEMA_VERSION RequestAttemptId apply inject name readReport',
     'apply inject name',

@@ -251,3 +251,21 @@ fn a_lane_says_when_it_shows_only_some_attempts() {
     home.file("log", Log::started().times(35, |log, _| log.passes("npm test")).done().text());
     assert!(home.run("render log --format html").stdout.contains("26 of 35 attempts shown"));
 }
+
+#[test]
+fn a_wrong_config_and_an_oversized_report_are_refused_in_plain_words() {
+    let home = Home::new();
+    home.file("log.jsonl", Log::started().done().text());
+    for (config, cause) in [
+        ("a: 1\na: 2", "duplicate mapping key `a` is not allowed here at line 2"),
+        ("prices:\n  m:\n    input: 0,5", "prices.m.input is refused: it has a decimal comma"),
+        ("prices: {m: {input: 0,5}}", "prices.m is refused: it has a decimal comma"),
+    ] {
+        home.file("own.yml", config);
+        let stderr = home.run("check log.jsonl --config own.yml").stderr;
+        assert!(stderr.contains(cause), "{stderr}");
+    }
+    let report = home.file("report.json", "{\"schema_version\": 1}\n");
+    std::fs::File::options().write(true).open(report).unwrap().set_len(1 << 30).unwrap();
+    assert!(home.run("check report.json").stderr.contains("512 MiB at most"));
+}

@@ -112,3 +112,22 @@ fn another_agents_log_is_refused_by_name() {
         assert!(refused.stderr.contains("`dsh-inquest run -- COMMAND`"));
     }
 }
+
+#[test]
+fn a_dsh_session_that_moves_is_judged_in_both_checkouts() {
+    let moved = |log: Log, kind: &str| log.event(kind, json!({"cwd": "/srv/trees/one"}));
+    let gates_of = |log: Log| gates(&report(log.done().text())).join(" ");
+    assert_eq!(gates_of(moved(Log::started(), "workspace-root/change").fails("pytest")), "checks-passed");
+    let edited = moved(Log::started(), "workspace-root/change").edit("a.py").done();
+    assert_eq!(report(edited.text())["changes"]["files"][0]["path"], "a.py");
+    assert_eq!(gates_of(moved(Log::started(), "checkout/switch")), "evidence-complete");
+    assert_eq!(gates_of(Log::started().event("tool/batch", json!({}))), "evidence-complete");
+    assert_eq!(gates_of(Log::started().event("theme/change", json!({}))), "");
+}
+
+#[test]
+fn a_failed_dsh_turn_that_a_person_continues_can_complete() {
+    let failed = Log::started().event("turn/end", json!({"reason": {"kind": "error"}}));
+    let log = failed.turn_from("system").event("agent/retry", json!({"source": {"kind": "retry"}})).done();
+    assert_eq!(gates(&report(log.text())), [""; 0]);
+}

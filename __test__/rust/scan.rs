@@ -72,3 +72,14 @@ fn a_deep_chain_of_subagents_is_one_run_and_each_row_judges_its_own_work() {
     let count = |status: &str| statuses.iter().filter(|own| *own == status).count();
     assert_eq!((&statuses[0], count("fail"), count("pass")), (&json!("fail"), 2, DEPTH - 1));
 }
+
+#[test]
+fn of_two_verdicts_for_one_run_the_worse_counts_and_is_named() {
+    let home = Home::new();
+    home.file("runs/log.jsonl", Log::started().fails("pytest").done().text());
+    let lenient = home.run("render runs/log.jsonl --format json --set gate.levels.checks-passed=off");
+    home.file("runs/report.json", lenient.stdout);
+    let ran = home.run("scan runs --format ndjson");
+    assert_eq!(ran.json()["verdict"]["status"], "fail");
+    assert!(ran.stderr.contains("log.jsonl and `pass` in"), "{}", ran.stderr);
+}

@@ -9,14 +9,21 @@ export function mount(config, services = {}) {
     ...services,
   }
   const ctx = {
-    on: (event, listener) => listeners.set(event, listener),
+    on(event, listener, { prepend } = {}) {
+      const others = listeners.get(event) ?? []
+      listeners.set(event, prepend ? [listener, ...others] : [...others, listener])
+    },
     get: (name) => all[name],
     provide: (name, service) => (all[name] = service),
     inject: (names, use) => names.every((name) => name in all) && use(ctx),
     effect: (start) => disposers.push(start()),
   }
   apply(ctx, config)
-  const emit = (event, ...args) => listeners.get(event)(...args)
+  const emit = (event, ...args) => {
+    if (event !== 'tools/execute') return listeners.get(event).map((listener) => listener(...args))[0]
+    const [call, run] = args
+    return listeners.get(event).reduceRight((next, listener) => () => listener(call, next), run)()
+  }
   return {
     emit,
     services: all,

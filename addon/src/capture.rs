@@ -142,6 +142,11 @@ impl CaptureManager {
     }
 
     #[napi(catch_unwind)]
+    pub fn note_missing(&self, handle: u32, name: String) {
+        self.0.run(move |sessions| sessions.note_missing(handle, &name));
+    }
+
+    #[napi(catch_unwind)]
     pub fn catch_up(&self, handle: u32) {
         self.0.run(move |sessions| sessions.catch_up(handle));
     }

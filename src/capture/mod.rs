@@ -3,6 +3,7 @@
 mod audit;
 mod exit;
 mod flight;
+mod needs;
 mod outputs;
 mod queue;
 mod roster;

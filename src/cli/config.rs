@@ -59,5 +59,6 @@ pub fn parse(path: &Path) -> Result<Value, CliError> {
     if text.len() as u64 == MAX_CONFIG_BYTES {
         return Err(wrong(&"a config file may be 1 MiB at most"));
     }
-    serde_saphyr::from_str(&text).map_err(|error| wrong(&error.to_string().lines().next().unwrap_or_default()))
+    serde_saphyr::from_str(&text)
+        .map_err(|error| wrong(&error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter)))
 }

@@ -123,7 +123,7 @@ impl Scan {
         };
         let (found, search) = scan(&invocation.reader, &folders, &filters, condense, &advance);
         bar.finish_and_clear();
-        search.unreadable.iter().for_each(|cause| warn(cause));
+        search.unreadable.iter().chain(&search.disagreements).for_each(|cause| warn(cause));
         // The text says so itself.
         if found.is_empty() && self.format != Format::Text {
             warn(&render::scan::nothing_found(&search, invocation.language()));

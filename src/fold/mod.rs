@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use crate::model::{
     Body, Compaction, EndReason, Event, Header, Millis, Problem, Session, Stamp, Step, StepId, Text, Turn, TurnEnding,
+    Unrecorded, path,
 };
 use crate::options::Options;
 use crate::redact::{KnownSecrets, Redactor};
@@ -29,6 +30,10 @@ const TITLE_CHARS: usize = 1000;
 const TASK_AND_ANSWER_CHARS: usize = 2000;
 /// A damaged log could otherwise name a new type in every row.
 const MAX_EVENT_TYPES: usize = 500;
+const NEWER_EVENTS: Unrecorded = Unrecorded {
+    what: "its calls, turns or folders in events that this version knows; a newer dsh-inquest may read them",
+    decides: true,
+};
 
 /// The text to keep besides the figures, which are always whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -128,7 +133,7 @@ impl Fold {
         self.session.quality.report(problem);
     }
 
-    pub fn lack(&mut self, unrecorded: crate::model::Unrecorded) {
+    pub fn lack(&mut self, unrecorded: Unrecorded) {
         self.session.quality.unrecorded.insert(unrecorded);
     }
 
@@ -199,7 +204,7 @@ impl Fold {
         } else {
             return;
         }
-        if matches!(event.body, Body::Unknown) {
+        if matches!(event.body, Body::Unknown | Body::UnknownButDeciding) {
             *quality.unknown_event_types.entry(event.type_name.to_string()).or_default() += 1;
         }
     }
@@ -299,6 +304,14 @@ impl Fold {
                     Body::Label(label) => session.label = short(label, TITLE_CHARS),
                     Body::SubagentAnnounced { id } => session.announced_subagents.push((id.take(), at)),
                     Body::DirectoryChanged(dir) => calls.change_directory(dir),
+                    Body::RootMoved(dir) => {
+                        calls.change_directory(dir);
+                        session.later_roots.push(path::resolve(&self.workspace, dir));
+                    }
+                    Body::ContinuedByPerson => {
+                        session.turns.last_mut().into_iter().for_each(|turn| turn.prompted = true)
+                    }
+                    Body::UnknownButDeciding => drop(session.quality.unrecorded.insert(NEWER_EVENTS)),
                     _ => {}
                 }
                 return false;

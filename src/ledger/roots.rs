@@ -18,6 +18,7 @@ impl Roots {
                 others.extend(
                     Some(session.workspace()).filter(|own| !path::contains(&workspace, own) && !own.is_empty()),
                 );
+                others.extend(session.later_roots.iter().filter(|root| !path::contains(&workspace, root)).cloned());
             }
             let added = call
                 .shell

@@ -49,19 +49,19 @@ fn without_lists(text: &str) -> Option<Report> {
 }
 
 fn read_text(input: &Input) -> Result<String, LoadError> {
-    let unreadable = |cause: String| LoadError::Unreadable { name: input.name.clone(), cause };
+    let too_large = || LoadError::Unreadable {
+        name: input.name.clone(),
+        cause: format!("a report may be {} MiB at most; use the session's log", MAX_REPORT_BYTES >> 20),
+    };
+    if input.file.plain_bytes() >= Some(MAX_REPORT_BYTES) {
+        return Err(too_large());
+    }
     let text = input
         .file
         .text()
         .and_then(|text| std::io::read_to_string(BufReader::new(std::io::Read::take(text, MAX_REPORT_BYTES))));
     let text = text.map_err(|error| LoadError::io(&input.name, &error))?;
-    if text.len() as u64 == MAX_REPORT_BYTES {
-        return Err(unreadable(format!(
-            "a report may be {} MiB at most; use the session's log",
-            MAX_REPORT_BYTES >> 20
-        )));
-    }
-    Ok(text)
+    if text.len() as u64 == MAX_REPORT_BYTES { Err(too_large()) } else { Ok(text) }
 }
 
 fn parse(reader: &Reader, input: &Input, text: String) -> Result<Report, LoadError> {

@@ -92,9 +92,15 @@ pub enum Body {
         usage: Usage,
     },
     DirectoryChanged(String),
+    /// The session goes on in another checkout, such as a worktree.
+    RootMoved(String),
+    /// A person has asked for a failed turn to go on, with no message.
+    ContinuedByPerson,
     /// A documented type that changes no figure.
     LogOnly,
     Unknown,
+    /// Its name or its fields suggest that a gate needs it.
+    UnknownButDeciding,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -55,6 +55,8 @@ pub struct Session {
     pub announced_subagents: Vec<(Option<String>, Stamp)>,
     /// The ids of calls whose subagent could only look, and gave its result.
     pub read_only_delegations: HashSet<String>,
+    /// The checkouts that it moved to, resolved.
+    pub later_roots: Vec<String>,
     /// Paths that the text mentions, and how often.
     pub artifacts: IndexMap<String, u64>,
     pub quality: Quality,

@@ -49,6 +49,9 @@ pub fn check(patch: &mut Value) -> Result<Vec<UnknownKey>, OptionError> {
 }
 
 fn check_at(key: &str, schema: &Value, value: &mut Value, unknown: &mut Vec<UnknownKey>) -> Result<(), OptionError> {
+    if has_decimal_comma(schema, value) {
+        return Err(OptionError::Refused { key: key.into(), reason: "it has a decimal comma; write 0.5, not 0,5" });
+    }
     let wrong = || OptionError::WrongValue {
         key: if key.is_empty() { "config".into() } else { key.into() },
         accepted: accepted(schema),
@@ -79,6 +82,20 @@ fn check_at(key: &str, schema: &Value, value: &mut Value, unknown: &mut Vec<Unkn
         _ => {}
     }
     Ok(())
+}
+
+/// `0,5` is a text. Within braces YAML reads it as 0, and then a key `5` with no value.
+fn has_decimal_comma(schema: &Value, value: &Value) -> bool {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    match value {
+        Value::String(text) if has_type(schema, "number") => {
+            text.split_once(',').is_some_and(|(whole, part)| is_digits(whole) && is_digits(part))
+        }
+        Value::Object(fields) if !names(schema).is_empty() => {
+            fields.iter().any(|(name, value)| is_digits(name) && value.is_null())
+        }
+        _ => false,
+    }
 }
 
 /// The same name one level down, or else the most similar one here.

@@ -4,6 +4,7 @@ mod files;
 mod filters;
 mod parallel;
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,10 +17,11 @@ pub use filters::Filters;
 use crate::analysis::Run;
 use crate::fold::Keep;
 use crate::load::{Family, Input, LoadError, LoadedRun, Reader};
-use crate::model::Time;
+use crate::model::{Time, wire_name};
 use crate::options::Prices;
 use crate::redact::Redacted;
 use crate::report::{Build, Report, ScanRow, Search};
+use crate::rules::VerdictStatus;
 use files::{Files, RunFile};
 use parallel::in_parallel;
 
@@ -63,7 +65,7 @@ pub fn scan<T: Send>(
         ..Search::default()
     };
     let mut found: Vec<_> = read.into_iter().flatten().flatten().collect();
-    drop_copies(&mut found);
+    search.disagreements = drop_copies(&mut found);
     search.filtered_out = found.iter().filter(|one| one.is_run && one.kept.is_none()).count();
     (found.into_iter().filter_map(|one| Some(*one.kept?)).collect(), search)
 }
@@ -74,14 +76,16 @@ struct Found<T> {
     is_run: bool,
     steps: u64,
     is_stored: bool,
+    verdict: Option<VerdictStatus>,
+    path: String,
     /// `None` if the filters leave it out. It still stands for its copies, which might match them.
     kept: Option<Box<T>>,
 }
 
-/// The copy that goes furthest stands, since a session can be resumed. Of equals a report stands, which has the
-/// verdict that CI gave, and else the first.
-fn drop_copies<T>(found: &mut Vec<Found<T>>) {
-    let weight = |one: &Found<T>| (one.steps, one.is_stored);
+/// The copy that goes furthest stands, since a session can be resumed. Of equals the worse verdict stands, then a
+/// report, and else the first. Returns a line for each better verdict that was dropped.
+fn drop_copies<T>(found: &mut Vec<Found<T>>) -> Vec<String> {
+    let weight = |one: &Found<T>| (one.steps, one.verdict.map(Reverse), one.is_stored);
     let mut best = HashMap::new();
     for (index, one) in found.iter().enumerate() {
         let so_far = best.entry(&one.identity).or_insert(index);
@@ -89,8 +93,17 @@ fn drop_copies<T>(found: &mut Vec<Found<T>>) {
             *so_far = index;
         }
     }
+    let disagreement = |one: &Found<T>| {
+        let kept = &found[best[&one.identity]];
+        let (worse, better) =
+            kept.verdict.zip(one.verdict).filter(|(own, other)| own != other && kept.steps == one.steps)?;
+        let (id, worse, better) = (&one.identity.0, wire_name(&worse), wire_name(&better));
+        Some(format!("run {id} is `{worse}` in {} and `{better}` in {}; the worse verdict counts", kept.path, one.path))
+    };
+    let disagreements = found.iter().filter_map(disagreement).collect();
     let (standing, mut indices): (HashSet<_>, _) = (best.into_values().collect(), 0..);
     found.retain(|_| indices.next().is_some_and(|index| standing.contains(&index)));
+    disagreements
 }
 
 struct Scanning<'a, T> {
@@ -137,12 +150,14 @@ impl<T> Scanning<'_, T> {
     }
 
     fn found(&self, rows: &[ScanRow], workspace: &str, prices: &Prices) -> Found<T> {
-        let ScanRow { session, subagent, stats, .. } = &rows[0];
+        let ScanRow { session, subagent, stats, verdict, path, .. } = &rows[0];
         Found {
             identity: (session.id.clone(), session.created_at.or(session.started_at)),
             is_run: !subagent,
             steps: stats.steps,
             is_stored: false,
+            verdict: verdict.as_ref().map(|verdict| verdict.status),
+            path: path.clone(),
             kept: self.filters.keep(workspace, rows).then(|| Box::new((self.condense)(rows, prices))),
         }
     }

@@ -74,6 +74,11 @@ impl InputFile {
         })
     }
 
+    /// The size of the text, if that is known without reading it.
+    pub fn plain_bytes(&self) -> Option<u64> {
+        self.file.metadata().ok().filter(|_| self.storage == Storage::Plain).map(|found| found.len())
+    }
+
     pub fn rows<T: Send>(&self, threads: usize, parse: Parse<T>, sink: Sink<T>) -> io::Result<()> {
         if self.is_array()? {
             return array::read(self.text()?, parse, sink);

@@ -62,6 +62,8 @@ pub struct Search {
     pub filtered_out: usize,
     /// Each file that could not be read, with the cause.
     pub unreadable: Vec<String>,
+    /// Each run that was found with two verdicts, of which the worse counts.
+    pub disagreements: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

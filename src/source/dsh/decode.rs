@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::types::{Kind, look_up};
+use super::types::{Kind, look_up, may_decide};
 use super::wire::{self, Block, Data, Envelope, Members, Raw, has_text};
 use super::{markers, tools};
 use crate::model::{
@@ -41,6 +41,7 @@ pub fn decode(line: &str, with_reasoning: bool) -> Result<Row, String> {
                     matches!(
                         kind,
                         Kind::LogOnly
+                            | Kind::Continued
                             | Kind::DeveloperMessage
                             | Kind::Title
                             | Kind::Descriptor
@@ -56,6 +57,7 @@ pub fn decode(line: &str, with_reasoning: bool) -> Result<Row, String> {
                     data: None,
                     surface_op: None,
                     source_event_seqs: None,
+                    ignorable: bare.ignorable,
                 }
             }
             _ => return Err(describe(&error)),
@@ -68,7 +70,10 @@ pub fn decode(line: &str, with_reasoning: bool) -> Result<Row, String> {
     let at = Stamp { seq, time: json::time(time) };
     let event = |type_name, width, body| Event { at, width, type_name, row_hash: xxh3_64(line.as_bytes()), body };
     let Some((kind, name)) = look_up(&row.type_name) else {
-        return Ok(Row::Event(event(Cow::Owned(row.type_name.into_owned()), 1, Body::Unknown)));
+        let names_folder = row.data.is_some_and(|data| data.cwd.is_some());
+        let decides = !json::is_true(row.ignorable) && (names_folder || may_decide(&row.type_name));
+        let body = if decides { Body::UnknownButDeciding } else { Body::Unknown };
+        return Ok(Row::Event(event(Cow::Owned(row.type_name.into_owned()), 1, body)));
     };
     let data = row.data.unwrap_or_default();
     let is_fork_cut = kind == Kind::EndSeed && data.inherited;
@@ -175,6 +180,9 @@ fn body(kind: Kind, data: Data, time: Time, with_reasoning: bool) -> Body {
             Body::HookBlocked
         }
         Kind::Directory if data.cwd.is_some() => Body::DirectoryChanged(text(data.cwd)),
+        Kind::Root if data.cwd.is_some() => Body::RootMoved(text(data.cwd)),
+        Kind::Root => Body::UnknownButDeciding,
+        Kind::Continued => Body::ContinuedByPerson,
         Kind::Title
         | Kind::Descriptor
         | Kind::JobSettled

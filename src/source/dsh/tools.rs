@@ -26,7 +26,7 @@ fn kind_of(name: &str, arguments: &Value) -> ToolKind {
     }
 }
 
-/// dsh has none of its own, and plugins spell it in several ways.
+/// dsh 0.3 has `apply_patch`, and plugins spell theirs in several ways.
 fn is_patch_tool(name: &str) -> bool {
     let letters = name.replace(['_', '-'], "").to_ascii_lowercase();
     letters == "patch"

@@ -35,6 +35,8 @@ pub enum Kind {
     ApprovalDecided,
     HookResult,
     Directory,
+    Root,
+    Continued,
     LogOnly,
 }
 
@@ -72,9 +74,12 @@ const TYPES: &[(Kind, &[&str])] = &[
     (Kind::ApprovalDecided, &["approval/decided"]),
     (Kind::HookResult, &["hook/result"]),
     (Kind::Directory, &["working-directory/change"]),
+    (Kind::Root, &["workspace-root/change"]),
+    (Kind::Continued, &["agent/retry"]),
     (
         Kind::LogOnly,
         &[
+            "action-cards/decision",
             "agent-preset/selected",
             "agent/inbox/spliced",
             "command/done",
@@ -97,6 +102,7 @@ const TYPES: &[(Kind, &[&str])] = &[
             "schedule/change",
             "session-log-deepseek/delivery-accepted",
             "session/title-llm-request",
+            "subagent-name/bound",
             "subagent/model-selection-policy",
             "team/member",
             "team/message/delivered",
@@ -117,4 +123,10 @@ pub fn look_up(type_name: &str) -> Option<(Kind, &'static str)> {
         let name = names.iter().find(|name| **name == type_name)?;
         Some((*kind, if *kind == Kind::PackedChunks { "assistant/chunk" } else { *name }))
     })
+}
+
+/// Whether a type that we do not know is of a family that tells what ran, where, or how it ended.
+pub fn may_decide(type_name: &str) -> bool {
+    let family = type_name.split('/').next().unwrap_or_default();
+    crate::model::lists("tool turn job workspace-root working-directory", family)
 }

@@ -24,6 +24,9 @@ pub struct Envelope<'a, D> {
     pub surface_op: Raw<'a>,
     #[serde(borrow)]
     pub source_event_seqs: Raw<'a>,
+    /// A reader that does not know its type may pass over it.
+    #[serde(borrow)]
+    pub ignorable: Raw<'a>,
 }
 
 #[derive(Deserialize)]
