@@ -119,23 +119,54 @@
   }
 
   /**
-   * Adds to a branch's page the headline of the session that it came from, which is asked for once in each language.
+   * Follows a session's page. The host sends it only if it has changed.
    * @param {(question: object) => Promise<any>} ask
+   * @param {string} sessionId
    */
-  function createParentTeller(ask) {
-    /** @type {Map<string, Element | null>} */
-    const headlines = new Map()
-    return async (/** @type {Document} */ page) => {
-      const sessionId = page.getElementById('branch')?.dataset.parent
-      const [place, language] = [page.getElementById('parent-verdict'), page.documentElement.lang]
-      if (!sessionId || !place) return
-      if (!headlines.has(language))
-        headlines.set(language, parse((await ask({ sessionId, language }))?.value?.html ?? '').querySelector('header'))
-      const header = headlines.get(language)
-      if (!header) return
-      place.append(...(header.querySelector('h1')?.cloneNode(true).childNodes ?? []))
-      place.className = header.className
-      place.hidden = false
+  function followPage(ask, sessionId) {
+    let version = ''
+    /** @param {string} language */
+    return async (language) => {
+      const answer = await ask({ sessionId, version, language })
+      version = answer?.value?.version ?? version
+      return answer
+    }
+  }
+
+  /**
+   * Adds to a branch's page the headline of the session that it came from.
+   * @param {Document} page
+   * @param {string} parentHtml
+   */
+  function tellOfParent(page, parentHtml) {
+    const [place, header] = [page.getElementById('parent-verdict'), parse(parentHtml).querySelector('header')]
+    if (!place || !header) return
+    place.append(...(header.querySelector('h1')?.childNodes ?? []))
+    place.className = header.className
+    place.hidden = false
+  }
+
+  /**
+   * Follows a session's page, and that of its parent if it is a branch. `fresh` is absent if neither has changed.
+   * @param {(question: object) => Promise<any>} ask
+   * @param {string} sessionId
+   * @returns {(language: string) => Promise<{ answer: any, fresh?: Document }>}
+   */
+  function followSession(ask, sessionId) {
+    const askOwn = followPage(ask, sessionId)
+    /** @type {typeof askOwn | undefined} */
+    let askParent
+    let [html, parentHtml] = ['', '']
+    return async (language) => {
+      const answer = await askOwn(language)
+      const changed = answer?.value?.html ? parse((html = answer.value.html)) : undefined
+      const parentId = changed?.getElementById('branch')?.dataset.parent
+      if (parentId) askParent ??= followPage(ask, parentId)
+      const newParentHtml = (await askParent?.(language))?.value?.html
+      parentHtml = newParentHtml ?? parentHtml
+      const fresh = changed ?? (newParentHtml ? parse(html) : undefined)
+      if (fresh) tellOfParent(fresh, parentHtml)
+      return { answer, fresh }
     }
   }
 
@@ -168,28 +199,26 @@
       const [firstPage, setFirstPage] = useState('')
       const [problem, setProblem] = useState('')
       useEffect(() => {
-        let [version, open] = ['', true]
-        const tellOfParent = createParentTeller(ask)
+        let [hasPage, open] = [false, true]
+        const askForPage = followSession(ask, sessionId)
         /** @param {Document} shown */
         const refresh = async (shown) => {
           const language = languageNow()
-          const answer = await ask({ sessionId, version, language })
-          const fresh = answer?.value?.html ? parse(answer.value.html) : undefined
-          if (fresh) await tellOfParent(fresh)
+          const { answer, fresh } = await askForPage(language)
           if (!open) return
-          if (!answer) return setProblem(WORDS[language].unreachable)
-          setProblem(answer.ok ? '' : WORDS[language].failed + answer.error.message)
-          if (fresh && version) updatePage(shown, fresh)
+          if (answer) setProblem(answer.ok ? '' : WORDS[language].failed + answer.error.message)
+          else setProblem(WORDS[language].unreachable)
+          if (fresh && hasPage) updatePage(shown, fresh)
           else if (fresh) {
             // Without a base of its own, a link inside the frame would load dsh's page into it.
             fresh.head.prepend(Object.assign(fresh.createElement('base'), { href: 'about:srcdoc' }))
             setFirstPage(`<!DOCTYPE html>${fresh.documentElement.outerHTML}`)
+            hasPage = true
           }
-          version = answer.value?.version ?? version
         }
         const follow = async () => {
           const shown = frame.current?.contentDocument
-          const isLoading = version !== '' && !(shown?.readyState === 'complete' && shown.querySelector('main'))
+          const isLoading = hasPage && !(shown?.readyState === 'complete' && shown.querySelector('main'))
           if (!document.hidden && !isLoading) await refresh(shown)
           if (open) setTimeout(follow, POLL_MS)
         }

@@ -7,7 +7,7 @@ import { languagePreference } from './services.js'
 /** @import { Parts } from './plugin.js' */
 
 /** dsh 0.2 ends the run on a message whose kind is `plugin`. */
-const SOURCE = { kind: 'dsh-inquest' }
+const SOURCE = { kind: 'dsh-inquest', form: 'notice' }
 
 /**
  * @param {Context} ctx
@@ -21,8 +21,11 @@ export function sendBack(ctx, { manager, follower }, guard) {
     if (agent.session.header.origin === 'subagent') return
     const text = await manager.sendBack(await follower.handleOf(agent.session), languagePreference(ctx))
     if (!text) return
-    const { createUserMessage } = await ctx.get('loader').import('@deepseek-ai/dsh-llm')
-    if (!signal?.aborted) agent.steer(createUserMessage({ content: [{ type: 'text', text }], source: SOURCE }))
+    const { boundContextSummary, createUserMessage } = await ctx.get('loader').import('@deepseek-ai/dsh-llm')
+    // The web chat folds the message to this, which is its first reason.
+    const summary = boundContextSummary((/^- (.+)/m.exec(text)?.[1] ?? text).replaceAll('`', ''))
+    const message = createUserMessage({ content: [{ type: 'text', text }], source: { ...SOURCE, summary } })
+    if (!signal?.aborted) agent.steer(message)
   }
   ctx.on('agent/turn-stopping', guard('sending the agent back', onStopping))
 }

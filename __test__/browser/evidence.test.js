@@ -4,7 +4,7 @@ import { after, before, test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { findFirefox } from '../../scripts/lib/chromium.js'
 import { startFirefox } from '../support/firefox.js'
-import { Log, launchChromium, openPage, rendered } from '../support/pages.js'
+import { Log, deadLinks, follow, launchChromium, openPage, rendered } from '../support/pages.js'
 
 const PYTEST_FAILED = 'FAILED tests/test_sum.py::test_adds - assert 1 == 5\n1 failed, 2 passed in 0.10s'
 const PYTEST_PASSED = '3 passed in 0.10s'
@@ -19,16 +19,6 @@ const open = (t, log, options) =>
 const failing = (log) => log.bash('pytest', PYTEST_FAILED, 1)
 const passing = (log) => log.bash('pytest', PYTEST_PASSED)
 const laneOf = (page, command) => page.locator('.check', { has: page.getByText(command, { exact: true }) })
-
-async function follow(page, link) {
-  await link.click()
-  return page.innerText(':target')
-}
-
-const deadLinks = (page) =>
-  page.$$eval('a[href], a.mark', (links) =>
-    links.filter((link) => !document.getElementById(link.getAttribute('href')?.slice(1))).map((link) => link.outerHTML),
-  )
 
 const storyLog = () =>
   failing(
@@ -49,7 +39,7 @@ for (const stored of [false, true]) {
     const expected = [
       ['h1', /^✗ FAIL /],
       ['#advice', /^What to do/],
-      ['#sent-back', /sent back 1 time: §1\.5/],
+      ['#sent-back', /sent back 1 time: ↩1/],
       ['#story', /Task\s+Make sum add\s+The agent's closing words\s+All tests pass now\./],
       ['#changes', /ci\/run\.yml protected.*tests\/test_sum\.py test.*modified sum\.py/s],
       ['.check > ul', /^✗ tests\/test_sum\.py::test_adds$/],
@@ -113,7 +103,7 @@ test('3,000 steps stay under 5 MB, keep the edit before the failure, and mark ev
   assert.match(await follow(page, page.locator('#edits a')), /edit sum\.py/)
   const steps = (await page.innerText('#steps')).replaceAll(/^§(?!2\.(799|803) ).*<long>.*\n/gm, '')
   assert.match(steps, /left out, §2\.2–§2\.79\d[^§]*§2\.799 .*§2\.800 ✎ edit.*§2\.801 .*§2\.802 .*§2\.803 [^⋯]*⋯/s)
-  assert.match(steps, /§1\.701 words not kept\s+Turn 2\s+The words here are past events\.max_events/s)
+  assert.match(steps, /§1\.701 words not kept\s+Turn 2\s+Second/s)
   const gaps = [...steps.matchAll(/⋯ ([\d,]+) steps? left out/g)].map(([, count]) => Number(count.replace(',', '')))
   assert.equal(gaps.reduce((sum, count) => sum + count) + (await page.locator('.step').count()), 3000)
   assert.deepEqual(await deadLinks(page), [])
@@ -132,11 +122,11 @@ const missLog = () =>
 for (const stored of [false, true]) {
   test(`the peak and each cache miss lead to their steps${stored ? ', from report.json too' : ''}`, async (t) => {
     const page = await open(t, missLog(), { stored })
-    assert.match(await follow(page, page.locator('#peak a')), /§1\.1.*1,000 new \+ 89,000 cached/s)
+    assert.match(await follow(page, page.locator('.peak a').first()), /§1\.1.*1,000 new \+ 89,000 cached/s)
     assert.deepEqual(await page.locator('.ticks span').allInnerTexts(), ['§1.1', '§1.3'])
     assert.match(await follow(page, page.locator('.chart a').nth(2)), /30,000 new \+ 20,000 cached/)
     assert.match(await follow(page, page.locator('.flags a').first()), /§1\.2.*20,000 tokens billed again/s)
-    assert.match(await page.innerText('#misses'), /^§1\.4 cache miss, 50,000 tokens billed again: .*may have expired/)
+    assert.match(await page.innerText('.misses'), /^§1\.4 cache miss, 50,000 tokens billed again: .*may have expired/)
     assert.match(await page.innerText('#signals'), /The largest miss billed 50,000: .*?\. §1\.4 §1\.2/)
   })
 }
@@ -150,8 +140,8 @@ test('a subagent that spends the tokens shows by name, and the tables agree with
     .end()
   const page = await open(t, new Log().turn().bash('ls').say('Done.').end(), { subagents: [child] })
   assert.match(
-    await page.innerText('#agents tbody tr'),
-    /^↳ Survey the code completed.*Read everything.*It is all in sum\.py\..*21,780 99%/s,
+    await page.innerText('#agents tbody'),
+    /^↳ Survey the code completed.*21,780 99%.*Read everything.*It is all in sum\.py\./s,
   )
   assert.match(await page.innerText('#figures'), /Tool calls\s+2\s+Failed calls\s+1\s+Tokens\s+22,000/)
   assert.match(await page.innerText('#tools tbody'), /^bash\s+2\s+✗ 1/)
@@ -164,7 +154,7 @@ test('a stored report shows the output, changes and misses of the events that it
   assert.match(await page.innerText('.check pre'), /assert 1 == 5/)
   assert.deepEqual(await page.locator('#checks .mark').allInnerTexts(), ['✎', '✗'])
   assert.match(await page.innerText('#changes'), /modified sum\.py/)
-  assert.match(await page.innerText('#misses'), /^§1\.11 cache miss/)
+  assert.match(await page.innerText('.misses'), /^§1\.11 cache miss/)
   assert.match(await page.innerText('#steps'), /§1\.1 .*⋯ steps that the stored report left out.*§1\.22 /s)
   assert.doesNotMatch(await page.innerText('#checks'), /attempts shown/)
 })

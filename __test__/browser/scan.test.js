@@ -8,6 +8,7 @@ import { chromium } from 'playwright-core'
 import { scratch } from '../../scripts/lib/dsh.js'
 import { CHECKOUT } from '../../scripts/lib/run.js'
 import { BIN, inquest } from '../support/cli.js'
+import { Log } from '../support/pages.js'
 
 const MARKUP = '"><img src=x onerror=alert(1)>'
 const LOG = join(CHECKOUT, 'examples/session.jsonl')
@@ -39,8 +40,8 @@ before(async () => {
 after(() => browser.close())
 
 /** Opens a scan's page, and fails the test on any console error or dialog. */
-async function open(t, flags, viewport = { width: 1280, height: 800 }) {
-  inquest(['scan', 'ci', '--format', 'html', '--out', 'scan.html', ...flags], { cwd: folder })
+async function open(t, flags, viewport = { width: 1280, height: 800 }, runs = 'ci') {
+  inquest(['scan', runs, '--format', 'html', '--out', 'scan.html', ...flags], { cwd: folder })
   const [page, trouble] = [await browser.newPage({ viewport }), []]
   page.on('console', (message) => trouble.push(message.text()))
   page.on('pageerror', (error) => trouble.push(error.message))
@@ -73,6 +74,52 @@ test('the filters add up, pick out their part of the chart, and outlast a sort',
   assert.equal(await page.locator('#trend .bar i:not(.dim)').count(), 5)
   await page.selectOption('[name=verdict]', 'fail')
   assert.deepEqual(await shown(page), [])
+})
+
+test('weeks are compared without being asked for', async (t) => {
+  assert.match(await (await open(t, [])).innerText('#groups'), /^By week.*2027-W02.*2027-W03/s)
+})
+
+test('the totals follow the filters, and a part that does not says so', async (t) => {
+  const prices = ['--set', 'prices.m1.input=1']
+  const expected = await (await open(t, [...prices, '--verdict', 'fail'])).innerText('#totals')
+  const page = await open(t, prices)
+  const all = await page.innerText('#totals')
+  await page.selectOption('[name=verdict]', 'fail')
+  assert.equal(await page.innerText('#totals'), expected)
+  assert.match(await page.innerText('#groups h2'), /of all runs/)
+  await page.selectOption('[name=model]', 'new')
+  assert.match(await page.innerText('#totals'), /^2 runs.*Median time\s+14\.0s/s)
+  await page.selectOption('[name=project]', MARKUP)
+  assert.equal(await page.innerText('#totals'), '0 runs')
+  for (const name of ['project', 'model', 'verdict']) await page.selectOption(`[name=${name}]`, '')
+  assert.equal(await page.innerText('#totals'), all)
+})
+
+test('a run that warned is in view, however many failed', async (t) => {
+  mkdirSync(join(folder, 'logs'))
+  for (let number = 0; number < 12; number++) {
+    const log = new Log({ id: `session-${number}` }).turn(`Task ${number}`).bash('pytest', '', number && 1)
+    writeFileSync(join(folder, `logs/${number}.jsonl`), String((number ? log : log.edit('a.py')).end()))
+  }
+  const rows = await shown(await open(t, [], undefined, 'logs'))
+  assert.deepEqual([rows.length, rows.at(-1)], [9, 0])
+})
+
+test('in Chinese, none of our own words is English', async (t) => {
+  const page = await open(t, ['--set', 'locale=zh'])
+  const words = await page.evaluate(() => {
+    const theirs = 'code, .name, .lead small, .cards td small, [name=project], [name=model]'
+    for (const each of document.querySelectorAll(theirs)) each.remove()
+    const titles = [...document.querySelectorAll('[title]')].map((each) => each.title)
+    const texts = [...document.querySelectorAll('main *')].flatMap((element) => [...element.childNodes])
+    return [...titles, ...texts.map((node) => node.nodeValue)].filter(Boolean).join(' ')
+  })
+  const names = /^(FAIL|UNKNOWN|WARN|PASS|UTC|Token|bash|checks-\w+)$/
+  assert.deepEqual(
+    [...new Set(words.match(/[A-Za-z][A-Za-z-]{2,}/g))].filter((word) => !names.test(word)),
+    [],
+  )
 })
 
 test('a link leads to a run that has a page, on a phone', async (t) => {

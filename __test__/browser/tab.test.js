@@ -7,18 +7,18 @@ import { OLD_HOST } from '../../scripts/lib/hosts.js'
 import { bash, startModel } from '../../scripts/lib/model.js'
 import { startWeb, until } from '../../scripts/lib/web.js'
 import { launchChromium } from '../support/pages.js'
-import { PROJECT, installed } from '../support/runs.js'
+import { PROJECT, configured, installed } from '../support/runs.js'
 
 let browser
 before(async () => (browser = await launchChromium()))
 after(() => browser.close())
 
 /** Real dsh, with a session that plays `moves`. */
-async function startSession(t, moves) {
-  const model = await startModel({ main: moves })
+async function startSession(t, moves, rows) {
+  const model = await startModel({ main: moves, mend: [{ calls: [bash("sed -i 's/-/+/' sum.js && npm test")] }] })
   t.after(model.close)
   const [profile, cwd] = [await installed(OLD_HOST, 'web'), scratch(PROJECT)]
-  const web = await startWeb(profile, { cwd, model })
+  const web = await startWeb(profile, { cwd, model, rows })
   t.after(() => web.stop())
   const { workspace } = await web.call('workspace.create', { path: cwd })
   const { sessionId } = await web.call('session.create', { workspaceId: workspace.workspaceId })
@@ -26,12 +26,17 @@ async function startSession(t, moves) {
   return { web, profile, sessionId }
 }
 
-async function openTab(t, web, title, locale = 'en-US') {
+async function openSession(t, web, title, locale = 'en-US') {
   const page = await browser.newPage({ locale })
   t.after(() => page.close())
   await page.addLocatorHandler(page.getByRole('button', { name: /^(Continue|继续)$/ }), (button) => button.click())
   await page.goto(web.link)
   await page.getByText(title).first().click()
+  return page
+}
+
+async function openTab(...session) {
+  const page = await openSession(...session)
   await page.getByText('Inquest', { exact: true }).click()
   return { page, tab: page.frameLocator('iframe[title=Inquest]') }
 }
@@ -55,7 +60,7 @@ test('the tab follows a run, and the step that is being read stays as it is', as
     step.evaluate((element) => ({
       top: Math.round(element.getBoundingClientRect().top),
       selected: String(getSelection()),
-      isOpen: element.querySelector('details').open,
+      isOpen: element.open,
       hasFocus: element.contains(document.activeElement),
     }))
   const first = await reading()
@@ -83,7 +88,7 @@ test('the tab follows a run, and the step that is being read stays as it is', as
   )
 })
 
-test("in Chinese, a branch tells of its parent's failure, and the tab of a lost connection", async (t) => {
+test("in Chinese, a branch follows its parent's verdict, and the tab of a lost connection", async (t) => {
   const { web, sessionId } = await startSession(t, [{ calls: [bash('npm test')] }, { text: 'All done.' }])
   await until('the answer', async () => (await (await web.askTab({ sessionId })).text()).includes('All done.'))
   await web.idle(sessionId)
@@ -97,6 +102,17 @@ test("in Chinese, a branch tells of its parent's failure, and the tab of a lost 
   await web.prompt(branch, 'Thanks')
   await tab.getByRole('heading', { name: 'PASS 通过' }).waitFor()
   assert.match(await tab.locator('#branch').innerText(), note)
+  await web.prompt(sessionId, '[play:mend]')
+  await tab.locator('#parent-verdict').getByText('PASS 通过').waitFor()
   await page.route('**/inquest/page', (route) => route.abort())
   await page.getByRole('alert').getByText('dsh 没有响应').waitFor()
+})
+
+test("the chat's folded row of a send-back gives its reason", async (t) => {
+  const moves = [{ calls: [bash('npm test')] }, { text: 'All done.' }, { text: 'It is not mine.' }]
+  const { web } = await startSession(t, moves, configured({ gate: { send_back: 1 } }))
+  const page = await openSession(t, web, 'Scripted session')
+  const summary = page.getByText(/^npm test failed/)
+  await summary.waitFor()
+  assert.ok((await summary.innerText()).length <= 120)
 })

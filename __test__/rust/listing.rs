@@ -60,3 +60,31 @@ fn a_model_keeps_a_name_that_looks_like_the_command() {
     assert!(home.run("flight --session log.jsonl").stdout.contains("model acme/flight-1\n"));
     assert!(home.run("flight --session log.jsonl show zz").stderr.contains("; dsh-inquest flight list shows"));
 }
+
+#[test]
+fn opening_a_session_or_typing_a_command_is_no_work() {
+    let worked = Log::with_header(json!({})).event("command/run", json!({})).turn().say("Done").done();
+    let mut looked_at = worked.clone().event("session/end-seed", json!({})).event("command/run", json!({}));
+    looked_at.rows.last_mut().unwrap()["time"] = json!(1_800_053_000_000u64);
+    for log in [worked, looked_at] {
+        let home = home_with(&log);
+        assert_eq!(home.run("list --format json").json()[0]["ended_at"], 1_800_000_000_060u64);
+        assert_eq!(home.run("audit root01 --format json").json()["session"]["durationMs"], 50);
+    }
+}
+
+#[test]
+fn a_session_that_is_empty_or_may_still_be_going_is_listed_with_no_verdict() {
+    let empty = Log::with_header(json!({})).event("command/run", json!({}));
+    for (log, state) in [(empty, " ago · empty · "), (Log::started().fails("npm test"), " ago · incomplete · ")] {
+        let text = home_with(&log).run("list").stdout;
+        assert!(text.contains(state) && !text.contains("FAIL"), "{text}");
+    }
+}
+
+#[test]
+fn a_cache_miss_with_no_known_cause_says_so() {
+    let home = home_with(&Log::started().billed(20_000, 0).billed(0, 20_000).billed(20_000, 0).done());
+    assert!(home.run("flight --session root01 list").stdout.contains(" · cache miss (cause unknown) · "));
+    assert!(home.run("flight --session root01 stats").stdout.contains(" · cause unknown ×1 "));
+}

@@ -72,3 +72,28 @@ fn a_deep_chain_of_subagents_is_one_run_and_each_row_judges_its_own_work() {
     let count = |status: &str| statuses.iter().filter(|own| *own == status).count();
     assert_eq!((&statuses[0], count("fail"), count("pass")), (&json!("fail"), 2, DEPTH - 1));
 }
+
+fn scan_of(logs: impl IntoIterator<Item = impl Fn(Log) -> Log>) -> serde_json::Value {
+    let home = Home::new();
+    for (number, work) in logs.into_iter().enumerate() {
+        home.store(&work(Log::with_header(json!({"id": format!("session-{number}")})).turn()).done());
+    }
+    home.run("scan sessions --format json").json()
+}
+
+#[test]
+fn the_spellings_of_one_command_fail_together() {
+    let commands = ["npm run test", "npm test", "python -m pytest", "pytest -q", "pytest", "pytest tests/a.py"];
+    let found = scan_of(commands.map(|command| move |log: Log| log.fails(command)));
+    let failures = found["failing_commands"].as_array().unwrap().iter();
+    let failures: Vec<_> = failures.map(|failure| json!([failure["name"], failure["count"]])).collect();
+    assert_eq!(json!(failures), json!([["pytest", 3], ["npm test", 2], ["pytest tests/a.py", 1]]));
+}
+
+#[test]
+fn a_run_that_was_let_through_with_a_warning_is_among_the_worst() {
+    let run =
+        |number| move |log: Log| if number == 0 { log.passes("pytest").edit("a.py") } else { log.fails("pytest") };
+    let worst = scan_of((0..13).map(run))["worst_runs"].take();
+    assert_eq!((&worst[9]["verdict"]["status"], &worst[10]["verdict"]["status"]), (&json!("fail"), &json!("warn")));
+}

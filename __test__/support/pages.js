@@ -116,3 +116,14 @@ export async function openPage(browser, t, path, options) {
   await page.goto(pathToFileURL(path).href)
   return page
 }
+
+/** Clicks a link, and gives the text of the step, call or message that it leads to. */
+export async function follow(page, link) {
+  await link.click()
+  return page.locator(':target').evaluate((at) => (at.matches('.body') ? at.parentElement : at).innerText)
+}
+
+export const deadLinks = (page) =>
+  page.$$eval('a[href], a.mark', (links) =>
+    links.filter((link) => !document.getElementById(link.getAttribute('href')?.slice(1))).map((link) => link.outerHTML),
+  )

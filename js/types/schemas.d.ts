@@ -130,6 +130,7 @@ export namespace ReportTypes {
    * `unknown` if the path was not looked up, which only a live run does.
    */
   export type ArtifactKind = 'file' | 'dir' | 'missing' | 'unknown'
+  export type MessageKind = 'send_back' | 'prompt'
   export type ProblemKind =
     ('corruption' | 'bad-row' | 'row-over-limit' | 'gap' | 'repeat' | 'overlap' | 'unknown-version') | 'internal'
   export type OutcomeKind = 'running' | 'finished' | 'threw' | 'incomplete'
@@ -229,6 +230,14 @@ export namespace ReportTypes {
      */
     dropped_errors?: EventRecord[]
     artifacts: Artifact[]
+    /**
+     * The start of every prompt and every send-back, however `events` is trimmed. Null before release 0.3.0.
+     */
+    messages: MessageRecord[] | null
+    /**
+     * The calls around each change of a check's state, and around each edit that a failure followed.
+     */
+    turning_points: TurningPoint[]
     turns: TurnRecord[]
     subagents: Subagent[]
     totals: Totals
@@ -274,7 +283,13 @@ export namespace ReportTypes {
     cwd: Redacted | null
     cwd_name: Redacted | null
     created_at: number | null
+    /**
+     * When its first turn began; null if it has none.
+     */
     started_at: number | null
+    /**
+     * When its last turn ended, or the last event of a turn that is open.
+     */
     ended_at: number | null
     /**
      * The length of `events` before any trimming.
@@ -310,6 +325,9 @@ export namespace ReportTypes {
    * The optional figures are absent only where the input, such as an older report, does not have them.
    */
   export interface Stats {
+    /**
+     * From the start of the first turn to the end of the last.
+     */
     duration_ms: Millis
     /**
      * Turns that started.
@@ -427,6 +445,38 @@ export namespace ReportTypes {
     size: number | null
     references: number
   }
+  export interface MessageRecord {
+    seq: number
+    turn: number
+    /**
+     * Null if it came between two steps.
+     */
+    step: number | null
+    kind: MessageKind
+    text: Redacted
+  }
+  export interface TurningPoint {
+    at: At
+    time: number
+    turn: number
+    step: number
+    tool: Redacted
+    /**
+     * `denied`, `killed`, `error`, or `exit` and a code.
+     */
+    failure?: string | null
+    /**
+     * The first 10 files of code that it changed.
+     */
+    changed?: Redacted[]
+  }
+  /**
+   * An event that shows a fact.
+   */
+  export interface At {
+    session: Redacted
+    seq: number
+  }
   /**
    * Every turn is listed, however `events` is trimmed.
    */
@@ -514,7 +564,7 @@ export namespace ReportTypes {
       [k: string]: number
     }
     /**
-     * From the first event to the last, subagents included.
+     * From the start of the first turn to the end of the last, subagents included.
      */
     run_duration_ms: Millis
     /**
@@ -525,13 +575,6 @@ export namespace ReportTypes {
      * False if the input does not record checks, so that an empty `checks` proves nothing.
      */
     knows_checks: boolean
-  }
-  /**
-   * An event that shows a fact.
-   */
-  export interface At {
-    session: Redacted
-    seq: number
   }
   /**
    * Sizes are the input tokens of a request, cached or not, as the provider reported them.
@@ -726,7 +769,8 @@ export namespace ReportTypes {
      */
     known: boolean
     /**
-     * Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25 and the last failure.
+     * Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25, the last failure,
+     * and those around the last 200 changes of state.
      */
     history: AttemptRecord[]
   }
@@ -1146,6 +1190,7 @@ export namespace StreamLineTypes {
    * `unknown` if the path was not looked up, which only a live run does.
    */
   export type ArtifactKind = 'file' | 'dir' | 'missing' | 'unknown'
+  export type MessageKind = 'send_back' | 'prompt'
   export type ProblemKind =
     ('corruption' | 'bad-row' | 'row-over-limit' | 'gap' | 'repeat' | 'overlap' | 'unknown-version') | 'internal'
   export type OutcomeKind = 'running' | 'finished' | 'threw' | 'incomplete'
@@ -1276,6 +1321,14 @@ export namespace StreamLineTypes {
      */
     dropped_errors?: EventRecord[]
     artifacts: Artifact[]
+    /**
+     * The start of every prompt and every send-back, however `events` is trimmed. Null before release 0.3.0.
+     */
+    messages: MessageRecord[] | null
+    /**
+     * The calls around each change of a check's state, and around each edit that a failure followed.
+     */
+    turning_points: TurningPoint[]
     turns: TurnRecord[]
     subagents: Subagent[]
     totals: Totals
@@ -1323,7 +1376,13 @@ export namespace StreamLineTypes {
     cwd: Redacted | null
     cwd_name: Redacted | null
     created_at: number | null
+    /**
+     * When its first turn began; null if it has none.
+     */
     started_at: number | null
+    /**
+     * When its last turn ended, or the last event of a turn that is open.
+     */
     ended_at: number | null
     /**
      * The length of `events` before any trimming.
@@ -1354,6 +1413,9 @@ export namespace StreamLineTypes {
    * The optional figures are absent only where the input, such as an older report, does not have them.
    */
   export interface Stats {
+    /**
+     * From the start of the first turn to the end of the last.
+     */
     duration_ms: Millis
     /**
      * Turns that started.
@@ -1437,6 +1499,38 @@ export namespace StreamLineTypes {
     kind: ArtifactKind
     size: number | null
     references: number
+  }
+  export interface MessageRecord {
+    seq: number
+    turn: number
+    /**
+     * Null if it came between two steps.
+     */
+    step: number | null
+    kind: MessageKind
+    text: Redacted
+  }
+  export interface TurningPoint {
+    at: At
+    time: number
+    turn: number
+    step: number
+    tool: Redacted
+    /**
+     * `denied`, `killed`, `error`, or `exit` and a code.
+     */
+    failure?: string | null
+    /**
+     * The first 10 files of code that it changed.
+     */
+    changed?: Redacted[]
+  }
+  /**
+   * An event that shows a fact.
+   */
+  export interface At {
+    session: Redacted
+    seq: number
   }
   /**
    * Every turn is listed, however `events` is trimmed.
@@ -1525,7 +1619,7 @@ export namespace StreamLineTypes {
       [k: string]: number
     }
     /**
-     * From the first event to the last, subagents included.
+     * From the start of the first turn to the end of the last, subagents included.
      */
     run_duration_ms: Millis
     /**
@@ -1536,13 +1630,6 @@ export namespace StreamLineTypes {
      * False if the input does not record checks, so that an empty `checks` proves nothing.
      */
     knows_checks: boolean
-  }
-  /**
-   * An event that shows a fact.
-   */
-  export interface At {
-    session: Redacted
-    seq: number
   }
   /**
    * Sizes are the input tokens of a request, cached or not, as the provider reported them.
@@ -1742,7 +1829,8 @@ export namespace StreamLineTypes {
      */
     known: boolean
     /**
-     * Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25 and the last failure.
+     * Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25, the last failure,
+     * and those around the last 200 changes of state.
      */
     history: AttemptRecord[]
   }

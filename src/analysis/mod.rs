@@ -120,6 +120,18 @@ impl<'a> Run<'a> {
     }
 }
 
+/// When the first turn began and the last one ended. Opening a session or typing a command is logged too, and is no work.
+pub fn work_span(session: &Session) -> Option<(Time, Time)> {
+    let first_step = session.steps.first().map(|step| step.start.time);
+    // A log that has lost its start has steps before its first turn.
+    let start = session.turns.first().map(|turn| turn.start.time).into_iter().chain(first_step).min()?;
+    let end = match session.turns.len().checked_sub(1) {
+        Some(last) => last_work_of(session, last).unwrap_or(session.turns[last].start.time),
+        None => session.last_event?.time,
+    };
+    Some((start, end))
+}
+
 /// dsh closes a crashed turn when the session is opened again, which may be days later.
 fn last_work_of(session: &Session, turn_index: usize) -> Option<Time> {
     let turn = &session.turns[turn_index];

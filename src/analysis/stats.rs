@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Run};
+use super::{Cost, Run, work_span};
 use crate::model::{Millis, Session, Timing, ToolCall, Usage};
 use crate::redact::{Redacted, Redactor};
 
@@ -13,6 +13,7 @@ use crate::redact::{Redacted, Redactor};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Stats {
+    /// From the start of the first turn to the end of the last.
     pub duration_ms: Millis,
     /// Turns that started.
     pub turns: u64,
@@ -83,9 +84,7 @@ impl Stats {
             undelivered_tool_calls: count(|call| call.result.is_none()),
             retries: Some(session.requests.iter().filter(|request| request.attempt > 1).count() as u64),
             chunk_count: session.requests.iter().map(|request| request.stream.chunks).sum(),
-            tokens: session.requests.iter().filter_map(|request| request.stream.usage).sum::<Usage>()
-                + session.other_usage.values().copied().sum()
-                + tokens_compaction,
+            tokens: Self::billed(session),
             tokens_by_model: Self::tokens_by_model(session, redactor),
             tokens_compaction: Some(tokens_compaction),
             timing: Some(session.timing),
@@ -98,6 +97,12 @@ impl Stats {
                 tool.latency_ms_max = Millis(tool.latency_ms_max.0.max(latency.0));
             }),
         }
+    }
+
+    pub fn billed(session: &Session) -> Usage {
+        let requests = session.requests.iter().filter_map(|request| request.stream.usage);
+        let compactions = session.compactions.iter().filter_map(|compaction| compaction.usage);
+        requests.chain(compactions).chain(session.other_usage.values().copied()).sum()
     }
 
     pub fn tokens_by_model(session: &Session, redactor: &Redactor) -> BTreeMap<Redacted, Usage> {
@@ -138,8 +143,8 @@ impl Stats {
 }
 
 fn span<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Millis {
-    let ends = sessions.into_iter().filter_map(|session| Some((session.first_event?.time, session.last_event?.time)));
-    ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(start, end)| Millis::between(start, end)).unwrap_or_default()
+    let whole = sessions.into_iter().filter_map(work_span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    whole.map(|(start, end)| Millis::between(start, end)).unwrap_or_default()
 }
 
 /// Over a session and its subagents.
@@ -168,7 +173,7 @@ impl Totals {
 }
 
 impl Run<'_> {
-    /// From the first event of any session to the last.
+    /// From the first turn of any session to the end of the last.
     pub fn duration(&self) -> Millis {
         span(self.sessions())
     }

@@ -166,9 +166,7 @@ impl AuditRequest {
 
     pub fn list(&self, locator: &Locator) -> String {
         // The list itself marks what is damaged.
-        let mut listed = load::list(&self.reader, &locator.store, load::LISTED_SESSIONS, &mut drop);
-        // Inside dsh a turn with no end may well be running, which its log cannot tell.
-        listed.iter_mut().filter(|session| session.is_in_turn()).for_each(|session| session.verdict = None);
+        let listed = load::list(&self.reader, &locator.store, load::LISTED_SESSIONS, &mut drop);
         sessions(&listed, jiff::Timestamp::now().as_millisecond(), self.format.unwrap_or_default(), self.language)
             .trim_end()
             .to_owned()

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::record::{OutcomeKind, Record, Settled};
-use super::text::{joined, term, tokens};
-use crate::model::{Language, counted, say, wire_name};
+use super::text::{joined, miss_cause, tokens};
+use crate::model::{Language, counted, say};
 
 /// The median, and the 95th percentile by nearest rank.
 fn spread(records: &[Record], read: fn(&Settled) -> Option<u64>, language: Language) -> String {
@@ -40,7 +40,7 @@ pub fn stats(records: &[Record], language: Language) -> Vec<String> {
     }
     let miss_count: u64 = misses.values().map(|(times, _)| times).sum();
     let by_cause = misses.iter().map(|(cause, (times, tokens))| {
-        Some(format!("{} ×{times} ({tokens} {})", term(&wire_name(cause), language), language.pick("tokens", "token")))
+        Some(format!("{} ×{times} ({tokens} {})", miss_cause(*cause, language), language.pick("tokens", "token")))
     });
     let usage = records.iter().filter_map(Record::usage).reduce(|sum, usage| sum + usage);
     vec![

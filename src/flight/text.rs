@@ -1,5 +1,6 @@
 //! Records, lists, diffs and health as lines. Each has its answer on the first line, which is all that the web UI shows at first.
 
+use super::MissCause;
 use super::diff::Change;
 use super::record::{Contribution, Ending, Record};
 use super::recorder::Health;
@@ -14,15 +15,15 @@ pub fn term(word: &str, language: Language) -> &str {
     let chinese = match word {
         "stop" => "正常结束",
         "tool-calls" => "调用工具",
-        "max-tokens" => "达到输出上限",
+        "max-tokens" => "输出 token 用尽",
         "consumer-returned" => "已取消",
         "stream-ended-without-finish" => "流提前中断",
-        "error" => "错误",
+        "error" => "出错",
         "model" => "模型",
         "tools" => "工具",
         "system" => "系统提示词",
         "history" => "历史",
-        "none" => "无变化",
+        "cause unknown" => "原因不明",
         "missing signal" => "缺少信号",
         "missing pending" => "缺少待处理请求",
         "agent mismatch" => "Agent 不符",
@@ -30,6 +31,11 @@ pub fn term(word: &str, language: Language) -> &str {
         _ => word,
     };
     language.pick(word, chinese)
+}
+
+pub fn miss_cause(cause: MissCause, language: Language) -> String {
+    let word = if cause == MissCause::None { "cause unknown".to_owned() } else { wire_name(&cause) };
+    term(&word, language).to_owned()
 }
 
 /// `finished:stop`, `threw:error AUTH 401`
@@ -72,7 +78,7 @@ fn total(record: &Record, language: Language) -> Option<String> {
 }
 
 fn marks(record: &Record, language: Language) -> [Option<String>; 2] {
-    let miss = record.cache_miss.as_ref().map(|miss| term(&wire_name(&miss.cause), language).to_owned());
+    let miss = record.cache_miss.as_ref().map(|miss| miss_cause(miss.cause, language));
     [
         miss.map(|cause| say!(language, "cache miss ({cause})", "缓存未命中（{cause}）")),
         record.derived.then(|| say!(language, "derived", "derived（由日志重建）")),

@@ -13,7 +13,8 @@ mod window;
 use std::sync::Arc;
 
 use crate::model::{
-    Body, Compaction, EndReason, Event, Header, Millis, Problem, Session, Stamp, Step, StepId, Text, Turn, TurnEnding,
+    Body, Compaction, EndReason, Event, Header, Message, Millis, Problem, Session, Stamp, Step, StepId, Text, Turn,
+    TurnEnding, UserMessage,
 };
 use crate::options::Options;
 use crate::redact::{KnownSecrets, Redactor};
@@ -144,8 +145,10 @@ impl Fold {
         }
         self.count(&event);
         let mut entry = Entry { event, step: self.step, latency: None, call: None };
+        if let Body::UserMessage(message) = &entry.event.body {
+            self.keep_message(entry.event.at, message);
+        }
         let is_listed = self.interpret(&mut entry);
-        self.session.first_event.get_or_insert(entry.event.at);
         self.session.last_event =
             Some(Stamp { seq: entry.event.at.seq.saturating_add(entry.event.width - 1), time: entry.event.at.time });
         if let Body::Chunks(chunks) = &entry.event.body {
@@ -181,6 +184,17 @@ impl Fold {
         }
         if self.keep.events {
             self.entries.push(entry, &self.redactor);
+        }
+    }
+
+    fn keep_message(&mut self, at: Stamp, message: &UserMessage) {
+        let sends_back = message.sends_back();
+        let is_wanted_prompt = self.keep.events && message.from_person && has_words(&message.content.text);
+        if sends_back || is_wanted_prompt {
+            let mut text = message.content.text.clone();
+            self.redactor.cap(&mut text, TASK_AND_ANSWER_CHARS.min(self.options.capture.text_cap));
+            let step = self.session.steps.last().filter(|step| step.end.is_none()).map(|step| step.id.step);
+            self.session.messages.push(Message { at, turn: self.step.turn, step, text, sends_back });
         }
     }
 

@@ -1,5 +1,7 @@
 //! The ledger as a report stores it, so that a stored run can be judged, summarised and drawn again.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -9,6 +11,7 @@ use crate::redact::{Redacted, one_line};
 
 /// A stored history has this many of its first entries, and of its last ones.
 const STORED_ENDS: (usize, usize) = (5, 25);
+const STORED_STATE_CHANGES: usize = 200;
 
 /// A runner, in one directory, with one selection of tests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -76,7 +79,8 @@ pub struct CheckDetail {
     pub names_changed_file: Option<bool>,
     /// It is fresh, and `gate.known_failures` has each of its failures.
     pub known: bool,
-    /// Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25 and the last failure.
+    /// Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25, the last failure,
+    /// and those around the last 200 changes of state.
     #[serde(serialize_with = "bounded")]
     #[schemars(with = "Vec<AttemptRecord>")]
     pub history: Vec<AttemptRecord>,
@@ -205,9 +209,23 @@ pub enum Effect {
     Reformatted,
 }
 
+impl Effect {
+    /// Another check's pass took the place of this one's result.
+    pub fn clears(self) -> bool {
+        matches!(self, Self::AsWide | Self::SameCounts | Self::RanFailingTests)
+    }
+
+    pub fn sets_state(self) -> bool {
+        self == Self::Decided || self.clears()
+    }
+}
+
 pub fn bounded<S: Serializer>(entries: &[AttemptRecord], serializer: S) -> Result<S::Ok, S::Error> {
     let last_failure = entries.iter().rposition(|entry| matches!(entry.state, CheckState::Failed | CheckState::Killed));
-    let is_kept = |at: usize| at < STORED_ENDS.0 || entries.len() - at <= STORED_ENDS.1 || Some(at) == last_failure;
+    let deciding: Vec<_> = (0..entries.len()).filter(|at| entries[*at].effect.sets_state()).collect();
+    let changes = deciding.windows(2).rev().filter(|pair| entries[pair[0]].state != entries[pair[1]].state);
+    let telling: HashSet<_> = changes.take(STORED_STATE_CHANGES).flatten().copied().chain(last_failure).collect();
+    let is_kept = |at: usize| at < STORED_ENDS.0 || entries.len() - at <= STORED_ENDS.1 || telling.contains(&at);
     serializer.collect_seq(entries.iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, entry)| entry))
 }
 

@@ -49,6 +49,8 @@ fn damage_of(Report { data_quality: quality, .. }: &Report) -> Option<String> {
 }
 
 fn readable(report: Report, redactor: &Redactor) -> Listed {
+    // A log cannot tell a run that is still going from one that was killed.
+    let has_ended_work = report.outcome.complete;
     Listed {
         damaged: damage_of(&report).is_some(),
         id: report.session.id,
@@ -58,7 +60,7 @@ fn readable(report: Report, redactor: &Redactor) -> Listed {
         ended_at: report.session.ended_at,
         outcome: Some(report.outcome.status),
         reason: report.outcome.reason,
-        verdict: Some(report.verdict.status),
+        verdict: has_ended_work.then_some(report.verdict.status),
     }
 }
 

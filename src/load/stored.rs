@@ -171,6 +171,7 @@ fn complete(mut fields: Value, replay: Replay) -> Result<Report, String> {
         }
     }
     let mut report = read(whole)?;
+    report.messages = None;
     report.totals = Totals::of([&report.stats]);
     report.overview.run_duration_ms = report.stats.duration_ms;
     report.verdict.findings = vec![gates::EVIDENCE_COMPLETE.finding(Gap::EventsOnly.at(Vec::new()), &report.gate)];

@@ -36,8 +36,9 @@ pub struct Session {
     pub answer: Option<Text>,
     /// The messages with which we sent the agent back to its work.
     pub sent_back: Vec<Stamp>,
+    /// The start of each send-back, and of each prompt if events are kept.
+    pub messages: Vec<Message>,
     pub route: Option<Route>,
-    pub first_event: Option<Stamp>,
     pub last_event: Option<Stamp>,
     /// Events that a report could list.
     pub listed_events: u64,
@@ -75,6 +76,17 @@ impl Session {
     pub fn top_level_calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.calls.iter().filter(|call| !call.nested)
     }
+}
+
+/// What a person typed, or what we sent the agent back with.
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub at: Stamp,
+    pub turn: u32,
+    /// The step that was open, if any.
+    pub step: Option<u32>,
+    pub text: Text,
+    pub sends_back: bool,
 }
 
 #[derive(Clone, Debug)]

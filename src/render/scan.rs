@@ -26,6 +26,15 @@ pub fn run_count(runs: usize, language: Language) -> String {
     say!(language, "{en}", "{count} 次运行")
 }
 
+pub fn verdict_name(status: VerdictStatus, language: Language) -> &'static str {
+    match status {
+        VerdictStatus::Fail => language.pick("fail", "未通过"),
+        VerdictStatus::Unknown => language.pick("unknown", "无法判定"),
+        VerdictStatus::Warn => language.pick("warn", "有警告"),
+        VerdictStatus::Pass => language.pick("pass", "通过"),
+    }
+}
+
 pub fn shares(verdicts: &BTreeMap<VerdictStatus, usize>, language: Language) -> String {
     let all = verdicts.values().sum();
     let shares = verdicts.iter().filter(|(_, runs)| **runs > 0).map(|(status, runs)| {

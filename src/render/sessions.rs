@@ -25,12 +25,12 @@ pub struct Listed {
     /// The last turn's reason, or why the log cannot be read.
     pub reason: Redacted,
     pub damaged: bool,
-    /// Null if the log cannot be read, and inside dsh for a session whose turn has not ended.
+    /// Null if the log cannot be read, the session is empty, or its turn has not ended.
     pub verdict: Option<VerdictStatus>,
 }
 
 impl Listed {
-    pub fn is_in_turn(&self) -> bool {
+    fn is_in_turn(&self) -> bool {
         *self.reason == *"incomplete"
     }
 

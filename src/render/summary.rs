@@ -242,17 +242,21 @@ impl Summary<'_> {
     }
 }
 
-/// As much of a text as is open to view, with a mark if there is more.
 fn opening(text: &str) -> String {
+    match split_opening(text) {
+        (start, "") => start.to_owned(),
+        (start, _) => format!("{start} …"),
+    }
+}
+
+/// As much of a text as is open to view, and the rest.
+pub(super) fn split_opening(text: &str) -> (&str, &str) {
     let after_lines = text.match_indices('\n').nth(OPEN_QUOTED_LINES - 1).map(|(at, _)| at);
     let after_words = offset_after(text, OPEN_QUOTED_CHARS).map(|at| match text[..at].rfind([' ', '\n']) {
         Some(space) if space > at / 2 => space,
         _ => at,
     });
-    match after_lines.into_iter().chain(after_words).min() {
-        Some(end) => format!("{} …", &text[..end]),
-        None => text.to_owned(),
-    }
+    text.split_at(after_lines.into_iter().chain(after_words).min().unwrap_or(text.len()))
 }
 
 /// A test that was there before can have been weakened, so a reviewer looks at it first.

@@ -239,7 +239,7 @@ impl<'a> Audit<'a> {
                 id: &session.id,
                 title: overview.title.as_ref(),
                 started_at: session.started_at.map(iso_time),
-                last_event_at: session.ended_at.map(iso_time),
+                last_event_at: session.ended_at.map(|_| iso_time(report.generated_at)),
                 duration_ms: stats.duration_ms,
                 model: overview.model.as_ref(),
                 provider: overview.provider.as_ref(),

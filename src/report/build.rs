@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
 use super::{
-    Artifact, ArtifactKind, DataQuality, EventRecord, Overview, Plugin, ProblemRecord, Report, RequestRecord,
-    SCHEMA_VERSION, SessionInfo, Subagent, Trace, Truncation, TurnRecord,
+    Artifact, ArtifactKind, DataQuality, EventRecord, MessageRecord, Overview, Plugin, ProblemRecord, Report,
+    RequestRecord, SCHEMA_VERSION, SessionInfo, Subagent, Trace, Truncation, TurnRecord, TurningPoint,
 };
-use crate::analysis::{At, Context, ErrorDetail, Outcome, Run, Stats, Totals, shown_reason};
+use crate::analysis::{At, Context, ErrorDetail, Outcome, Run, Stats, Totals, shown_reason, work_span};
 use crate::fold::{Entry, Window};
 use crate::model::{Millis, PLUGIN_NAME, PLUGIN_VERSION, Session, path};
 use crate::options::Options;
@@ -93,6 +93,8 @@ impl<'a> Build<'a> {
                 .map(|entry| EventRecord::of(entry, root, redactor))
                 .collect(),
             artifacts: listing.map(|listing| self.artifacts(listing, redactor)).unwrap_or_default(),
+            messages: Some(MessageRecord::list(root, redactor)),
+            turning_points: listing.map(|_| TurningPoint::list(&facts, redactor)).unwrap_or_default(),
             turns: turns(root, redactor),
             overview: overview(run, redactor),
             context: Context::of(root, redactor),
@@ -159,8 +161,8 @@ fn session_info(session: &Session, redactor: &Redactor) -> SessionInfo {
         cwd: header.cwd.as_ref().map(|_| redactor.path(&session.workspace())),
         cwd_name: header.cwd.as_deref().map(path::file_name).map(name),
         created_at: header.created_at,
-        started_at: session.first_event.map(|first| first.time),
-        ended_at: session.last_event.map(|last| last.time),
+        started_at: work_span(session).map(|(start, _)| start),
+        ended_at: work_span(session).map(|(_, end)| end),
         event_count: session.listed_events,
         parent_session: header.parent.as_deref().map(name),
         agent_preset: header.agent_preset.as_deref().map(name),

@@ -7,10 +7,12 @@ mod audit;
 mod build;
 mod comparison;
 mod events;
+mod messages;
 mod requests;
 mod scan;
 mod send_back;
 mod trace;
+mod turning_points;
 
 use std::collections::BTreeMap;
 
@@ -21,9 +23,11 @@ pub use audit::Audit;
 pub use build::{Build, Listing};
 pub use comparison::{Changed, Comparison};
 pub use events::{EventDetail, EventRecord, ResultStatus};
+pub use messages::{MessageKind, MessageRecord};
 pub use requests::{RequestRecord, flight_records};
-pub use scan::{Digest, Failure, Group, Grouping, ScanRow, ScanSummary, Search, worst_first};
+pub use scan::{Digest, Failure, Group, Grouping, ScanRow, ScanSummary, Search, worst, worst_first};
 pub use trace::{Lane, Trace, TracedCall, TracedRequest};
+pub use turning_points::TurningPoint;
 
 use crate::analysis::{At, Context, Cost, ErrorDetail, Outcome, Stats, Totals};
 use crate::ledger::{AttemptRecord, Changes, Check};
@@ -57,6 +61,12 @@ pub struct Report {
     pub dropped_errors: Vec<EventRecord>,
     #[serde(default)]
     pub artifacts: Vec<Artifact>,
+    /// The start of every prompt and every send-back, however `events` is trimmed. Null before release 0.3.0.
+    #[serde(default)]
+    pub messages: Option<Vec<MessageRecord>>,
+    /// The calls around each change of a check's state, and around each edit that a failure followed.
+    #[serde(default)]
+    pub turning_points: Vec<TurningPoint>,
     pub turns: Vec<TurnRecord>,
     pub subagents: Vec<Subagent>,
     pub totals: Totals,
@@ -153,7 +163,9 @@ pub struct SessionInfo {
     pub cwd: Option<Redacted>,
     pub cwd_name: Option<Redacted>,
     pub created_at: Option<Time>,
+    /// When its first turn began; null if it has none.
     pub started_at: Option<Time>,
+    /// When its last turn ended, or the last event of a turn that is open.
     pub ended_at: Option<Time>,
     /// The length of `events` before any trimming.
     pub event_count: u64,
@@ -235,7 +247,7 @@ pub struct Overview {
     pub closed_steps: u64,
     pub steps_with_usage: u64,
     pub failures_by_tool: BTreeMap<Redacted, u64>,
-    /// From the first event to the last, subagents included.
+    /// From the start of the first turn to the end of the last, subagents included.
     pub run_duration_ms: Millis,
     /// The time in which a turn of any session was open. Null in a report of release 0.1.0.
     pub turn_time_ms: Option<Millis>,

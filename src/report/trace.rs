@@ -1,13 +1,13 @@
 //! Every request and call of a run on a time axis, for the outputs that draw or export it. It is never stored.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{EventDetail, Report, ResultStatus};
-use crate::analysis::At;
+use crate::analysis::{At, Context};
 use crate::flight::CacheMiss;
 use crate::ledger::{Check, CheckState, Effect, state_of};
 use crate::model::{
-    Attempt, CallResult, CheckType, Counts, FailureCode, Finish, Millis, Session, Stamp, StepId, Time, Usage,
+    Attempt, CallResult, CheckType, Counts, FailureCode, Finish, Millis, Session, Stamp, StepId, Time, ToolCall, Usage,
 };
 use crate::options::ArgsMode;
 use crate::redact::{HIDDEN, Redacted, Redactor};
@@ -31,6 +31,7 @@ pub struct Lane {
     pub session: Redacted,
     pub task: Option<Redacted>,
     pub answer: Option<Redacted>,
+    pub context: Option<Context>,
     pub steps: Vec<(StepId, Stamp)>,
     pub requests: Vec<TracedRequest>,
     pub calls: Vec<TracedCall>,
@@ -65,6 +66,8 @@ pub struct TracedCall {
     pub excerpt: Option<Redacted>,
     pub checks: Vec<TracedCheck>,
     pub changed_code: Vec<Redacted>,
+    /// A stored report has neither its arguments nor its result.
+    pub is_outline: bool,
 }
 
 /// One attempt at a check, of the several that a command line can hold.
@@ -122,12 +125,56 @@ fn failure(is_error: bool, denied: bool, killed: bool, exit_code: Option<i32>) -
     }
 }
 
+pub(super) fn failure_of(call: &ToolCall) -> Option<String> {
+    let CallResult { is_error, denial, process, .. } = call.result.as_ref()?;
+    let killed = process.as_ref().is_some_and(|process| process.killed());
+    failure(*is_error, denial.is_some(), killed, process.as_ref().and_then(|process| process.exit_code))
+}
+
+/// The files of code that each call changed.
+pub(super) fn changed_code(facts: &Facts, redactor: &Redactor) -> HashMap<*const ToolCall, Vec<Redacted>> {
+    let mut changed: HashMap<_, Vec<_>> = HashMap::new();
+    for change in facts.ledger.edits.made.iter().filter(|edit| edit.is_code) {
+        changed.entry(std::ptr::from_ref(change.call)).or_default().push(redactor.argument_path(&change.path));
+    }
+    changed
+}
+
+impl Lane {
+    /// Adds what a stored report knows of the root's turning points, among them those that its events leave out.
+    fn add_turning_points(&mut self, report: &Report, mut attempts: HashMap<u64, Vec<TracedCheck>>) {
+        let mut steps: HashSet<_> = self.steps.iter().map(|(id, _)| (id.turn, id.step)).collect();
+        for point in report.turning_points.iter().filter(|point| point.at.session == self.session) {
+            if let Some(call) = self.calls.iter_mut().find(|call| call.at.seq == point.at.seq) {
+                call.changed_code.clone_from(&point.changed);
+                continue;
+            }
+            let (at, step) =
+                (Stamp { seq: point.at.seq, time: point.time }, StepId { turn: point.turn, step: point.step });
+            if steps.insert((step.turn, step.step)) {
+                self.steps.push((step, at));
+            }
+            let checks = attempts.remove(&at.seq).unwrap_or_default();
+            let subject = checks.first().map(|check| &check.typed).or(point.changed.first());
+            self.calls.push(TracedCall {
+                at,
+                step,
+                tool: point.tool.clone(),
+                failure: point.failure.clone(),
+                preview: subject.cloned().unwrap_or_default(),
+                changed_code: point.changed.clone(),
+                is_outline: true,
+                checks,
+                ..TracedCall::default()
+            });
+        }
+        self.calls.sort_by_key(|call| call.at.seq);
+    }
+}
+
 impl Trace {
     pub(super) fn of_run(facts: &Facts, redactor: &Redactor) -> Self {
-        let mut changed: HashMap<_, Vec<Redacted>> = HashMap::new();
-        for change in facts.ledger.edits.made.iter().filter(|edit| edit.is_code) {
-            changed.entry(std::ptr::from_ref(change.call)).or_default().push(redactor.argument_path(&change.path));
-        }
+        let changed = changed_code(facts, redactor);
         let lane = |session: &Session| {
             let mut names: HashMap<String, Redacted> = HashMap::new();
             let mut name = |name: &str| names.entry(name.to_owned()).or_insert_with(|| redactor.name(name)).clone();
@@ -157,14 +204,7 @@ impl Trace {
                 id: redactor.name(&call.id),
                 tool: name(&call.name),
                 nested: call.nested,
-                failure: call.result.as_ref().and_then(|CallResult { is_error, denial, process, .. }| {
-                    failure(
-                        *is_error,
-                        denial.is_some(),
-                        process.as_ref().is_some_and(|process| process.killed()),
-                        process.as_ref().and_then(|process| process.exit_code),
-                    )
-                }),
+                failure: failure_of(call),
                 preview: if redactor.args_mode() == ArgsMode::Hide {
                     HIDDEN.into()
                 } else {
@@ -182,11 +222,13 @@ impl Trace {
                     .map(|attempt| TracedCheck::of(attempt, redactor))
                     .collect(),
                 changed_code: changed.get(&std::ptr::from_ref(call)).cloned().unwrap_or_default(),
+                is_outline: false,
             });
             Lane {
                 session: redactor.name(&session.header.id),
                 task: session.task.as_ref().map(|task| redactor.text(task)),
                 answer: session.answer.as_ref().map(|answer| redactor.text(answer)),
+                context: Context::of(session, redactor),
                 steps: session.steps.iter().map(|step| (step.id, step.start)).collect(),
                 compactions: session.compactions.iter().map(|compaction| (compaction.at, compaction.usage)).collect(),
                 calls: calls.collect(),
@@ -198,8 +240,15 @@ impl Trace {
         Self { lanes: facts.run.sessions().map(lane).collect(), partial: false, is_branch }
     }
 
+    /// With an outline of each turning point that the events leave out.
+    pub fn of_stored(report: &Report) -> Self {
+        let mut trace = Self::of_events(report);
+        trace.lanes[0].add_turning_points(report, TracedCheck::stored(report));
+        trace
+    }
+
     pub fn of_events(report: &Report) -> Self {
-        let mut lane = Lane { session: report.session.id.clone(), ..Lane::default() };
+        let mut lane = Lane { session: report.session.id.clone(), context: report.context.clone(), ..Lane::default() };
         let mut attempts = TracedCheck::stored(report);
         let misses: HashMap<_, _> = report
             .requests

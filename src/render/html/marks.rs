@@ -84,13 +84,17 @@ fn attempts(row: usize, check: &Check) -> Vec<Attempt<'_>> {
     attempts
 }
 
-/// A stored report has only the last edit of each file.
+/// A stored report has those at its turning points, and the last edit of each file.
 fn edits<'a>(report: &'a Report, trace: &'a Trace) -> Vec<Event<'a>> {
-    if trace.partial {
-        let code = report.changes.iter().flat_map(|changes| &changes.files).filter(|file| file.code);
-        return code.filter_map(|file| Some(Event::Edit(file.at.clone()?, &file.path))).collect();
-    }
     let mut edits = Vec::new();
+    if trace.partial {
+        for point in &report.turning_points {
+            edits.extend(point.changed.iter().map(|file| Event::Edit(point.at.clone(), file)));
+        }
+        let code = report.changes.iter().flat_map(|changes| &changes.files).filter(|file| file.code);
+        edits.extend(code.filter_map(|file| Some(Event::Edit(file.at.clone()?, &file.path))));
+        return edits;
+    }
     for lane in &trace.lanes {
         for call in &lane.calls {
             let at = || At { session: lane.session.clone(), seq: call.at.seq };
@@ -141,10 +145,11 @@ fn columns_of<'a>(events: Vec<Event<'a>>) -> Vec<Column<'a>> {
     columns
 }
 
-/// Each check's deciding attempt and last failure always stay, with the last edit. Then failures, then the latest.
+/// The last edit always stays, and so do each check's deciding attempt and last failure.
+/// Then come the changes of state, each with the attempt and the edits before it, then failures, then the latest.
 fn thinned(columns: Vec<Column>) -> Vec<Column> {
     let (mut kept, mut last_failures, mut failures) = (BTreeSet::new(), HashMap::new(), Vec::new());
-    let mut last_edit = None;
+    let (mut last_edit, mut last_attempts, mut state_changes) = (None, HashMap::new(), Vec::new());
     for (place, column) in columns.iter().enumerate() {
         if matches!(column, Column::Edits { .. }) {
             last_edit = Some(place);
@@ -157,10 +162,18 @@ fn thinned(columns: Vec<Column>) -> Vec<Column> {
                 last_failures.insert(attempt.row, [last_edit, Some(place)]);
                 failures.extend(last_edit.into_iter().chain([place]));
             }
+            let before = last_attempts.insert(attempt.row, (place, attempt.state));
+            if let Some((before, _)) = before.filter(|(_, state)| *state != attempt.state) {
+                state_changes.push((attempt.row, [Some(place), last_edit.filter(|edit| *edit > before), Some(before)]));
+            }
         }
     }
     kept.extend(last_failures.into_values().flatten().chain([last_edit]).flatten());
-    for place in failures.into_iter().rev().chain((0..columns.len()).rev()) {
+    // The worst check has the first row, and the first claim.
+    state_changes.reverse();
+    state_changes.sort_by_key(|(row, _)| *row);
+    let state_changes = state_changes.into_iter().flat_map(|(_, places)| places).flatten();
+    for place in state_changes.chain(failures.into_iter().rev()).chain((0..columns.len()).rev()) {
         if kept.len() < MAX_COLUMNS {
             kept.insert(place);
         }

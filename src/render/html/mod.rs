@@ -18,8 +18,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::audit::status_word;
 use crate::model::{Language, PLUGIN_NAME};
 use crate::redact::printable;
-use crate::report::{Report, Trace};
+use crate::report::{MessageRecord, Report, Trace};
 use crate::rules::VerdictStatus;
+use context::Chart;
 use marks::Marks;
 use prose::Prose;
 pub use scan::{Way, scan};
@@ -64,17 +65,29 @@ struct Page<'a> {
     report: &'a Report,
     trace: &'a Trace,
     marks: Marks<'a>,
+    charts: Vec<Chart<'a>>,
     steps: Steps<'a>,
+    messages: Vec<MessageRecord>,
     prose: Prose,
     language: Language,
 }
 
 pub fn html(report: &Report, language: Language) -> String {
-    let from_events = if report.trace.is_none() { Trace::of_events(report) } else { Trace::default() };
+    let from_events = if report.trace.is_none() { Trace::of_stored(report) } else { Trace::default() };
     let trace = report.trace.as_ref().unwrap_or(&from_events);
     let marks = Marks::of(report, trace);
-    let steps = Steps::choose(report, trace, &marks);
-    let page = Page { report, trace, marks, steps, prose: Prose::of(report), language };
+    let charts = Chart::all(report, trace);
+    let steps = Steps::choose(report, trace, &marks, &charts);
+    let page = Page {
+        report,
+        trace,
+        marks,
+        charts,
+        steps,
+        messages: MessageRecord::of_report(report),
+        prose: Prose::of(report),
+        language,
+    };
     let title = format!(
         "{}: {}",
         status_word(report.verdict.status, language),
@@ -84,7 +97,7 @@ pub fn html(report: &Report, language: Language) -> String {
     let body = html! {
         main.run {
             (page.verdict()) (page.story()) (page.checks()) (page.agents()) (page.signals())
-            (page.timeline()) (page.context()) (page.tools()) (page.step_list())
+            (page.timeline()) (page.contexts()) (page.tools()) (page.step_list())
         }
     };
     document(&title, language, "'none'", body)

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::story::quotation;
 use super::{MAX_ROWS, Page};
 use crate::analysis::Totals;
 use crate::model::{Millis, duration, grouped, say};
@@ -41,12 +40,13 @@ impl Page<'_> {
                     @for (lane, (outcome, stats)) in agents.iter().take(MAX_ROWS) {
                         @let sums = Totals::of([*stats]);
                         tr #{ "agent-" (lane) } {
-                            td { (self.lane_name(*lane)) " " small { (printable(terms::ending(&outcome.reason, self.language))) } (self.subagent_words(*lane)) }
+                            td { (self.lane_name(*lane)) " " small { (printable(terms::ending(&outcome.reason, self.language))) } }
                             td.number { (grouped(sums.steps)) }
                             td.number { (grouped(sums.tool_calls)) }
                             (failures(sums.tool_failures))
                             td.number { (grouped(sums.tokens.total())) " " small { (format!("{:.0}%", sums.tokens.total() as f64 * 100.0 / all_tokens)) } }
                         }
+                        (self.subagent_words(*lane))
                     }
                 }
                 (self.more(agents.len()))
@@ -54,11 +54,14 @@ impl Page<'_> {
         }
     }
 
-    fn subagent_words(&self, lane: usize) -> Markup {
-        let (1.., Some(lane)) = (lane, self.trace.lanes.get(lane)) else { return html! {} };
+    /// They have a row of their own, since the figures leave a phone no room beside them.
+    fn subagent_words(&self, index: usize) -> Markup {
+        let (1.., Some(lane)) = (index, self.trace.lanes.get(index)) else { return html! {} };
         html! {
-            @if let Some(task) = &lane.task { div.soft { (self.say("Task", "任务")) } (quotation(task)) }
-            @if let Some(answer) = &lane.answer { div.soft { (self.say("Closing words", "结语")) } (quotation(answer)) }
+            tr.words #{ "agent-words-" (index) } { td colspan="5" {
+                @if let Some(task) = &lane.task { div.soft { (self.say("Task", "任务")) } (self.quotation(&format!("task-{index}"), task)) }
+                @if let Some(answer) = &lane.answer { div.soft { (self.say("Closing words", "结语")) } (self.quotation(&format!("answer-{index}"), answer)) }
+            } }
         }
     }
 

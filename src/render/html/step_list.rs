@@ -6,12 +6,11 @@ use maud::{Markup, html};
 
 use super::Page;
 use super::context::{miss_words, new_and_cached};
-use super::steps::{Step, anchor, has_failed};
-use super::story::quotation;
+use super::steps::{Step, anchor, has_failed, is_next, message_anchor};
 use super::words::{self, look, step_name};
 use crate::model::{Millis, counted, duration, ellipsized, grouped, say};
 use crate::redact::printable;
-use crate::report::{EventDetail, Report, TracedCall, TracedRequest};
+use crate::report::{EventDetail, MessageKind, MessageRecord, Report, TracedCall, TracedRequest};
 use crate::rules::words::counts;
 
 const MAX_TEXT_CHARS: usize = 600;
@@ -22,42 +21,40 @@ const MAX_REQUESTS: usize = 20;
 /// The words of one of the root's steps.
 #[derive(Clone, Copy, Default)]
 struct Said<'a> {
-    /// The first input is the prompt; the host's own context follows it.
-    input: Option<&'a str>,
+    /// The first thing that the host added, such as a subagent's notice.
+    from_host: Option<&'a str>,
     answer: Option<&'a str>,
-    answered_at: Option<u64>,
 }
 
-/// What the report's events hold of the root's words.
+/// What the report's events hold of the root's words, besides its messages.
 #[derive(Default)]
 struct Dialogue<'a> {
     by_step: HashMap<(u32, u32), Said<'a>>,
-    /// By seq.
-    sent_back: HashMap<u64, &'a str>,
     is_trimmed: bool,
     started: HashSet<u64>,
 }
 
 impl<'a> Dialogue<'a> {
-    fn of(report: &'a Report) -> Self {
+    fn of(report: &'a Report, messages: &[MessageRecord]) -> Self {
         let mut all = Self { is_trimmed: report.events_truncated.is_some(), ..Self::default() };
         let key = |turn: &Option<u32>, step: &Option<u32>| (turn.unwrap_or_default(), step.unwrap_or(1));
-        let sends_back = |seq| report.overview.sent_back_at.iter().any(|at| at.seq == seq);
+        let seqs: HashSet<_> = messages.iter().map(|message| message.seq).collect();
+        let prompts = messages.iter().filter(|message| message.kind == MessageKind::Prompt);
+        let prompted: HashSet<_> = prompts.map(|prompt| key(&Some(prompt.turn), &prompt.step)).collect();
         let has_words = |text: &&str| !text.trim().is_empty();
         for event in &report.events {
             match &event.detail {
                 EventDetail::StepStart { .. } => all.started.extend([event.seq]),
-                EventDetail::UserMessage { text, .. } if sends_back(event.seq) => {
-                    all.sent_back.insert(event.seq, text);
-                }
-                EventDetail::UserMessage { turn, step, text, .. } => {
+                // What a host adds to a prompt is its boilerplate.
+                EventDetail::UserMessage { turn, step, text, .. }
+                    if !seqs.contains(&event.seq) && !prompted.contains(&key(turn, step)) =>
+                {
                     let said = all.by_step.entry(key(turn, step)).or_default();
-                    said.input = said.input.or(Some(&**text).filter(has_words));
+                    said.from_host = said.from_host.or(Some(&**text).filter(has_words));
                 }
                 EventDetail::AssistantMessage { turn, step, text, .. } => {
                     let said = all.by_step.entry(key(turn, step)).or_default();
                     said.answer = said.answer.or(Some(&**text).filter(has_words));
-                    said.answered_at.get_or_insert(event.seq);
                 }
                 _ => {}
             }
@@ -75,15 +72,9 @@ impl<'a> Dialogue<'a> {
     }
 }
 
-fn is_next(before: &Step, after: &Step) -> bool {
-    let (before, after) = (before.id, after.id);
-    (after.turn, after.step) == (before.turn, before.step.saturating_add(1))
-        || (after.turn, after.step) == (before.turn.saturating_add(1), 1)
-}
-
 impl Page<'_> {
     pub(super) fn step_list(&self) -> Markup {
-        let dialogue = Dialogue::of(self.report);
+        let dialogue = Dialogue::of(self.report, &self.messages);
         let shown = self.steps.all.iter().filter(|step| step.shown).count() as u64;
         let (count, total) = (grouped(shown), grouped(self.report.totals.steps));
         html! {
@@ -98,25 +89,49 @@ impl Page<'_> {
                     }
                     input #failures type="checkbox"; " " label #failures-label for="failures" { (self.say("Only steps with a failure", "只看有失败的步骤")) }
                 }
-                @for of_lane in self.steps.all.chunk_by(|a, b| a.lane == b.lane) {
-                    @if self.trace.lanes.len() > 1 { h3 #{ "lane-" (of_lane[0].lane) } { (self.lane_name(of_lane[0].lane)) } }
-                    @for stretch in of_lane.chunk_by(|a, b| a.shown == b.shown) {
-                        @if stretch[0].shown { (self.stretch(stretch, &dialogue)) } @else { (self.gap(stretch)) }
-                    }
+                @for (lane, steps) in self.lanes() {
+                    @if self.trace.lanes.len() > 1 { h3 #{ "lane-" (lane) } { (self.lane_name(lane)) } }
+                    (self.conversation(steps, if lane == 0 { &self.messages } else { &[] }, &dialogue))
                 }
+            }
+        }
+    }
+
+    /// The root's comes first, even if it has only a prompt and no step.
+    fn lanes(&self) -> impl Iterator<Item = (usize, &[Step<'_>])> {
+        let (root, others) = self.steps.all.split_at(self.steps.all.partition_point(|step| step.lane == 0));
+        [(0, root)].into_iter().chain(others.chunk_by(|a, b| a.lane == b.lane).map(|steps| (steps[0].lane, steps)))
+    }
+
+    /// Every message has its place, even among steps that are left out.
+    fn conversation(&self, mut steps: &[Step], messages: &[MessageRecord], dialogue: &Dialogue) -> Markup {
+        let mut parts = Vec::new();
+        for message in messages {
+            let reads_it = |step: &Step| (step.id.turn, Some(step.id.step)) == (message.turn, message.step);
+            let (before, after) =
+                steps.split_at(steps.partition_point(|step| step.seq < message.seq && !reads_it(step)));
+            parts.extend([self.steps_and_gaps(before, dialogue), self.message(message)]);
+            steps = after;
+        }
+        html! { @for part in parts { (part) } (self.steps_and_gaps(steps, dialogue)) }
+    }
+
+    fn steps_and_gaps(&self, steps: &[Step], dialogue: &Dialogue) -> Markup {
+        html! {
+            @for stretch in steps.chunk_by(|a, b| a.shown == b.shown) {
+                @if stretch[0].shown { (self.stretch(stretch, dialogue)) } @else { (self.gap(stretch)) }
             }
         }
     }
 
     fn gap(&self, steps: &[Step]) -> Markup {
         let count = |is_so: fn(&Step) -> bool| steps.iter().filter(|step| is_so(step)).count();
-        let (turns, edits) = (count(|step| step.id.step == 1), count(|step| step.edits()));
+        let edits = count(|step| step.edits());
         let (failed, length, in_words) = (count(|step| step.failed()), steps.len(), counted(steps.len(), "step"));
         let range = format!("{}–{}", step_name(steps[0].id), step_name(steps[length - 1].id));
         html! {
-            p.gap.soft #{ "gap-" (anchor(steps[0].lane, steps[0].seq)) } {
+            p.gap.soft.fail[failed > 0] #{ "gap-" (anchor(steps[0].lane, steps[0].seq)) } {
                 (say!(self.language, "⋯ {in_words} left out, {range}", "⋯ 省略了 {length} 步，{range}"))
-                @if turns > 0 { (say!(self.language, " · {turns} with a prompt", " · {turns} 步有提示词")) }
                 @if edits > 0 { (say!(self.language, " · {edits} with an edit", " · {edits} 步有修改")) }
                 @if failed > 0 { (say!(self.language, " · {failed} with a failure", " · {failed} 步有失败")) }
             }
@@ -126,59 +141,43 @@ impl Page<'_> {
     fn stretch(&self, steps: &[Step], dialogue: &Dialogue) -> Markup {
         html! {
             @for (index, step) in steps.iter().enumerate() {
-                @let follows_trimming = index > 0 && self.trace.partial && dialogue.is_trimmed && !is_next(&steps[index - 1], step);
+                @let follows_trimming = index > 0 && self.trace.partial && dialogue.is_trimmed && !is_next(steps[index - 1].id, step.id);
                 @if follows_trimming {
                     p.gap.soft #{ "gap-" (anchor(step.lane, step.seq)) } { (self.say("⋯ steps that the stored report left out", "⋯ 已存储的报告省略的步骤")) }
                 }
-                @let said = dialogue.said(step);
-                @let (before, after): (Vec<_>, Vec<_>) = self.send_backs_in(step).partition(|seq| said.answered_at.is_none_or(|answer| *seq < answer));
-                @if step.id.step == 1 { (self.prompt(step, dialogue)) }
-                @for seq in before { (self.send_back(seq, dialogue)) }
-                (self.step(step, said, dialogue.lost_words_of(step)))
-                @for seq in after { (self.send_back(seq, dialogue)) }
+                (self.step(step, dialogue.said(step), dialogue.lost_words_of(step)))
             }
         }
-    }
-
-    fn send_backs_in(&self, step: &Step) -> impl Iterator<Item = u64> {
-        let place = (step.lane, step.seq);
-        let is_in = move |at: &&_| {
-            self.steps.holding(at).is_some_and(|index| (self.steps.all[index].lane, self.steps.all[index].seq) == place)
-        };
-        self.report.overview.sent_back_at.iter().filter(is_in).map(|at| at.seq)
     }
 
     fn lost_words(&self) -> Markup {
         html! { div.soft { (self.prose.markup(self.say("The words here are past `events.max_events`, and were not kept.", "此处的文字超出 `events.max_events`，未被保留。"))) } }
     }
 
-    fn send_back(&self, seq: u64, dialogue: &Dialogue) -> Markup {
-        html! {
-            div.note.warn #(anchor(0, seq)) {
-                b { "↩ " (self.say("Sent back", "被退回")) }
-                (dialogue.sent_back.get(&seq).map_or_else(|| self.lost_words(), |text| quotation(text)))
+    fn message(&self, message: &MessageRecord) -> Markup {
+        let (id, turn) = (message_anchor(message.seq), message.turn);
+        let words = self.quotation(&id, &message.text);
+        match message.kind {
+            MessageKind::SendBack => {
+                html! { div.note.warn #(id) { b { "↩ " (self.say("Sent back", "被退回")) } (words) } }
+            }
+            MessageKind::Prompt => {
+                html! { div.note.model.prompt #(id) { b { (say!(self.language, "Turn {turn}", "第 {turn} 轮")) } (words) } }
             }
         }
-    }
-
-    fn prompt(&self, step: &Step, dialogue: &Dialogue) -> Markup {
-        let words = match dialogue.said(step).input {
-            Some(input) => quotation(&ellipsized(input, MAX_TEXT_CHARS)),
-            None if dialogue.lost_words_of(step) => self.lost_words(),
-            None => return html! {},
-        };
-        let turn = step.id.turn;
-        html! { div.note.model.prompt #{ "prompt-" (step.seq) } { b { (say!(self.language, "Turn {turn}", "第 {turn} 轮")) } (words) } }
     }
 
     fn step(&self, step: &Step, said: Said, has_lost_words: bool) -> Markup {
         let telling = step.calls.iter().find(|call| has_failed(call)).or(step.calls.first());
         let gist = telling.map(|call| format!("{} {}", call.tool, subject(call)));
         let gist = gist.or(said.answer.map(str::to_owned)).unwrap_or_default();
+        let id = anchor(step.lane, step.seq);
+        // A step that a stored report only outlines has the seq of its call, which has that id already.
+        let starts_with_call = step.calls.first().is_some_and(|call| call.at.seq == step.seq);
         let spoken = |who: &str, text: &str| html! { div.said { small { (who) } " " (ellipsized(&printable(text), MAX_TEXT_CHARS)) } };
         html! {
-            div.step.fail[step.failed()] #(anchor(step.lane, step.seq)) {
-                details open[step.decides] {
+            // A browser opens a `details` for a link into its content, and the reader can close it again.
+            details.step.fail[step.failed()] #{ "step-" (id) } open[step.decides] {
                     summary {
                         b { (step_name(step.id)) } " "
                         @if step.failed() { span.badge { "✗ " (self.say("failure", "有失败")) } " " }
@@ -187,10 +186,9 @@ impl Page<'_> {
                         @if gist.is_empty() && has_lost_words { small { (self.say("words not kept", "文字未保留")) } }
                         @if step.calls.len() > 1 { " " small { "+" (step.calls.len() - 1) } }
                     }
-                }
-                div.body {
+                div.body id=[(!starts_with_call).then_some(&id)] {
                     @if has_lost_words { (self.lost_words()) }
-                    @if step.id.step != 1 { @if let Some(input) = said.input { (spoken(self.say("Input", "输入"), input)) } }
+                    @if let Some(input) = said.from_host { (spoken(self.say("From the host", "来自宿主"), input)) }
                     @if let Some(answer) = said.answer { (spoken("Agent", answer)) }
                     @for request in step.requests.iter().take(MAX_REQUESTS) { (self.request(request)) }
                     @for call in &step.calls { (self.call(step.lane, call)) }
@@ -219,7 +217,11 @@ impl Page<'_> {
             div #(anchor(lane, call.at.seq)) {
                 b { @if call.nested { "↳ " } (printable(&call.tool)) } " " code { (ellipsized(&printable(&call.preview), MAX_TEXT_CHARS)) } " "
                 @if let Some(failure) = &call.failure { span.badge.fail { "✗ " (words::failure(failure, self.language)) } " " }
-                small { (call.end.map_or(self.say("no result", "没有结果").into(), |end| duration(Millis::between(call.at.time, end)))) (self.say(" · event ", " · 事件 ")) (call.at.seq) }
+                small {
+                    @if let Some(end) = call.end { (duration(Millis::between(call.at.time, end))) " · " }
+                    @else if !call.is_outline { (self.say("no result", "没有结果")) " · " }
+                    (self.say("event ", "事件 ")) (call.at.seq)
+                }
                 @for check in &call.checks {
                     div {
                         span class={ "badge " (look(check.state).0) } { (words::check_type(check.check_type, self.language)) " " (words::state(check.state, self.language)) }

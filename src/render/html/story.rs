@@ -4,13 +4,15 @@ use indexmap::IndexSet;
 use maud::{Markup, html};
 
 use super::links::Links;
+use super::steps::message_anchor;
 use super::{MAX_ROWS, Page, glyph, words};
 use crate::analysis::Status;
 use crate::ledger::{ChangedFile, Changes};
 use crate::model::{counted, duration, grouped, iso_time, say, wire_name};
 use crate::redact::printable;
 use crate::render::audit::{reason, status_word};
-use crate::report::Report;
+use crate::render::summary::split_opening;
+use crate::report::{MessageKind, Report};
 use crate::rules::signals::terms;
 use crate::rules::words::change_kind;
 use crate::rules::{Finding, Level, Severity};
@@ -30,14 +32,20 @@ pub fn listed_files(report: &Report) -> Vec<&ChangedFile> {
     files
 }
 
-/// Blank lines would fill the few lines that a quotation has.
-pub fn quotation(text: &str) -> Markup {
-    let text = printable(text);
-    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-    html! { blockquote { (lines.join("\n")) } }
-}
-
 impl Page<'_> {
+    /// The start of a text, with the rest behind a click. Blank lines would fill the few that are open.
+    pub(super) fn quotation(&self, id: &str, text: &str) -> Markup {
+        let text = printable(text);
+        let text = text.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n");
+        let (start, rest) = split_opening(&text);
+        html! {
+            blockquote {
+                (start)
+                @if !rest.is_empty() { details.rest #{ (id) "-rest" } { summary { (self.say("Read on", "展开")) } (rest.trim_start()) } }
+            }
+        }
+    }
+
     /// A list, of which all but the first `open` items are behind a click.
     pub(super) fn folded(&self, id: &str, items: &[Markup], open: usize) -> Markup {
         // The line that offers the rest would take the place of a single one.
@@ -126,7 +134,9 @@ impl Page<'_> {
             @if count > 0 {
                 div.note.warn #sent-back {
                     (say!(self.language, "The agent tried to stop, and was sent back {times}:", "Agent 想要结束，被退回了 {count} 次："))
-                    @for at in &self.report.overview.sent_back_at { " " (self.link(at)) }
+                    @for (message, number) in self.messages.iter().filter(|message| message.kind == MessageKind::SendBack).zip(1..) {
+                        " " a href={ "#" (message_anchor(message.seq)) } { "↩" (number) }
+                    }
                 }
             }
         }
@@ -137,8 +147,9 @@ impl Page<'_> {
         if outcome.status == Status::Empty {
             return html! {};
         }
-        let quoted = |text: Option<&str>| {
-            text.map_or_else(|| html! { blockquote.soft { (self.say("None was recorded.", "没有记录。")) } }, quotation)
+        let quoted = |id: &str, text: Option<&str>| match text {
+            Some(text) => self.quotation(id, text),
+            None => html! { blockquote.soft { (self.say("None was recorded.", "没有记录。")) } },
         };
         html! {
             section.story #story {
@@ -147,9 +158,9 @@ impl Page<'_> {
                         (self.say("Task", "任务"))
                         @if let turns @ 2.. = self.report.turns.len() { " " small { (say!(self.language, "the first of {turns} turns", "共 {turns} 轮中的第一轮")) } }
                     }
-                    (quoted(overview.task.as_deref()))
+                    (quoted("task", overview.task.as_deref()))
                     h2 { @if outcome.complete { (self.say("The agent's closing words", "Agent 的结语")) } @else { (self.say("The agent's latest words", "Agent 最近的话")) } }
-                    (quoted(overview.answer.as_deref()))
+                    (quoted("answer", overview.answer.as_deref()))
                 }
                 div #changes {
                     @if let Some(changes) = changes { (self.changes(changes)) } @else {

@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 
+use super::steps::subagent_name;
 use super::{MAX_ROWS, Page};
 use crate::model::{Millis, Time, duration};
-use crate::redact::printable;
 use crate::report::{Lane, Trace};
 
 /// A person's pause between turns would otherwise squeeze the work into a sliver.
@@ -101,9 +101,7 @@ impl Page<'_> {
     }
 
     pub(super) fn lane_name(&self, index: usize) -> String {
-        match index.checked_sub(1).and_then(|at| self.report.subagents.get(at)) {
-            Some(subagent) => format!("↳ {}", printable(subagent.label.as_ref().unwrap_or(&subagent.id))),
-            None => self.say("Main session", "主会话").into(),
-        }
+        subagent_name(self.report, index)
+            .map_or(self.say("Main session", "主会话").into(), |name| format!("↳ {name}"))
     }
 }

@@ -36,7 +36,7 @@ pub struct ScanSummary<'a> {
     pub by: Option<Grouping>,
     /// In the order of their keys; empty without `--by`.
     pub groups: Vec<Group>,
-    /// The checks that runs left failing, the commonest first.
+    /// The checks that runs left failing, the commonest first. The spellings of one command count together.
     pub failing_commands: Vec<Failure<'a>>,
     /// The tests that those checks named, the commonest first.
     pub failing_tests: Vec<Failure<'a>>,
@@ -47,6 +47,7 @@ pub struct ScanSummary<'a> {
     pub tokens_by_model: BTreeMap<&'a Redacted, Usage>,
     /// Empty if no price is set.
     pub cost_by_model: BTreeMap<&'a Redacted, Cost>,
+    /// The worst 10, and the worst 5 that warned.
     pub worst_runs: Vec<WorstRun<'a>>,
     #[serde(flatten)]
     pub search: &'a Search,
@@ -96,17 +97,22 @@ fn ranked<T: Ord>(counts: impl Iterator<Item = (T, u64)>) -> Vec<Counted<T>> {
     ranked
 }
 
-fn failures<'a>(runs: &[&'a Digest], names_of: fn(&Digest) -> &[String]) -> Vec<Failure<'a>> {
+/// `names_of` gives what each failure is, and how that run spelled it. The shortest spelling names it.
+fn failures<'a, N>(runs: &[&'a Digest], names_of: impl Fn(&'a Digest) -> N) -> Vec<Failure<'a>>
+where
+    N: Iterator<Item = (&'a String, &'a String)>,
+{
     let mut by_name = BTreeMap::new();
     for run in runs {
-        for name in names_of(run) {
-            let failure = by_name.entry(name).or_insert(Failure { name, count: 0, projects: BTreeSet::new() });
+        for (key, name) in names_of(run) {
+            let failure = by_name.entry(key).or_insert(Failure { name, count: 0, projects: BTreeSet::new() });
+            failure.name = std::cmp::min_by_key(failure.name, name, |name| (name.len(), *name));
             failure.count += 1;
             failure.projects.extend(&run.project);
         }
     }
     let mut failures: Vec<_> = by_name.into_values().collect();
-    failures.sort_by_key(|failure| Reverse(failure.count));
+    failures.sort_by_key(|failure| (Reverse(failure.count), failure.name));
     failures
 }
 
@@ -115,6 +121,12 @@ pub fn worst_first(found: &[Digest]) -> Vec<&Digest> {
     let mut runs: Vec<_> = found.iter().filter(|digest| digest.is_run).collect();
     runs.sort_by_key(|run| (run.status, Reverse((run.failed_findings, run.ended_at))));
     runs
+}
+
+/// The first `most` of runs in that order. Those that warned were let through, so half as many of them are always listed.
+pub fn worst<'a>(runs: &[&'a Digest], most: usize) -> Vec<&'a Digest> {
+    let warned = runs.iter().enumerate().filter(|(_, run)| run.status == VerdictStatus::Warn).take(most / 2);
+    runs.iter().take(most).chain(warned.filter(|(place, _)| *place >= most).map(|(_, run)| run)).copied().collect()
 }
 
 fn verdicts(runs: &[&Digest]) -> BTreeMap<VerdictStatus, usize> {
@@ -150,7 +162,7 @@ impl<'a> ScanSummary<'a> {
                 by_model.iter().map(|(model, shares)| (*model, Cost::sum(shares.iter().map(|share| &share.cost))));
             cost_by_model.extend(costs);
         }
-        let worst = runs.iter().take(WORST_RUNS).filter(|run| run.status != VerdictStatus::Pass);
+        let worst = worst(&runs, WORST_RUNS).into_iter().filter(|run| run.status != VerdictStatus::Pass);
         let failed_calls = found.iter().flat_map(|digest| &digest.failures_by_tool);
         Self {
             schema_version: 1,
@@ -160,8 +172,8 @@ impl<'a> ScanSummary<'a> {
             totals,
             by,
             groups: by.map(|by| Group::all(&runs, by)).unwrap_or_default(),
-            failing_commands: failures(&runs, |run| &run.failing_commands),
-            failing_tests: failures(&runs, |run| &run.failing_tests),
+            failing_commands: failures(&runs, |run| run.failing_commands.iter().map(|(key, name)| (key, name))),
+            failing_tests: failures(&runs, |run| run.failing_tests.iter().map(|name| (name, name))),
             findings: ranked(runs.iter().flat_map(|run| &run.gates).map(|gate| (gate, 1))),
             failing_tools: ranked(failed_calls.map(|(tool, count)| (tool, *count))),
             tokens_by_model: by_model

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::analysis::{Cost, Outcome, Stats, Totals};
 use crate::ledger::{Check, CheckState, FailingTest};
-use crate::model::{CheckType, Millis, Time};
+use crate::model::{CheckType, Millis, Selection, Time};
 use crate::redact::Redacted;
 use crate::report::{Report, SessionInfo, Subagent};
 use crate::rules::Verdict;
@@ -44,6 +44,9 @@ pub struct ScanRow {
     pub failing_tests: BTreeSet<String>,
     /// Of `stats`; null if no price is set.
     pub cost: Option<Cost>,
+    /// `failing_commands`, by what each runs.
+    #[serde(skip)]
+    pub(super) spellings: BTreeMap<String, String>,
     #[serde(skip)]
     pub(super) failures_by_tool: BTreeMap<Redacted, u64>,
 }
@@ -71,6 +74,7 @@ impl ScanRow {
             working_time_ms: report.working_time(),
             sent_back: report.sent_back,
             failing_commands: failing().map(|check| check.command.to_string()).collect(),
+            spellings: failing().map(|check| (what_it_runs(check), check.command.to_string())).collect(),
             failing_tests: tests.map(FailingTest::name).collect(),
             cost: own_cost(&report.stats, report),
             failures_by_tool: report.overview.failures_by_tool.clone(),
@@ -104,6 +108,7 @@ impl ScanRow {
             working_time_ms: Millis(turns.iter().filter_map(|turn| turn.latency_ms).map(|time| time.0).sum()),
             sent_back: 0,
             failing_commands: BTreeSet::new(),
+            spellings: BTreeMap::new(),
             failing_tests: BTreeSet::new(),
             cost: own_cost(stats, report),
             // A report has only these of a subagent's failed calls by tool.
@@ -115,6 +120,13 @@ impl ScanRow {
     pub fn ended_at(&self) -> Option<Time> {
         self.session.ended_at.or(self.session.created_at)
     }
+}
+
+/// The same for `npm t` and `npm run test`, or `pytest -q` and `python -m pytest`.
+fn what_it_runs(check: &Check) -> String {
+    let Some(scope) = &check.detail.scope else { return check.command.to_string() };
+    let selection = Selection { unknown: Vec::new(), ..scope.selection.clone() };
+    format!("{} {}", scope.runner, serde_json::json!(selection))
 }
 
 fn own_cost(stats: &Stats, report: &Report) -> Option<Cost> {

@@ -3,6 +3,7 @@
 mod cache_misses;
 mod consecutive_tool_failures;
 mod context_near_window;
+mod costly_subagent;
 mod denied_tool_calls;
 mod duplicate_tool_call;
 mod high_frequency_tool;
@@ -36,6 +37,7 @@ pub const SIGNALS: &[SignalRule] = &[
     retried_requests::RULE,
     context_near_window::RULE,
     cache_misses::RULE,
+    costly_subagent::RULE,
     turn_ending::RULE,
     open_turn::RULE,
     no_verification_detected::RULE,

@@ -1,6 +1,6 @@
 //! The table of runs, with its filters.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
@@ -8,9 +8,9 @@ use super::Way;
 use crate::model::{Language, duration, grouped, say, wire_name};
 use crate::redact::printable;
 use crate::render::html::{glyph, message};
+use crate::render::scan::verdict_name;
 use crate::report::Digest;
 
-const MAX_RUNS: usize = 2000;
 const FILTERS: [&str; 3] = ["project", "model", "verdict"];
 
 /// In the order of [`FILTERS`].
@@ -19,7 +19,7 @@ pub fn filter_keys(run: &Digest) -> [String; 3] {
     [shown(run.project.as_deref()), shown(run.model.as_deref()), wire_name(&run.status)]
 }
 
-pub fn table(runs: &[&Digest], way_to: &dyn Fn(&Digest) -> Way, language: Language) -> Markup {
+pub fn table(runs: &[&Digest], total: usize, way_to: &dyn Fn(&Digest) -> Way, language: Language) -> Markup {
     let has_cost = runs.iter().any(|run| run.has_prices);
     let columns = language
         .pick(["Verdict", "Run", "Day", "Time", "Tokens", "Cost"], ["结论", "运行", "日期", "时长", "Token", "费用"]);
@@ -29,27 +29,31 @@ pub fn table(runs: &[&Digest], way_to: &dyn Fn(&Digest) -> Way, language: Langua
             div.toolbar { h2 { (language.pick("Worst runs", "最差的运行")) " " small #matching role="status" {} } (filters(runs, language)) }
             table.stacks #runs {
                 thead { tr { @for (index, column) in columns.iter().enumerate() { th.number[index > 1] { button { (column) } } } } }
-                tbody { @for run in runs.iter().take(MAX_RUNS) { (row(run, &way_to(run), columns, language)) } }
+                tbody { @for run in runs { (row(run, &way_to(run), columns, language)) } }
             }
             button #more hidden { (language.pick("Show more", "显示更多")) }
-            @if runs.len() > MAX_RUNS {
-                p.soft { (say!(language, "Only the worst {MAX_RUNS} runs are listed. For others, give the command a filter.", "仅列出最差的 {MAX_RUNS} 次运行；如需其他运行，请给命令加上筛选。")) }
+            @if runs.len() < total {
+                @let count = grouped(runs.len() as u64);
+                p.soft { (say!(language, "Only the worst {count} runs are listed. For others, give the command a filter.", "仅列出最差的 {count} 次运行；如需其他运行，请给命令加上筛选。")) }
             }
         }
     }
 }
 
 fn filters(runs: &[&Digest], language: Language) -> Markup {
-    let mut choices: [BTreeSet<String>; 3] = Default::default();
+    let mut choices: [BTreeMap<String, String>; 3] = Default::default();
     for run in runs {
-        choices.iter_mut().zip(filter_keys(run)).for_each(|(choices, key)| _ = choices.insert(key));
+        let [project, model, verdict] = filter_keys(run);
+        choices[0].insert(project.clone(), project);
+        choices[1].insert(model.clone(), model);
+        choices[2].insert(verdict, verdict_name(run.status, language).into());
     }
     let labels = language.pick(["Project", "Model", "Verdict"], ["项目", "模型", "结论"]);
     html! {
         @for ((name, label), choices) in FILTERS.iter().zip(labels).zip(choices) {
             label { (label) select name=(name) {
                 option value="" { (language.pick("all", "全部")) }
-                @for choice in choices { option value=(choice) { (choice) } }
+                @for (key, choice) in choices { option value=(key) { (choice) } }
             } }
         }
     }
@@ -66,7 +70,7 @@ fn row(run: &Digest, way: &Way, columns: &[&str], language: Language) -> Markup 
     ];
     html! {
         tr data-project=(project) data-model=(model) data-verdict=(verdict) {
-            td data-key=(run.status as u8) { span class={ "badge " (verdict) } { (glyph(run.status)) " " (verdict) } }
+            td data-key=(run.status as u8) { span class={ "badge " (verdict) } { (glyph(run.status)) " " (verdict_name(run.status, language)) } }
             td.lead {
                 @match way {
                     Way::Link(target) => a.name href=(target) { (printable(&run.name)) },
