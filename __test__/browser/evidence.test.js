@@ -8,7 +8,7 @@ import { Log, deadLinks, follow, launchChromium, openPage, rendered } from '../s
 
 const PYTEST_FAILED = 'FAILED tests/test_sum.py::test_adds - assert 1 == 5\n1 failed, 2 passed in 0.10s'
 const PYTEST_PASSED = '3 passed in 0.10s'
-const SENT_BACK = '[dsh-inquest] Not done yet. Run the tests.'
+const SENT_BACK = '[dsh-inquest] Not done yet.\n- Mend the sum.'
 
 let browser
 before(async () => (browser = await launchChromium()))
@@ -39,8 +39,9 @@ for (const stored of [false, true]) {
     const expected = [
       ['h1', /^✗ FAIL /],
       ['#advice', /^What to do/],
-      ['#sent-back', /sent back 1 time: ↩1/],
-      ['#story', /Task\s+Make sum add\s+The agent's closing words\s+All tests pass now\./],
+      ['#sent-back', /^Sent back 1 time.*Mend the sum\./s],
+      ['#meaning', /^Do not merge this yet\.$/],
+      ['#task', /^Task\s+Make sum add$/],
       ['#changes', /ci\/run\.yml protected.*tests\/test_sum\.py test.*modified sum\.py/s],
       ['.check > ul', /^✗ tests\/test_sum\.py::test_adds$/],
       ['.check > .lane', /pytest\s+✗ test failed 1 failed, 2 passed/],
@@ -50,7 +51,8 @@ for (const stored of [false, true]) {
       const { y, height } = await page.locator(part).boundingBox()
       assert.ok(y + height <= 900, `${part} ends at ${y + height}`)
     }
-    assert.match(await follow(page, page.locator('#sent-back a')), /Sent back\s+\[dsh-inquest\] Not done yet\. Run/)
+    assert.match(await page.innerText('#answer'), /^The agent's closing words\s+All tests pass now\.$/)
+    assert.match(await follow(page, page.locator('#sent-back a')), /Sent back\s+\[dsh-inquest\] Not done yet\.\n- Mend/)
     assert.match(await page.innerText('#steps'), /§1\.4 Finished\..*Sent back.*§1\.5 /s)
     assert.deepEqual(await deadLinks(page), [])
   })
@@ -86,7 +88,7 @@ for (const stored of [false, true]) {
   test(`one failure among many attempts can be clicked${stored ? ', from report.json too' : ''}`, async (t) => {
     const log = failing(new Log().turn().times(5, passing).wait(20_000)).times(26, passing)
     const page = await open(t, log.end(), { stored })
-    assert.match(await page.innerText('.check'), /26 of 32 attempts shown/)
+    assert.match(await page.innerText('.check'), /32 attempts, 31 ok · 26 shown/)
     assert.match(await follow(page, page.locator('.check .mark.fail')), /test_adds/)
     assert.match(await follow(page, page.locator('.check .mark.fail + .mark')), /test passed/)
   })
@@ -156,7 +158,7 @@ test('a stored report shows the output, changes and misses of the events that it
   assert.match(await page.innerText('#changes'), /modified sum\.py/)
   assert.match(await page.innerText('.misses'), /^§1\.11 cache miss/)
   assert.match(await page.innerText('#steps'), /§1\.1 .*⋯ steps that the stored report left out.*§1\.22 /s)
-  assert.doesNotMatch(await page.innerText('#checks'), /attempts shown/)
+  assert.doesNotMatch(await page.innerText('#checks'), / shown/)
 })
 
 test("a check's command shows as typed, after a heredoc and with backticks", async (t) => {
@@ -179,7 +181,7 @@ test('in Chinese, none of our own words is English', async (t) => {
   const log = missLog().turn('二').edit('甲.py').bash('pytest', '', 1).input(SENT_BACK).bash('tsc').end('aborted')
   const page = await open(t, log, { flags: ['--set', 'locale=zh'] })
   const words = await page.evaluate(() => {
-    for (const theirs of document.querySelectorAll('code, pre, blockquote, #about')) theirs.remove()
+    for (const theirs of document.querySelectorAll('code, pre, blockquote, #about, #sent-back li')) theirs.remove()
     const titles = [...document.querySelectorAll('.flags [title]')].map((mark) => mark.title)
     const texts = [...document.querySelectorAll('main, main *')].flatMap((element) => [...element.childNodes])
     return [...titles, ...texts.map((node) => node.nodeValue)].filter(Boolean).join(' ')

@@ -249,5 +249,5 @@ fn a_pattern_cannot_hide_how_a_turn_ended() {
 fn a_lane_says_when_it_shows_only_some_attempts() {
     let home = Home::new();
     home.file("log", Log::started().times(35, |log, _| log.passes("npm test")).done().text());
-    assert!(home.run("render log --format html").stdout.contains("26 of 35 attempts shown"));
+    assert!(home.run("render log --format html").stdout.contains("35 attempts, 35 ok · 26 shown"));
 }

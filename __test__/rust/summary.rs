@@ -24,8 +24,7 @@ fn assert_has(text: &str, parts: &[&str]) {
 
 #[test]
 fn it_says_what_was_asked_changed_verified_and_claimed() {
-    let back =
-        json!({"content": [{"type": "text", "text": "[dsh-inquest] Not done yet."}], "source": {"kind": "plugin"}});
+    let back = json!({"content": [{"type": "text", "text": "[dsh-inquest] Not done yet.\n- Run `pytest`.\n> its output"}], "source": {"kind": "plugin"}});
     let log = Log::started()
         .edit("src/sum.py")
         .edit("tests/test_sum.py")
@@ -35,7 +34,7 @@ fn it_says_what_was_asked_changed_verified_and_claimed() {
         .say("## Done\n\n**All** tests pass, see [the log](out.txt).")
         .done();
     let text = summary(&log, "--set gate.protect=ci/**");
-    assert!(text.starts_with("## ❌ FAIL\n\n- ✗ "), "{text}");
+    assert!(text.starts_with("## ❌ FAIL\n\nDo not merge this yet.\n\n- ✗ "), "{text}");
     assert_has(
         &text,
         &[
@@ -43,7 +42,7 @@ fn it_says_what_was_asked_changed_verified_and_claimed() {
             "**Changes**: 3 files\n\n- modified `ci/run.sh` · **protected** · not checked\n",
             "- modified `tests/test_sum.py` · **test**\n- modified `src/sum.py`\n",
             "- ✗ `pytest` failed: 1 failed, 2 passed\n  - `tests/test_sum.py::test_adds`\n",
-            "**Sent back** to its work 1 time.",
+            "**Sent back**: 1 time, when the agent tried to stop\n\n- Run `pytest`.\n\n",
             "> Done  \n> All tests pass, see the log.\n",
             "ms · 1 step · 110 tokens · ",
         ],
@@ -52,7 +51,10 @@ fn it_says_what_was_asked_changed_verified_and_claimed() {
 
 #[test]
 fn a_pass_says_what_it_rests_on_in_either_language() {
-    assert_has(&summary(&sample(), ""), &["## ✅ PASS: the run completed and 1 check passed\n", "(2 attempts)"]);
+    assert_has(
+        &summary(&sample(), ""),
+        &["## ✅ PASS: the run completed and 1 check passed\n", "passed: 2 attempts, 1 ok"],
+    );
     assert_has(&summary(&sample(), "--set locale=zh"), &["PASS 通过", "**任务**", "**修改**：1 个文件"]);
 }
 
@@ -91,4 +93,29 @@ fn a_report_of_the_first_release_claims_nothing_about_changes() {
     let text = home.run("summary report.json").stdout;
     assert_has(&text, &["**Checks**\n", "`npm test`", " tokens · "]);
     assert!(!text.contains("**Changes**"), "{text}");
+}
+
+/// The text, the Markdown and the page.
+fn all_three(log: &Log, flags: &str) -> [String; 3] {
+    let home = Home::new();
+    home.file("log.jsonl", log.text());
+    ["audit", "summary", "render --format html"].map(|command| home.run(&format!("{command} log.jsonl {flags}")).stdout)
+}
+
+#[test]
+fn a_failure_that_a_wider_run_cleared_says_so() {
+    let log = Log::started().bash("pytest tests/test_sum.py", ONE_FAILURE, 1).edit("sum.py").passes("pytest").done();
+    for shown in all_three(&log, "") {
+        assert_has(&shown, &["failed, then cleared", " passed later", "1 check passed"]);
+    }
+}
+
+#[test]
+fn every_format_has_the_changed_files_in_one_order() {
+    let log = Log::started().edit("README.md").edit("a.py").edit("tests/test_a.py").edit("zz/run.sh").done();
+    for shown in all_three(&log, "--set gate.protect=zz/**") {
+        let changes = &shown[shown.find("Changes").unwrap()..];
+        let places = ["zz/run.sh", "tests/test_a.py", "README.md"].map(|path| changes.find(path).unwrap());
+        assert!(places.is_sorted(), "{shown}");
+    }
 }

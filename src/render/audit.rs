@@ -1,22 +1,24 @@
-//! The audit and the verdict, for people.
+//! The review as text, and the audit, which adds the run's figures to it.
 
 use std::collections::HashSet;
 
-use indexmap::IndexSet;
-
 use super::document::{Document, Format};
 use super::json;
-use super::terms::term;
+pub use super::review::reason;
+use super::review::{CheckRow, Part, Review, Row, Span};
+pub use super::words::status_word;
+use super::words::{self, Heading, Tone};
 use crate::analysis::At;
-use crate::ledger::{Check, CheckState};
-use crate::model::{Language, Millis, counted, duration, ellipsized, grouped, iso_time, say, wire_name};
+use crate::model::{Language, Millis, duration, ellipsized, grouped, iso_time, say, wire_name};
+use crate::redact::one_line;
 use crate::report::{Audit, Report};
-use crate::rules::{Level, Severity, VerdictStatus, words};
+use crate::rules::Severity;
 
 /// dsh's web UI shows no more of a command's output until it is expanded. Markdown adds `## `.
 const HEADLINE_CHARS: usize = 76;
 /// `session-` and eight digits, which `/session-audit` takes as a prefix.
 const SHORT_ID_CHARS: usize = 16;
+const TASK_CHARS: usize = 200;
 const TOP_TOOLS: usize = 8;
 const MAX_LINES: usize = 30;
 const MAX_OUTPUTS: usize = 3;
@@ -47,7 +49,7 @@ pub fn folded(report: &Report, names_session: bool, format: Format, language: La
 
 /// The verdict, and every attempt at a check. The audit's JSON has the same under each check's `history`.
 pub fn explained(report: &Report, format: Format, language: Language, colour: bool) -> String {
-    let mut document = verdict(report, language);
+    let mut document = opening(report, &Review::of(report, language), language);
     super::explain::add_attempts(&mut document, report, language);
     match format {
         Format::Text => document.text(colour),
@@ -56,39 +58,9 @@ pub fn explained(report: &Report, format: Format, language: Language, colour: bo
     }
 }
 
-pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
-    match status {
-        VerdictStatus::Fail => language.pick("FAIL", "FAIL 未通过"),
-        VerdictStatus::Unknown => language.pick("UNKNOWN", "UNKNOWN 无法判定"),
-        VerdictStatus::Warn => language.pick("WARN", "WARN 有警告"),
-        VerdictStatus::Pass => language.pick("PASS", "PASS 通过"),
-    }
-}
-
-pub(super) fn level_mark(level: Level) -> &'static str {
-    match level {
-        Level::Fail => "✗",
-        Level::Unknown => "?",
-        Level::Warn => "⚠",
-        Level::Off => "·",
-    }
-}
-
-/// The first reason for the verdict.
-pub fn reason(report: &Report, language: Language) -> String {
-    let count = report.checks.iter().filter(|check| check.last_ok && !check.detail.outside).count();
-    let (checks, is_clean) = (counted(count, "check"), report.verdict.findings.is_empty());
-    match report.verdict.findings.first().filter(|finding| finding.level != Level::Off) {
-        Some(finding) => finding.message.get(language).to_owned(),
-        None if !is_clean => say!(language, "only gates that are turned off found something", "只有已关闭的门禁有发现"),
-        None if count == 0 => say!(language, "the run completed; no check was observed", "运行已完成；未观察到检查"),
-        None => say!(language, "the run completed and {checks} passed", "运行已完成，{count} 项检查通过"),
-    }
-}
-
 /// The verdict, and what the failed checks printed. An audit leaves that out, since it is pasted into chats and comments.
 pub fn verdict_with_output(report: &Report, language: Language) -> Document {
-    let mut document = verdict(report, language);
+    let mut document = opening(report, &Review::of(report, language), language);
     // A report that an earlier job left behind is told by its time.
     let (id, ended) = (&report.session.id, iso_time(report.generated_at));
     document.section(
@@ -104,20 +76,43 @@ pub fn verdict_with_output(report: &Report, language: Language) -> Document {
     document
 }
 
-fn verdict(report: &Report, language: Language) -> Document {
+/// The review's opening, up to the lists of changes and checks.
+fn opening(report: &Report, review: &Review, language: Language) -> Document {
     let status = report.verdict.status;
-    let mut document = Document::new(format!("{}: {}", status_word(status, language), reason(report, language)));
+    let mut document = Document::new(format!("{}: {}", status_word(status, language), review.reason));
     document.tone = Some(status);
     let findings = report.verdict.findings.iter().map(|finding| {
-        let mark = level_mark(finding.level);
-        let (level, gate) = (wire_name(&finding.level), wire_name(&finding.gate));
-        let level = term(&level, language);
-        format!("{mark} {level} {gate}: {}{}", finding.message.get(language), places(&finding.at, report))
+        let (tone, gate, message) =
+            (Tone::from(finding.level), wire_name(&finding.gate), finding.message.get(language));
+        format!("{} {} {gate}: {message}{}", tone.sign(), tone.name(language), places(&finding.at, report))
     });
-    document.section(language.pick("Findings", "发现"), findings);
-    let advice: IndexSet<_> = report.verdict.advice().map(|advice| advice.get(language).to_owned()).collect();
-    document.section(language.pick("What to do", "接下来"), bounded(Vec::from_iter(advice), language));
+    document.section(Heading::Findings.get(language), findings);
+    add_part(&mut document, &review.advice, language);
+    if let Some(task) = &review.task {
+        document.quote(&task.title, &ellipsized(&one_line(&task.opening), TASK_CHARS));
+    }
+    review.evidence.iter().for_each(|part| add_part(&mut document, part, language));
     document
+}
+
+fn add_part(document: &mut Document, part: &Part, language: Language) {
+    let (title, summary) = (part.title, &part.summary);
+    if part.rows.is_empty() {
+        return document.section(title, Some(summary.clone()).filter(|summary| !summary.is_empty()));
+    }
+    let title =
+        if summary.is_empty() { title.into() } else { say!(language, "{title}: {summary}", "{title}：{summary}") };
+    document.section(&title, bounded(part.rows.iter().map(row_line).collect(), language));
+}
+
+fn row_line(row: &Row) -> String {
+    let span = |span: &Span| match span {
+        Span::Words(words) => words.clone(),
+        Span::Name(name) => format!("`{name}`"),
+        Span::Badge(_, word) => format!("[{word}]"),
+    };
+    let sign = row.tone.map(|tone| tone.sign().to_owned());
+    sign.into_iter().chain(row.spans.iter().map(span)).collect::<Vec<_>>().join(" ")
 }
 
 /// The last few events, which are the ones that decide.
@@ -146,80 +141,36 @@ fn bounded(mut lines: Vec<String>, language: Language) -> Vec<String> {
 }
 
 fn document(report: &Report, language: Language) -> Document {
-    let (audit, mut document) = (Audit::of(report), verdict(report, language));
-    let mut checks: Vec<_> = report.checks.iter().collect();
-    checks.sort_by_key(|check| check.last_ok && !check.stale);
-    let mut lines: Vec<_> = checks.into_iter().map(|check| check_line(check, language)).collect();
+    let (audit, review) = (Audit::of(report), Review::of(report, language));
+    let mut document = opening(report, &review, language);
+    review.changes.iter().for_each(|changes| add_part(&mut document, changes, language));
+    let mut lines: Vec<_> = review.checks.iter().map(|check| check_line(check, language)).collect();
     if lines.is_empty() && report.overview.knows_checks {
         lines.push(say!(language, "No verification command was observed.", "未观察到验证命令。"));
     }
+    // From here on the headings are those that dsh-session-audit's users know.
     document.section(language.pick("Verification", "验证"), bounded(lines, language));
-    document.section(language.pick("Changes", "修改"), bounded(change_lines(report, language), language));
     let signals = report.signals.iter().map(|signal| {
         format!("{} {}", if signal.severity == Severity::Warning { "⚠" } else { "ℹ" }, signal.title.get(language))
     });
     document.section(language.pick("Execution signals", "执行信号"), bounded(signals.collect(), language));
     document.section(language.pick("Session", "会话"), session_lines(&audit, report.working_time(), language));
-    let sent_back = Some(report.sent_back).filter(|count| *count > 0).map(|count| {
-        let times = counted(count, "time");
-        say!(language, "Sent back to its work: {times}", "被打回：{count} 次")
-    });
-    document
-        .section(language.pick("Execution", "执行"), execution_lines(&audit, language).into_iter().chain(sent_back));
+    document.section(language.pick("Execution", "执行"), execution_lines(&audit, language));
     let cost = report
         .cost_text(language)
         .map(|cost| say!(language, "Cost, with subagents: {cost}", "费用（含子 Agent）：{cost}"));
-    document.section(language.pick("Tools", "工具"), tool_lines(&audit, language));
-    document.section(language.pick("Tokens", "Token"), [token_line(&audit, language)].into_iter().chain(cost));
+    document.section(Heading::Tools.get(language), tool_lines(&audit, language));
+    document.section(Heading::Tokens.get(language), [token_line(&audit, language)].into_iter().chain(cost));
     document.section(language.pick("Context", "上下文"), context_lines(report, language));
     document.section(language.pick("Subagents", "子 Agent"), bounded(subagent_lines(report, language), language));
     document.section(language.pick("Data quality", "数据质量"), bounded(quality_lines(report, language), language));
     document
 }
 
-pub fn check_state(check: &Check, language: Language) -> (&'static str, &'static str) {
-    match check.state {
-        _ if check.detail.outside => ("·", language.pick("outside the workspace", "在工作区之外")),
-        CheckState::Failed if check.detail.known => ("⚠", language.pick("only known failures", "只有已知的失败")),
-        CheckState::Passed if check.stale => ("⚠", language.pick("passed, but stale", "通过，但已过期")),
-        CheckState::Passed => ("✓", language.pick("passed", "通过")),
-        CheckState::Failed => ("✗", language.pick("failed", "失败")),
-        CheckState::Killed => ("✗", language.pick("killed", "被终止")),
-        CheckState::Unknown => ("?", language.pick("unknown", "未知")),
-    }
-}
-
-fn check_line(check: &Check, language: Language) -> String {
-    let ((mark, state), Check { attempts, ok_attempts, .. }) = (check_state(check, language), check);
-    let tries = if *attempts > 1 {
-        say!(language, " ({attempts} attempts, {ok_attempts} ok)", "（{attempts} 次尝试，{ok_attempts} 次成功）")
-    } else {
-        String::new()
-    };
-    let counts = check.detail.counts.map(|counts| format!(": {}", words::counts(counts, check.check_type, language)));
-    let counts = counts.unwrap_or_default();
-    format!("{mark} `{}` [{}] {state}{counts}{tries}", check.name(), term(check.check_type.name(), language))
-}
-
-fn change_lines(report: &Report, language: Language) -> Vec<String> {
-    let Some(changes) = &report.changes else { return Vec::new() };
-    let failure = changes.watch_failure.as_ref().map(|cause| {
-        say!(
-            language,
-            "Only what the log shows, since the workspace could not be watched: {cause}",
-            "仅为日志所示，因为无法监视工作区：{cause}"
-        )
-    });
-    let files = changes.files.iter().filter(|file| !file.by_product).map(|file| {
-        let kind = words::change_kind(file.kind, language);
-        let marks = [
-            (file.test, language.pick(" [test]", " [测试]")),
-            (file.protected, language.pick(" [protected]", " [受保护]")),
-        ];
-        let marks: String = marks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, mark)| mark).collect();
-        format!("{kind} `{}`{marks}", file.path)
-    });
-    failure.into_iter().chain(files).collect()
+fn check_line(CheckRow { check, tone, state, facts, .. }: &CheckRow, language: Language) -> String {
+    let (sign, name, check_type) = (tone.sign(), check.name(), words::check_type(check.check_type, language));
+    let colon = if facts.is_empty() { "" } else { language.pick(": ", "：") };
+    format!("{sign} `{name}` [{check_type}] {state}{colon}{}", facts.join(" · "))
 }
 
 fn session_lines(Audit { session, .. }: &Audit, working_time: Millis, language: Language) -> Vec<String> {
@@ -241,7 +192,7 @@ fn execution_lines(Audit { execution, .. }: &Audit, language: Language) -> Vec<S
     let endings = execution
         .turn_end_reasons
         .iter()
-        .map(|(reason, count)| format!("{}×{count}", term(reason, language)))
+        .map(|(reason, count)| format!("{}×{count}", words::ending(reason, language)))
         .collect::<Vec<_>>()
         .join(", ");
     let mut lines = vec![say!(
@@ -331,7 +282,7 @@ fn subagent_lines(report: &Report, language: Language) -> Vec<String> {
         let (name, stats) = (subagent.label.as_ref().unwrap_or(&subagent.id), &subagent.stats);
         format!(
             "`{name}`: {} · {}",
-            term(&subagent.outcome.reason, language),
+            words::ending(&subagent.outcome.reason, language),
             figures(stats.steps, stats.tool_calls, stats.tokens.total())
         )
     });

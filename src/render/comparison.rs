@@ -1,8 +1,8 @@
 //! Two runs side by side, for people.
 
-use super::audit::{check_state, status_word};
 use super::document::{Document, Format};
 use super::json;
+use super::words::{self, Heading, Tone, check_state, status_word};
 use crate::analysis::Cost;
 use crate::ledger::Check;
 use crate::model::{Language, Millis, duration, ellipsized, grouped, say, wire_name};
@@ -45,7 +45,7 @@ fn cost(comparison: &Comparison, language: Language) -> Option<String> {
         Some(cost) => cost.phrase().get(language).to_owned(),
         None => say!(language, "unpriced", "未定价"),
     };
-    let (label, from, to) = (language.pick("Cost", "费用"), words(a), words(b));
+    let (label, from, to) = (Heading::Cost.get(language), words(a), words(b));
     let totals = a.and_then(|cost| cost.total).zip(b.and_then(|cost| cost.total));
     Some(match totals.map(|(a, b)| (b / a - 1.0) * 100.0) {
         _ if a == b => format!("{label}: {from}"),
@@ -70,12 +70,19 @@ fn document(comparison: &Comparison, language: Language) -> Document {
     document.tone = Some(b.verdict);
     document.section(
         "",
-        [("a", a), ("b", b)].map(|(name, side)| format!("{name}: {} ({})", side.id, wire_name(&side.outcome))),
+        [("a", a), ("b", b)].map(|(name, side)| {
+            format!("{name}: {} ({})", side.id, words::outcome(&wire_name(&side.outcome), language))
+        }),
     );
     document.section(
-        language.pick("Findings", "发现"),
+        Heading::Findings.get(language),
         changed(findings, language, |finding| {
-            format!("{} {}: {}", wire_name(&finding.level), wire_name(&finding.gate), finding.message.get(language))
+            format!(
+                "{} {}: {}",
+                Tone::from(finding.level).name(language),
+                wire_name(&finding.gate),
+                finding.message.get(language)
+            )
         }),
     );
     let state = |check: Option<&Check>| {
@@ -85,16 +92,16 @@ fn document(comparison: &Comparison, language: Language) -> Document {
         .checks
         .iter()
         .filter_map(|pair| Some(format!("`{}`: {} → {}", pair.a.or(pair.b)?.name(), state(pair.a), state(pair.b))));
-    document.section(language.pick("Checks", "检查"), checks);
+    document.section(Heading::Checks.get(language), checks);
     document.section(language.pick("Where they part", "分歧点"), divergence(comparison, language));
     let figures = [
-        figure(language.pick("Steps", "步骤"), a.totals.steps, b.totals.steps, grouped),
-        figure(language.pick("Time", "时长"), a.working_time_ms.0 as u64, b.working_time_ms.0 as u64, |millis| {
+        figure(Heading::Steps.get(language), a.totals.steps, b.totals.steps, grouped),
+        figure(Heading::Time.get(language), a.working_time_ms.0 as u64, b.working_time_ms.0 as u64, |millis| {
             duration(Millis(millis as f64))
         }),
-        figure("Tokens", a.totals.tokens.total(), b.totals.tokens.total(), grouped),
-        figure(language.pick("Tool calls", "工具调用"), a.totals.tool_calls, b.totals.tool_calls, grouped),
-        figure(language.pick("Failed calls", "失败的调用"), a.totals.tool_failures, b.totals.tool_failures, grouped),
+        figure(Heading::Tokens.get(language), a.totals.tokens.total(), b.totals.tokens.total(), grouped),
+        figure(Heading::ToolCalls.get(language), a.totals.tool_calls, b.totals.tool_calls, grouped),
+        figure(Heading::FailedCalls.get(language), a.totals.tool_failures, b.totals.tool_failures, grouped),
     ];
     document.section(language.pick("Figures", "数据"), figures.into_iter().chain(cost(comparison, language)));
     let tools = comparison.tools.iter().map(|tool| {
@@ -104,9 +111,9 @@ fn document(comparison: &Comparison, language: Language) -> Document {
         ]
         .join(" · ")
     });
-    document.section(language.pick("Tools", "工具"), tools);
+    document.section(Heading::Tools.get(language), tools);
     document.section(
-        language.pick("Signals", "信号"),
+        Heading::Signals.get(language),
         changed(&comparison.signals, language, |signal| signal.title.get(language).to_owned()),
     );
     document

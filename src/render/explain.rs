@@ -1,11 +1,11 @@
 //! `audit --explain`: every attempt with its evidence, and why it did or did not settle its check.
 
-use super::audit::{check_state, places};
+use super::audit::places;
 use super::document::Document;
+use super::words::{self, check_state};
 use crate::ledger::{AttemptRecord, CheckState, Effect};
 use crate::model::{Basis, CheckType, Doubt, Language, say};
 use crate::report::Report;
-use crate::rules::words;
 
 pub fn add_attempts(document: &mut Document, report: &Report, language: Language) {
     for check in &report.checks {

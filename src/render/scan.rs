@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::audit::status_word;
 use super::document::Document;
+use super::words::status_word;
 use crate::model::{Language, counted, duration, ellipsized, grouped, say, wire_name};
 use crate::report::{Failure, Group, Grouping, ScanSummary, Search};
 use crate::rules::VerdictStatus;
@@ -24,15 +24,6 @@ pub fn percent(part: usize, whole: usize) -> String {
 pub fn run_count(runs: usize, language: Language) -> String {
     let (en, count) = (counted(runs, "run"), grouped(runs as u64));
     say!(language, "{en}", "{count} 次运行")
-}
-
-pub fn verdict_name(status: VerdictStatus, language: Language) -> &'static str {
-    match status {
-        VerdictStatus::Fail => language.pick("fail", "未通过"),
-        VerdictStatus::Unknown => language.pick("unknown", "无法判定"),
-        VerdictStatus::Warn => language.pick("warn", "有警告"),
-        VerdictStatus::Pass => language.pick("pass", "通过"),
-    }
 }
 
 pub fn shares(verdicts: &BTreeMap<VerdictStatus, usize>, language: Language) -> String {

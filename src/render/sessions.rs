@@ -3,10 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::audit::status_word;
 use super::document::{Document, Format};
 use super::json;
-use super::terms::term;
+use super::words::{outcome, status_word};
 use crate::analysis::Status;
 use crate::model::{Language, Millis, Time, counted, duration, say, wire_name};
 use crate::redact::Redacted;
@@ -59,7 +58,7 @@ pub fn sessions(listed: &[Listed], now: Time, format: Format, language: Language
             Some(session.id.to_string()),
             session.verdict.map(|verdict| status_word(verdict, language).to_owned()),
             age.map(|age| say!(language, "{age} ago", "{age} 前")),
-            session.ending().map(|ending| term(&ending, language).to_owned()),
+            session.ending().map(|ending| outcome(&ending, language).to_owned()),
             session.damaged.then(|| say!(language, "damaged", "已损坏")),
             session.cwd_name.as_ref().map(Redacted::to_string),
             session.title.as_ref().map(Redacted::to_string),

@@ -5,15 +5,14 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use maud::{Markup, html};
 
-use super::Page;
 use super::marks::Column;
-use super::words::{self, look};
+use super::{MAX_ROWS, Page};
 use crate::analysis::At;
 use crate::ledger::Check;
-use crate::model::{grouped, say};
+use crate::model::say;
 use crate::redact::printable;
-use crate::render::audit::check_state;
-use crate::rules::words::{counts, doubt, listed};
+use crate::render::review::CheckRow;
+use crate::render::words::{self, Heading, Tone, listed};
 
 const OPEN_ROWS: usize = 8;
 const OPEN_FAILING: usize = 5;
@@ -23,28 +22,26 @@ const NAMED_FILES: usize = 3;
 
 impl Page<'_> {
     pub(super) fn checks(&self) -> Markup {
-        let checks = &self.marks.checks;
+        let checks = &self.review.checks;
         // The checks of one command line share its output.
         let mut seen = HashSet::new();
         let mut rows = Vec::new();
-        for (row, check) in checks.iter().enumerate() {
-            let output =
-                check.output_tail.as_deref().filter(|output| !output.trim().is_empty() && seen.insert(*output));
-            rows.push(self.check(row, check, output));
+        for (row, shown) in checks.iter().enumerate().take(MAX_ROWS) {
+            let output = shown.check.output_tail.as_deref();
+            rows.push(self.check(
+                row,
+                shown,
+                output.filter(|output| !output.trim().is_empty() && seen.insert(*output)),
+            ));
         }
-        let open_rows = OPEN_ROWS.max(checks.iter().filter(|check| check.went_wrong()).count());
+        let open_rows = OPEN_ROWS.max(checks.iter().filter(|shown| shown.check.went_wrong()).count());
         html! {
             section #checks {
-                h2 { (self.say("Checks", "检查")) }
-                @if checks.is_empty() {
-                    p.soft {
-                        @if self.report.overview.knows_checks { (self.say("No test, lint, typecheck or build was observed.", "未观察到测试、代码检查、类型检查或构建。")) }
-                        @else { (self.say("This input does not record checks.", "该输入没有记录检查。")) }
-                    }
-                } @else {
+                h2 { (Heading::Checks.get(self.language)) @if checks.is_empty() { " " small { (self.review.no_checks) } } }
+                @if !checks.is_empty() {
                     (self.edit_lane())
                     (self.folded("more-checks", &rows, open_rows))
-                    (self.more(self.report.checks.len()))
+                    (self.more(checks.len()))
                     p.key { (self.say(
                         "In order, left to right: ✎ edits · ✓ passed · ✗ failed · ? unknown · filled: the attempt that decides · hatched: code changed after this pass",
                         "从左到右按先后排列：✎ 修改 · ✓ 通过 · ✗ 失败 · ? 未知 · 实心：起决定作用的一次 · 斜线：此次通过后代码又被修改",
@@ -82,7 +79,7 @@ impl Page<'_> {
             div.track { div {
                 @if check.stale { @if let Some((column, _)) = deciding { span.stale style=(format!("left:{:.2}%", self.marks.percent(column))) {} } }
                 @for (column, attempt) in self.marks.row(row) {
-                    @let (class, glyph) = look(attempt.state);
+                    @let (class, glyph) = (Tone::from(attempt.state).class(), Tone::from(attempt.state).sign());
                     @let class = if attempt.decides { format!("{class} deciding") } else { class.into() };
                     @let command = attempt.cleared_by.map_or_else(|| check.name(), |other| other.to_string());
                     (self.mark(column, attempt.at, (&class, glyph), &format!("{command}: {}", words::state(attempt.state, self.language))))
@@ -91,40 +88,21 @@ impl Page<'_> {
         }
     }
 
-    /// Counts, doubts and attempts, in a line.
-    fn check_facts(&self, row: usize, check: &Check) -> String {
-        let (language, detail) = (self.language, &check.detail);
-        let mut facts = Vec::from_iter(detail.counts.map(|counted| counts(counted, check.check_type, language)));
-        facts.extend(check.reason.map(|reason| doubt(reason, detail.hidden_by.as_deref(), language)));
+    fn check_facts(&self, row: usize, shown: &CheckRow) -> String {
         let own = self.marks.row(row).filter(|(_, attempt)| attempt.cleared_by.is_none()).count() as u64;
-        let (shown, all) = (grouped(own), grouped(check.attempts));
-        if own < check.attempts {
-            facts.push(say!(language, "{shown} of {all} attempts shown", "共 {all} 次，显示 {shown} 次"));
-        }
-        if let Some(other) = self.marks.row(row).find(|(_, one)| one.decides).and_then(|(_, one)| one.cleared_by) {
-            facts.push(say!(language, "cleared by `{other}`", "由 `{other}` 的通过消除"));
-        }
-        facts.join(" · ")
+        let marked = (own < shown.check.attempts).then(|| say!(self.language, "{own} shown", "显示 {own} 次"));
+        shown.facts.iter().cloned().chain(marked).collect::<Vec<_>>().join(" · ")
     }
 
-    fn check(&self, row: usize, check: &Check, output: Option<&str>) -> Markup {
-        let (glyph, state) = check_state(check, self.language);
-        let class = match glyph {
-            "⚠" => "warn",
-            "·" => "off",
-            _ => look(check.state).0,
-        };
+    fn check(&self, row: usize, shown: &CheckRow, output: Option<&str>) -> Markup {
+        let CheckRow { check, tone, state, failing, .. } = shown;
         // Rows change places as a run goes on, and the first call of a check does not.
         let id = format!(
             "check-{:x}",
             xxhash_rust::xxh3::xxh3_64(format!("{} {:?}", check.name(), check.at.first()).as_bytes())
         );
-        let failing: Vec<_> = check
-            .detail
-            .failing
-            .iter()
-            .map(|test| html! { span.tone.fail { "✗ " } code { (printable(&test.name())) } })
-            .collect();
+        let failing: Vec<_> =
+            failing.iter().map(|test| html! { span.tone.fail { "✗ " } code { (printable(test)) } }).collect();
         let command = printable(&check.typed_name());
         let is_long = command.chars().count() > BESIDE_LANE_CHARS;
         html! {
@@ -133,14 +111,14 @@ impl Page<'_> {
                 div.lane {
                     span {
                         @if !is_long { code { (command) } br; }
-                        small class={ "tone " (class) } { (glyph) " " (words::check_type(check.check_type, self.language)) " " (state) }
-                        " " small { (self.prose.markup(&self.check_facts(row, check))) }
+                        small class={ "tone " (tone.class()) } { (tone.sign()) " " (words::check_type(check.check_type, self.language)) " " (state) }
+                        " " small { (self.prose.markup(&self.check_facts(row, shown))) }
                     }
                     (self.check_lane(row, check))
                 }
                 (self.folded(&format!("{id}-failing"), &failing, OPEN_FAILING))
                 @if let Some(output) = output {
-                    details.rest #{ (id) "-output" } open[row == 0] { summary { (self.say("Output", "输出")) } pre tabindex="0" { (printable(output)) } }
+                    details.rest #{ (id) "-output" } open[row == 0] { summary { (Heading::Output.get(self.language)) } pre tabindex="0" { (printable(output)) } }
                 }
             }
         }

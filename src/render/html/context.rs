@@ -6,12 +6,12 @@ use maud::{Markup, html};
 
 use super::links::Links;
 use super::steps::is_next;
-use super::words::step_name;
 use super::{MAX_ROWS, Page};
 use crate::analysis::Context;
 use crate::flight::CacheMiss;
 use crate::model::{Language, StepId, Usage, grouped, say};
 use crate::redact::printable;
+use crate::render::words::step_name;
 use crate::report::{Lane, Report, Trace};
 use crate::rules::signals::terms;
 

@@ -3,10 +3,11 @@
 use maud::{Markup, html};
 
 use super::Page;
-use super::words::look;
+use super::steps::message_anchor;
 use crate::analysis::At;
 use crate::ledger::{Check, CheckState};
 use crate::options::GateId;
+use crate::render::words::Tone;
 use crate::report::Report;
 use crate::rules::{Finding, Signal};
 
@@ -58,6 +59,9 @@ impl<'a> Links<'a> {
 
 impl Page<'_> {
     pub(super) fn link(&self, at: &At) -> Markup {
+        if at.session == self.report.session.id && self.messages.iter().any(|message| message.seq == at.seq) {
+            return html! { a href={ "#" (message_anchor(at.seq)) } { (self.say("message", "消息")) } };
+        }
         match self.steps.find(at) {
             Some((target, label)) => html! { a href={ "#" (target) } { (label) } },
             None => html! { small { (self.say("event ", "事件 ")) (at.seq) } },
@@ -71,9 +75,9 @@ impl Page<'_> {
         html! {
             @if let Some((at, state)) = links.deciding {
                 " "
-                @let (class, glyph) = look(state);
+                @let tone = Tone::from(state);
                 @if let Some((target, label)) = self.steps.find(at) {
-                    a class={ "deciding " (class) } href={ "#" (target) } { (glyph) " " (label) (self.say(" decides", " 起决定作用")) }
+                    a class={ "deciding " (tone.class()) } href={ "#" (target) } { (tone.sign()) " " (label) (self.say(" decides", " 起决定作用")) }
                 } @else { (self.link(at)) }
             }
             @for at in others { " " (self.link(at)) }

@@ -3,19 +3,18 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::MAX_ROWS;
-use super::words::is_failure;
+use super::steps::is_failure;
 use crate::analysis::At;
 use crate::ledger::{Check, CheckState, Effect};
 use crate::model::Time;
 use crate::redact::Redacted;
+use crate::render::review::Review;
 use crate::report::{Report, Trace};
 
 /// As many as fit side by side.
 const MAX_COLUMNS: usize = 26;
 
 pub struct Marks<'a> {
-    /// The worst first.
-    pub checks: Vec<&'a Check>,
     pub columns: Vec<Column<'a>>,
 }
 
@@ -28,7 +27,7 @@ pub enum Column<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Attempt<'a> {
-    /// Its check's place in [`Marks::checks`].
+    /// Its check's place in [`Review::checks`].
     pub row: usize,
     pub at: &'a At,
     pub state: CheckState,
@@ -182,12 +181,8 @@ fn thinned(columns: Vec<Column>) -> Vec<Column> {
 }
 
 impl<'a> Marks<'a> {
-    pub fn of(report: &'a Report, trace: &'a Trace) -> Self {
-        let mut checks: Vec<_> = report.checks.iter().rev().collect();
-        checks.sort_by_key(|check| {
-            (check.detail.outside, !check.went_wrong(), check.last_ok, !check.stale, check.detail.counts.is_none())
-        });
-        checks.truncate(MAX_ROWS);
+    pub fn of(report: &'a Report, review: &Review<'a>, trace: &'a Trace) -> Self {
+        let checks: Vec<_> = review.checks.iter().take(MAX_ROWS).map(|row| row.check).collect();
         let mut events = edits(report, trace);
         events.extend(checks.iter().enumerate().flat_map(|(row, check)| attempts(row, check)).map(Event::Attempt));
         let clock = Clock::of(report, trace);
@@ -197,7 +192,7 @@ impl<'a> Marks<'a> {
             Event::Edit(at, _) => (clock.time(at), at.seq, if made_stale(at) { 2 } else { 0 }),
             Event::Attempt(attempt) => (clock.time(attempt.at), attempt.at.seq, 1),
         });
-        Self { columns: thinned(columns_of(events)), checks }
+        Self { columns: thinned(columns_of(events)) }
     }
 
     /// A row's attempts, each with its column.

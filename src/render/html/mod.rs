@@ -4,6 +4,7 @@ mod checks;
 mod context;
 mod links;
 mod marks;
+mod parts;
 mod prose;
 mod scan;
 mod spending;
@@ -11,15 +12,14 @@ mod step_list;
 mod steps;
 mod story;
 mod timeline;
-mod words;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::audit::status_word;
+use super::review::Review;
+use super::words::status_word;
 use crate::model::{Language, PLUGIN_NAME};
 use crate::redact::printable;
 use crate::report::{MessageRecord, Report, Trace};
-use crate::rules::VerdictStatus;
 use context::Chart;
 use marks::Marks;
 use prose::Prose;
@@ -52,17 +52,9 @@ pub(super) fn message(text: &str) -> Markup {
     Prose::default().markup(text)
 }
 
-pub(super) fn glyph(status: VerdictStatus) -> &'static str {
-    match status {
-        VerdictStatus::Fail => "✗",
-        VerdictStatus::Unknown => "?",
-        VerdictStatus::Warn => "!",
-        VerdictStatus::Pass => "✓",
-    }
-}
-
 struct Page<'a> {
     report: &'a Report,
+    review: &'a Review<'a>,
     trace: &'a Trace,
     marks: Marks<'a>,
     charts: Vec<Chart<'a>>,
@@ -75,11 +67,13 @@ struct Page<'a> {
 pub fn html(report: &Report, language: Language) -> String {
     let from_events = if report.trace.is_none() { Trace::of_stored(report) } else { Trace::default() };
     let trace = report.trace.as_ref().unwrap_or(&from_events);
-    let marks = Marks::of(report, trace);
+    let review = &Review::of(report, language);
+    let marks = Marks::of(report, review, trace);
     let charts = Chart::all(report, trace);
-    let steps = Steps::choose(report, trace, &marks, &charts);
+    let steps = Steps::choose(report, review, trace, &marks, &charts);
     let page = Page {
         report,
+        review,
         trace,
         marks,
         charts,
@@ -96,7 +90,7 @@ pub fn html(report: &Report, language: Language) -> String {
     // Each part has an id, by which the tab updates it in place.
     let body = html! {
         main.run {
-            (page.verdict()) (page.story()) (page.checks()) (page.agents()) (page.signals())
+            (page.verdict()) (page.story()) (page.checks()) (page.closing_words()) (page.agents()) (page.signals())
             (page.timeline()) (page.contexts()) (page.tools()) (page.step_list())
         }
     };

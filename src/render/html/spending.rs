@@ -8,7 +8,7 @@ use super::{MAX_ROWS, Page};
 use crate::analysis::Totals;
 use crate::model::{Millis, duration, grouped, say};
 use crate::redact::{Redacted, printable};
-use crate::rules::signals::terms;
+use crate::render::words::{self, Heading};
 
 #[derive(Default)]
 struct ToolSum {
@@ -40,7 +40,7 @@ impl Page<'_> {
                     @for (lane, (outcome, stats)) in agents.iter().take(MAX_ROWS) {
                         @let sums = Totals::of([*stats]);
                         tr #{ "agent-" (lane) } {
-                            td { (self.lane_name(*lane)) " " small { (printable(terms::ending(&outcome.reason, self.language))) } }
+                            td { (self.lane_name(*lane)) " " small { (printable(words::ending(&outcome.reason, self.language))) } }
                             td.number { (grouped(sums.steps)) }
                             td.number { (grouped(sums.tool_calls)) }
                             (failures(sums.tool_failures))
@@ -59,8 +59,8 @@ impl Page<'_> {
         let (1.., Some(lane)) = (index, self.trace.lanes.get(index)) else { return html! {} };
         html! {
             tr.words #{ "agent-words-" (index) } { td colspan="5" {
-                @if let Some(task) = &lane.task { div.soft { (self.say("Task", "任务")) } (self.quotation(&format!("task-{index}"), task)) }
-                @if let Some(answer) = &lane.answer { div.soft { (self.say("Closing words", "结语")) } (self.quotation(&format!("answer-{index}"), answer)) }
+                @if let Some(task) = &lane.task { div.soft { (Heading::Task.get(self.language)) } (self.quoted(&format!("task-{index}"), task)) }
+                @if let Some(answer) = &lane.answer { div.soft { (Heading::ClosingWords.get(self.language)) } (self.quoted(&format!("answer-{index}"), answer)) }
             } }
         }
     }
@@ -93,7 +93,7 @@ impl Page<'_> {
         let unnamed = self.report.totals.tool_failures.saturating_sub(tools.iter().map(|(_, tool)| tool.failed).sum());
         html! {
             section #tools {
-                h2 { (self.say("Tools", "工具")) }
+                h2 { (Heading::Tools.get(self.language)) }
                 table {
                     thead { tr { th { (self.say("Tool", "工具")) } th.number { (self.say("Calls", "调用")) } th.number { (self.say("Failed", "失败")) } th.number { (self.say("Time", "耗时")) } td.share style="border:0" {} } }
                     @for (name, tool) in tools.iter().take(MAX_ROWS) {

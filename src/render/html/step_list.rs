@@ -6,12 +6,11 @@ use maud::{Markup, html};
 
 use super::Page;
 use super::context::{miss_words, new_and_cached};
-use super::steps::{Step, anchor, has_failed, is_next, message_anchor};
-use super::words::{self, look, step_name};
+use super::steps::{Step, anchor, has_failed, is_failure, is_next, message_anchor};
 use crate::model::{Millis, counted, duration, ellipsized, grouped, say};
 use crate::redact::printable;
+use crate::render::words::{self, Heading, Tone, counts, step_name};
 use crate::report::{EventDetail, MessageKind, MessageRecord, Report, TracedCall, TracedRequest};
-use crate::rules::words::counts;
 
 const MAX_TEXT_CHARS: usize = 600;
 const MAX_GIST_CHARS: usize = 100;
@@ -79,7 +78,7 @@ impl Page<'_> {
         let (count, total) = (grouped(shown), grouped(self.report.totals.steps));
         html! {
             section #steps {
-                h2 { (self.say("Steps", "步骤")) }
+                h2 { (Heading::Steps.get(self.language)) }
                 @if shown == 0 { p.soft { (self.say("There are no steps to show.", "没有可显示的步骤。")) } } @else {
                     @if self.trace.partial {
                         p.soft #stored { (self.say("Drawn from a stored report, which has no steps of subagents and no trimmed events. The session's log has them.", "本页来自已存储的报告，其中不含子 Agent 的步骤和被裁剪的事件；会话日志中有完整内容。")) }
@@ -156,10 +155,10 @@ impl Page<'_> {
 
     fn message(&self, message: &MessageRecord) -> Markup {
         let (id, turn) = (message_anchor(message.seq), message.turn);
-        let words = self.quotation(&id, &message.text);
+        let words = self.quoted(&id, &message.text);
         match message.kind {
             MessageKind::SendBack => {
-                html! { div.note.warn #(id) { b { "↩ " (self.say("Sent back", "被退回")) } (words) } }
+                html! { div.note.warn #(id) { b { "↩ " (Heading::SentBack.get(self.language)) } (words) } }
             }
             MessageKind::Prompt => {
                 html! { div.note.model.prompt #(id) { b { (say!(self.language, "Turn {turn}", "第 {turn} 轮")) } (words) } }
@@ -224,7 +223,7 @@ impl Page<'_> {
                 }
                 @for check in &call.checks {
                     div {
-                        span class={ "badge " (look(check.state).0) } { (words::check_type(check.check_type, self.language)) " " (words::state(check.state, self.language)) }
+                        span class={ "badge " (Tone::from(check.state).class()) } { (words::check_type(check.check_type, self.language)) " " (words::state(check.state, self.language)) }
                         @if check.typed != call.preview { " " code { (printable(&check.typed)) } }
                         @if let Some(counted) = check.counts { " " small { (counts(counted, check.check_type, self.language)) } }
                     }
@@ -237,7 +236,7 @@ impl Page<'_> {
 
 /// A check can come long after the start of its command line, as it does after a heredoc.
 fn subject(call: &TracedCall) -> &str {
-    let check = call.checks.iter().find(|check| words::is_failure(check.state)).or(call.checks.first());
+    let check = call.checks.iter().find(|check| is_failure(check.state)).or(call.checks.first());
     match check {
         Some(check) if !ellipsized(&call.preview, MAX_GIST_CHARS / 2).contains(&*check.typed) => &check.typed,
         _ => &call.preview,

@@ -6,11 +6,12 @@ use super::MAX_ROWS;
 use super::context::Chart;
 use super::links::Links;
 use super::marks::Marks;
-use super::story::listed_files;
-use super::words::{is_failure, step_name};
 use crate::analysis::At;
+use crate::ledger::CheckState;
 use crate::model::{StepId, ellipsized};
 use crate::redact::one_line;
+use crate::render::review::Review;
+use crate::render::words::step_name;
 use crate::report::{Report, Trace, TracedCall, TracedRequest};
 
 /// In rows, one for a step and one for each call. This keeps the page small and quick.
@@ -38,6 +39,10 @@ impl Step<'_> {
     pub fn edits(&self) -> bool {
         self.calls.iter().any(|call| !call.changed_code.is_empty())
     }
+}
+
+pub fn is_failure(state: CheckState) -> bool {
+    matches!(state, CheckState::Failed | CheckState::Killed)
 }
 
 /// A pipe can hide a check's failure from its call.
@@ -101,10 +106,10 @@ impl<'a> Steps<'a> {
         Self { report, trace, all, by_number }
     }
 
-    pub fn choose(report: &'a Report, trace: &'a Trace, marks: &Marks, charts: &[Chart]) -> Self {
+    pub fn choose(report: &'a Report, review: &Review, trace: &'a Trace, marks: &Marks, charts: &[Chart]) -> Self {
         let mut steps = Self::of(report, trace);
         let mut room = MAX_SHOWN_ROWS;
-        for at in steps.by_importance(marks, charts) {
+        for at in steps.by_importance(review, marks, charts) {
             let Some(step) = steps.all.get_mut(at).filter(|step| !step.shown) else { continue };
             if let Some(left) = room.checked_sub(1 + step.calls.len()) {
                 (step.shown, room) = (true, left);
@@ -119,14 +124,15 @@ impl<'a> Steps<'a> {
     }
 
     /// What the page links to, then the turning points, the evidence's neighbours, prompts and answers, failures, edits, and both ends of the run.
-    fn by_importance(&self, marks: &Marks, charts: &[Chart]) -> Vec<usize> {
+    fn by_importance(&self, review: &Review, marks: &Marks, charts: &[Chart]) -> Vec<usize> {
         let (report, count) = (self.report, self.all.len());
         let findings =
             report.verdict.findings.iter().take(MAX_ROWS).flat_map(|one| Links::of_finding(one, report).all());
         let evidence = findings.chain(&report.overview.sent_back_at).chain(marks.calls());
         let evidence: Vec<_> = evidence.filter_map(|at| self.holding(at)).collect();
         let signals = report.signals.iter().take(MAX_ROWS).flat_map(|signal| Links::of_signal(signal, report).all());
-        let files = listed_files(report).into_iter().take(MAX_ROWS).filter_map(|file| file.at.as_ref());
+        let files =
+            review.changes.iter().flat_map(|changes| &changes.rows).take(MAX_ROWS).filter_map(|row| row.at.as_ref());
         let contexts = charts.iter().map(|chart| chart.context);
         let context = contexts
             .flat_map(|context| context.at.iter().chain(context.largest_results.iter().flat_map(|result| &result.at)));

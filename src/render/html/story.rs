@@ -1,85 +1,39 @@
 //! The top of the page: the verdict and why, what was asked, what changed, and what the agent said.
 
-use indexmap::IndexSet;
 use maud::{Markup, html};
 
 use super::links::Links;
-use super::steps::message_anchor;
-use super::{MAX_ROWS, Page, glyph, words};
+use super::{MAX_ROWS, Page};
 use crate::analysis::Status;
-use crate::ledger::{ChangedFile, Changes};
-use crate::model::{counted, duration, grouped, iso_time, say, wire_name};
+use crate::model::{duration, grouped, iso_time, say, wire_name};
 use crate::redact::printable;
-use crate::render::audit::{reason, status_word};
-use crate::render::summary::split_opening;
-use crate::report::{MessageKind, Report};
-use crate::rules::signals::terms;
-use crate::rules::words::change_kind;
+use crate::render::review::Review;
+use crate::render::words::{self, Heading, Tone, status_word};
+use crate::report::Report;
 use crate::rules::{Finding, Level, Severity};
 
 const OPEN_FINDINGS: usize = 4;
-const OPEN_ADVICE: usize = 2;
-const OPEN_FILES: usize = 8;
 const OPEN_SIGNALS: usize = 6;
 const LARGE_HEADLINE_CHARS: usize = 110;
-const MAX_FILES: usize = 300;
-
-/// The files that a reviewer needs most come first.
-pub fn listed_files(report: &Report) -> Vec<&ChangedFile> {
-    let mut files: Vec<_> = report.changes.iter().flat_map(|changes| &changes.files).collect();
-    files.retain(|file| file.protected || !file.by_product);
-    files.sort_by_key(|file| (!file.protected, !file.test, !file.code));
-    files
-}
 
 impl Page<'_> {
-    /// The start of a text, with the rest behind a click. Blank lines would fill the few that are open.
-    pub(super) fn quotation(&self, id: &str, text: &str) -> Markup {
-        let text = printable(text);
-        let text = text.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n");
-        let (start, rest) = split_opening(&text);
-        html! {
-            blockquote {
-                (start)
-                @if !rest.is_empty() { details.rest #{ (id) "-rest" } { summary { (self.say("Read on", "展开")) } (rest.trim_start()) } }
-            }
-        }
-    }
-
-    /// A list, of which all but the first `open` items are behind a click.
-    pub(super) fn folded(&self, id: &str, items: &[Markup], open: usize) -> Markup {
-        // The line that offers the rest would take the place of a single one.
-        let (first, rest) = items.split_at(if items.len() > open + 1 { open } else { items.len() });
-        let count = grouped(rest.len() as u64);
-        html! {
-            @if !first.is_empty() { ul { @for item in first { li { (item) } } } }
-            @if !rest.is_empty() {
-                details.rest #(id) { summary { (say!(self.language, "{count} more", "另有 {count} 项")) } ul { @for item in rest { li { (item) } } } }
-            }
-        }
-    }
-
     pub(super) fn verdict(&self) -> Markup {
         let Report { verdict, overview, session, .. } = self.report;
-        let reason = reason(self.report, self.language);
+        let Review { reason, meaning, advice, .. } = self.review;
         let about = [
             overview.title.as_deref().map(str::to_owned),
             overview.model.as_deref().map(str::to_owned),
             session.started_at.map(iso_time),
             Some(session.id.to_string()),
         ];
-        let findings: Vec<_> = verdict.findings.iter().take(MAX_ROWS).map(|one| self.finding(one, &reason)).collect();
-        let advice: IndexSet<_> = verdict.advice().take(MAX_ROWS).map(|advice| advice.get(self.language)).collect();
-        let advice: Vec<_> = advice.into_iter().map(|advice| self.prose.markup(advice)).collect();
+        let findings: Vec<_> = verdict.findings.iter().take(MAX_ROWS).map(|one| self.finding(one, reason)).collect();
         html! {
             header #verdict class=(wire_name(&verdict.status)) {
-                h1.long[reason.chars().count() > LARGE_HEADLINE_CHARS] { span.tone { (glyph(verdict.status)) " " (status_word(verdict.status, self.language)) } " " (self.prose.markup(&reason)) }
+                h1.long[reason.chars().count() > LARGE_HEADLINE_CHARS] { span.tone { (Tone::from(verdict.status).sign()) " " (status_word(verdict.status, self.language)) } " " (self.prose.markup(reason)) }
+                @if let Some(meaning) = meaning { p.tone #meaning { (meaning) } }
                 div #findings { (self.folded("more-findings", &findings, OPEN_FINDINGS)) (self.more(verdict.findings.len())) }
-                @if !advice.is_empty() {
-                    div.note #advice { b { (self.say("What to do", "接下来")) } (self.folded("more-advice", &advice, OPEN_ADVICE)) }
-                }
+                @if !advice.rows.is_empty() { div.note { (self.part(advice)) } }
                 (self.branch())
-                (self.sent_back())
                 dl #figures { @for (name, value) in self.figures() { div { dt { (name) } dd { (printable(&value)) } } } }
                 p.soft #about { (printable(&about.into_iter().flatten().collect::<Vec<_>>().join(" · "))) }
             }
@@ -89,7 +43,7 @@ impl Page<'_> {
     fn finding(&self, finding: &Finding, headline: &str) -> Markup {
         let text = finding.message.get(self.language);
         html! {
-            span class={ "badge " (wire_name(&finding.level)) } { (words::level(finding.level, self.language)) " · " (wire_name(&finding.gate)) }
+            span class={ "badge " (wire_name(&finding.level)) } { (Tone::from(finding.level).name(self.language)) " · " (wire_name(&finding.gate)) }
             @if text != headline { " " span.soft[finding.level == Level::Off] { (self.prose.markup(text)) } }
             (self.links(&Links::of_finding(finding, self.report)))
         }
@@ -98,17 +52,17 @@ impl Page<'_> {
     fn figures(&self) -> Vec<(&'static str, String)> {
         let Report { outcome, totals, .. } = self.report;
         let mut figures = vec![
-            (self.say("Outcome", "结果"), terms::ending(&outcome.reason, self.language).to_owned()),
-            (self.say("Time", "时长"), duration(self.report.working_time())),
-            (self.say("Steps", "步骤"), grouped(totals.steps)),
-            (self.say("Tool calls", "工具调用"), grouped(totals.tool_calls)),
-            (self.say("Failed calls", "失败的调用"), grouped(totals.tool_failures)),
+            (self.say("Outcome", "结果"), words::ending(&outcome.reason, self.language).to_owned()),
+            (Heading::Time.get(self.language), duration(self.report.working_time())),
+            (Heading::Steps.get(self.language), grouped(totals.steps)),
+            (Heading::ToolCalls.get(self.language), grouped(totals.tool_calls)),
+            (Heading::FailedCalls.get(self.language), grouped(totals.tool_failures)),
             (
-                self.say("Tokens", "Token"),
+                Heading::Tokens.get(self.language),
                 if totals.tokens.total() > 0 { grouped(totals.tokens.total()) } else { "–".into() },
             ),
         ];
-        figures.extend(self.report.cost_text(self.language).map(|cost| (self.say("Cost", "费用"), cost)));
+        figures.extend(self.report.cost_text(self.language).map(|cost| (Heading::Cost.get(self.language), cost)));
         figures
     }
 
@@ -127,74 +81,24 @@ impl Page<'_> {
         }
     }
 
-    fn sent_back(&self) -> Markup {
-        let count = self.report.sent_back;
-        let times = counted(count, "time");
-        html! {
-            @if count > 0 {
-                div.note.warn #sent-back {
-                    (say!(self.language, "The agent tried to stop, and was sent back {times}:", "Agent 想要结束，被退回了 {count} 次："))
-                    @for (message, number) in self.messages.iter().filter(|message| message.kind == MessageKind::SendBack).zip(1..) {
-                        " " a href={ "#" (message_anchor(message.seq)) } { "↩" (number) }
-                    }
-                }
-            }
-        }
-    }
-
     pub(super) fn story(&self) -> Markup {
-        let Report { overview, outcome, changes, .. } = self.report;
-        if outcome.status == Status::Empty {
-            return html! {};
-        }
-        let quoted = |id: &str, text: Option<&str>| match text {
-            Some(text) => self.quotation(id, text),
-            None => html! { blockquote.soft { (self.say("None was recorded.", "没有记录。")) } },
-        };
+        let Review { task, evidence, changes, .. } = self.review;
+        let has_story = task.is_some() || !evidence.is_empty() || changes.is_some();
         html! {
-            section.story #story {
-                div {
-                    h2 {
-                        (self.say("Task", "任务"))
-                        @if let turns @ 2.. = self.report.turns.len() { " " small { (say!(self.language, "the first of {turns} turns", "共 {turns} 轮中的第一轮")) } }
-                    }
-                    (quoted("task", overview.task.as_deref()))
-                    h2 { @if outcome.complete { (self.say("The agent's closing words", "Agent 的结语")) } @else { (self.say("The agent's latest words", "Agent 最近的话")) } }
-                    (quoted("answer", overview.answer.as_deref()))
-                }
-                div #changes {
-                    @if let Some(changes) = changes { (self.changes(changes)) } @else {
-                        h2 { (self.say("Changed files", "修改的文件")) }
-                        p.soft { (self.say("This input does not record changes.", "该输入没有记录修改。")) }
-                    }
+            @if has_story && self.report.outcome.status != Status::Empty {
+                section #story {
+                    @if let Some(task) = task { div.part #task { h2 { (task.title) } (self.quotation("task", task)) } }
+                    @for part in evidence.iter().chain(changes) { (self.part(part)) }
                 }
             }
         }
     }
 
-    fn changes(&self, changes: &Changes) -> Markup {
-        let files = listed_files(self.report);
-        let rows: Vec<_> = files.iter().take(MAX_FILES).map(|file| self.changed_file(file)).collect();
-        let total = files.len() as u64 + changes.dropped;
-        let unlisted = total - rows.len() as u64;
+    pub(super) fn closing_words(&self) -> Markup {
         html! {
-            h2 { (self.say("Changed files", "修改的文件")) " " small { (grouped(total)) } }
-            @if total == 0 { p.soft { (self.say("No change was seen.", "未发现修改。")) } }
-            (self.folded("more-files", &rows, OPEN_FILES))
-            @if unlisted > 0 { p.soft { (say!(self.language, "{unlisted} more are left out.", "另有 {unlisted} 个未显示。")) } }
-            @if changes.may_miss_files {
-                p.soft { (self.say("A command may have changed files that the log does not name.", "某些命令可能修改了日志中未提及的文件。")) }
+            @if let Some(words) = &self.review.closing_words {
+                section #answer { h2 { (words.title) } (self.quotation("answer", words)) }
             }
-        }
-    }
-
-    fn changed_file(&self, file: &ChangedFile) -> Markup {
-        html! {
-            small { (change_kind(file.kind, self.language)) } " "
-            @if *file.path == *"." { (self.say("files that a command did not name", "命令未指明的文件")) } @else { code { (printable(&file.path)) } }
-            @if file.protected { " " span.badge.fail { (self.say("protected", "受保护")) } }
-            @if file.test { " " span.badge.warn { (self.say("test", "测试")) } }
-            @if let Some((target, label)) = file.at.as_ref().and_then(|at| self.steps.find(at)) { " " a href={ "#" (target) } { (label) } }
         }
     }
 
@@ -210,7 +114,7 @@ impl Page<'_> {
         html! {
             @if !signals.is_empty() {
                 section #signals {
-                    h2 { (self.say("Signals", "信号")) }
+                    h2 { (Heading::Signals.get(self.language)) }
                     (self.folded("more-signals", &Vec::from_iter(rows), OPEN_SIGNALS))
                     (self.more(signals.len()))
                 }

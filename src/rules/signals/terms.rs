@@ -10,11 +10,11 @@ pub fn ending(reason: &str, language: Language) -> &str {
         "error" => "出错",
         "max-tokens" => "输出 token 用尽",
         "blocked" => "被阻止",
-        "aborted" => "被中止",
+        "aborted" => "已中止",
         "interrupted" => "因崩溃而中断",
         "forked" => "已分支",
         "incomplete" => "未结束",
-        "empty" => "空",
+        "empty" => "空会话",
         other => other,
     };
     language.pick(reason, in_chinese)

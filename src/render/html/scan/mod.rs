@@ -7,10 +7,11 @@ mod way;
 
 use maud::{Markup, PreEscaped, html};
 
-use super::{document, glyph};
+use super::document;
 use crate::model::{Language, duration, grouped, wire_name};
 use crate::redact::printable;
-use crate::render::scan::{self as words, percent, verdict_name};
+use crate::render::scan::{self as words, percent};
+use crate::render::words::Tone;
 use crate::report::{Digest, Group, Grouping, ScanSummary, worst, worst_first};
 pub use way::Way;
 
@@ -87,7 +88,7 @@ fn groups(summary: &ScanSummary, runs: &[&Digest], language: Language) -> Markup
                     td.lead.verdicts {
                         @let present = || group.verdicts.iter().filter(|(_, count)| **count > 0);
                         div.split { @for (status, count) in present() { i class=(wire_name(status)) style={ "flex:" (count) } {} } }
-                        @for (status, count) in present() { span class={ "tone " (wire_name(status)) } title=(verdict_name(*status, language)) { (glyph(*status)) " " (percent(*count, group.runs)) } " " }
+                        @for (status, count) in present() { span class={ "tone " (wire_name(status)) } title=(Tone::from(*status).name(language)) { (Tone::from(*status).sign()) " " (percent(*count, group.runs)) } " " }
                     }
                     td.number data-name=(runs) { (grouped(group.runs as u64)) }
                     td.number data-name=(mended) { (words::mended(group, language).unwrap_or_else(none)) }

@@ -7,8 +7,8 @@ use maud::{Markup, html};
 use super::Way;
 use crate::model::{Language, duration, grouped, say, wire_name};
 use crate::redact::printable;
-use crate::render::html::{glyph, message};
-use crate::render::scan::verdict_name;
+use crate::render::html::message;
+use crate::render::words::Tone;
 use crate::report::Digest;
 
 const FILTERS: [&str; 3] = ["project", "model", "verdict"];
@@ -46,7 +46,7 @@ fn filters(runs: &[&Digest], language: Language) -> Markup {
         let [project, model, verdict] = filter_keys(run);
         choices[0].insert(project.clone(), project);
         choices[1].insert(model.clone(), model);
-        choices[2].insert(verdict, verdict_name(run.status, language).into());
+        choices[2].insert(verdict, Tone::from(run.status).name(language).into());
     }
     let labels = language.pick(["Project", "Model", "Verdict"], ["项目", "模型", "结论"]);
     html! {
@@ -70,7 +70,7 @@ fn row(run: &Digest, way: &Way, columns: &[&str], language: Language) -> Markup 
     ];
     html! {
         tr data-project=(project) data-model=(model) data-verdict=(verdict) {
-            td data-key=(run.status as u8) { span class={ "badge " (verdict) } { (glyph(run.status)) " " (verdict_name(run.status, language)) } }
+            td data-key=(run.status as u8) { span class={ "badge " (verdict) } { (Tone::from(run.status).sign()) " " (Tone::from(run.status).name(language)) } }
             td.lead {
                 @match way {
                     Way::Link(target) => a.name href=(target) { (printable(&run.name)) },

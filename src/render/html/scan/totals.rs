@@ -8,24 +8,23 @@ use super::runs::filter_keys;
 use crate::analysis::Totals;
 use crate::model::{Language, duration, grouped, wire_name};
 use crate::redact::printable;
-use crate::render::audit::status_word;
-use crate::render::html::glyph;
 use crate::render::scan::{mended, percent, run_count};
+use crate::render::words::{Heading, Tone, status_word};
 use crate::report::{Digest, Group};
 
 pub fn figures(group: &Group, totals: &Totals, language: Language) -> Markup {
     let figures = [
         (language.pick("Mended when sent back", "退回后修复"), mended(group, language)),
         (language.pick("Median time", "时长中位数"), Some(duration(group.median_time_ms))),
-        (language.pick("Tokens", "Token"), Some(grouped(totals.tokens.total()))),
-        (language.pick("Cost", "费用"), totals.cost.as_ref().map(|cost| cost.phrase().get(language).to_owned())),
+        (Heading::Tokens.get(language), Some(grouped(totals.tokens.total()))),
+        (Heading::Cost.get(language), totals.cost.as_ref().map(|cost| cost.phrase().get(language).to_owned())),
     ];
     html! {
         h1 { (run_count(group.runs, language)) }
         @if group.runs > 0 {
             dl {
                 @for (status, count) in &group.verdicts { div class=(wire_name(status)) {
-                    dt { (glyph(*status)) " " (status_word(*status, language)) }
+                    dt { (Tone::from(*status).sign()) " " (status_word(*status, language)) }
                     dd.tone { (percent(*count, group.runs)) " " small { (grouped(*count as u64)) } }
                 } }
                 @for (name, value) in figures { @if let Some(value) = value { div { dt { (name) } dd { (printable(&value)) } } } }

@@ -8,8 +8,8 @@ use maud::{Markup, html};
 
 use super::runs::filter_keys;
 use crate::model::{Language, say, wire_name};
-use crate::render::html::glyph;
-use crate::render::scan::{run_count, shares, verdict_name};
+use crate::render::scan::{run_count, shares};
+use crate::render::words::Tone;
 use crate::report::{Digest, Group};
 
 /// With more days than this, a bar is a week.
@@ -42,7 +42,7 @@ pub fn chart(runs: &[&Digest], language: Language) -> Markup {
             h2 { (title) " " small { (say!(language, "UTC · the tallest bar is {top}", "UTC · 最高为 {top}")) } }
             div.bars { @for (start, runs) in &bars { (bar(*start, runs, tallest, language)) } }
             div.ends { @for start in [bars.keys().next(), bars.keys().skip(1).next_back()].into_iter().flatten() { span { (start) } } }
-            div.legend { @for status in Group::of(None, &[]).verdicts.into_keys() { span class=(wire_name(&status)) { i {} (glyph(status)) " " (verdict_name(status, language)) } } }
+            div.legend { @for status in Group::of(None, &[]).verdicts.into_keys() { span class=(wire_name(&status)) { i {} (Tone::from(status).sign()) " " (Tone::from(status).name(language)) } } }
         }
     }
 }

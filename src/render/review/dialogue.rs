@@ -1,0 +1,85 @@
+//! What the agent was asked, what it was told, and what it said.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Part, Row, Span};
+use crate::analysis::{At, Status};
+use crate::model::{Language, counted, ellipsized, offset_after, say};
+use crate::redact::printable;
+use crate::render::words::Heading;
+use crate::report::{MessageKind, MessageRecord, Report};
+
+const OPEN_LINES: usize = 4;
+const OPEN_CHARS: usize = 400;
+const OPEN_SEND_BACKS: usize = 2;
+const SEND_BACK_CHARS: usize = 300;
+
+/// Headings, bold text and links. Agents write Markdown, whose marks would only clutter a quotation.
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^#{1,6} |\*\*([\w`][^*]*)\*\*|\B\[([^\[\]]+)\]\([^() ]+\)").expect("a built-in pattern")
+});
+
+pub struct Quotation {
+    pub title: String,
+    /// As much as is open to view.
+    pub opening: String,
+    pub rest: String,
+}
+
+impl Quotation {
+    /// `None` if the text has no words.
+    pub fn of(title: String, text: &str) -> Option<Self> {
+        let text = printable(text);
+        // Blank lines, rules and fences would fill the few lines that are open.
+        let has_words =
+            |line: &&str| !line.trim_matches([' ', '\t', '-']).is_empty() && !line.trim().starts_with("```");
+        let lines = text.lines().filter(has_words).map(|line| MARKUP.replace_all(line.trim_end(), "$1$2"));
+        let text = lines.collect::<Vec<_>>().join("\n");
+        let after_lines = text.match_indices('\n').nth(OPEN_LINES - 1).map(|(at, _)| at);
+        let after_words = offset_after(&text, OPEN_CHARS).map(|at| match text[..at].rfind([' ', '\n']) {
+            Some(space) if space > at / 2 => space,
+            _ => at,
+        });
+        let (opening, rest) = text.split_at(after_lines.into_iter().chain(after_words).min().unwrap_or(text.len()));
+        (!text.is_empty()).then(|| Self { title, opening: opening.into(), rest: rest.trim_start().into() })
+    }
+}
+
+pub fn task(report: &Report, language: Language) -> Option<Quotation> {
+    let (overview, task) = (&report.overview, Heading::Task.get(language));
+    // The closing words may answer a later prompt.
+    let title = match report.turns.len() {
+        ..=1 => task.into(),
+        turns => say!(language, "{task}, in the first of {turns} turns", "{task}（{turns} 轮中的第一轮）"),
+    };
+    Quotation::of(title, overview.task.as_ref().or(overview.title.as_ref())?)
+}
+
+pub fn closing_words(report: &Report, language: Language) -> Option<Quotation> {
+    let title = if report.outcome.status == Status::Success { Heading::ClosingWords } else { Heading::LastWords };
+    Quotation::of(title.get(language).into(), report.overview.answer.as_ref()?)
+}
+
+pub fn sent_back(report: &Report, language: Language) -> Option<Part> {
+    let (count, times) = (report.sent_back, counted(report.sent_back, "time"));
+    if count == 0 {
+        return None;
+    }
+    let row = |message: MessageRecord| {
+        // The rest is our standing words, and a check's output, which an audit does not hold.
+        let reasons: Vec<_> = message.text.lines().filter_map(|line| line.strip_prefix("- ")).collect();
+        let told = if reasons.is_empty() { message.text.lines().take(1).collect() } else { reasons.join(" ") };
+        let at = At { session: report.session.id.clone(), seq: message.seq };
+        Row { spans: vec![Span::Words(ellipsized(&told, SEND_BACK_CHARS))], at: Some(at), ..Row::default() }
+    };
+    let messages = MessageRecord::of_report(report).into_iter();
+    Some(Part {
+        id: "sent-back",
+        title: Heading::SentBack.get(language),
+        summary: say!(language, "{times}, when the agent tried to stop", "Agent 想要结束时，共 {count} 次"),
+        rows: messages.filter(|message| message.kind == MessageKind::SendBack).map(row).collect(),
+        open_rows: OPEN_SEND_BACKS,
+    })
+}

@@ -1,0 +1,215 @@
+//! The one table of words for the text, the Markdown and the page. Those that findings use too are in [`crate::rules`].
+
+use super::review::Clearing;
+use crate::ledger::{Check, CheckState};
+use crate::model::{CheckType, Language, StepId};
+pub use crate::rules::signals::terms::ending;
+pub use crate::rules::words::{change_kind, counts, doubt, listed};
+use crate::rules::{Level, VerdictStatus};
+
+/// How good a thing is. Each has a sign, so that colour is never alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    Fail,
+    Unknown,
+    Warn,
+    Pass,
+    Off,
+}
+
+impl Tone {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Fail => "✗",
+            Self::Unknown => "?",
+            Self::Warn => "⚠",
+            Self::Pass => "✓",
+            Self::Off => "·",
+        }
+    }
+
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Fail => "fail",
+            Self::Unknown => "unknown",
+            Self::Warn => "warn",
+            Self::Pass => "pass",
+            Self::Off => "off",
+        }
+    }
+
+    /// The name of a level or a verdict.
+    pub fn name(self, language: Language) -> &'static str {
+        let in_chinese = match self {
+            Self::Fail => "未通过",
+            Self::Unknown => "无法判定",
+            Self::Warn => "警告",
+            Self::Pass => "通过",
+            Self::Off => "已关闭",
+        };
+        language.pick(self.class(), in_chinese)
+    }
+}
+
+impl From<VerdictStatus> for Tone {
+    fn from(status: VerdictStatus) -> Self {
+        match status {
+            VerdictStatus::Fail => Self::Fail,
+            VerdictStatus::Unknown => Self::Unknown,
+            VerdictStatus::Warn => Self::Warn,
+            VerdictStatus::Pass => Self::Pass,
+        }
+    }
+}
+
+impl From<Level> for Tone {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Fail => Self::Fail,
+            Level::Unknown => Self::Unknown,
+            Level::Warn => Self::Warn,
+            Level::Off => Self::Off,
+        }
+    }
+}
+
+impl From<CheckState> for Tone {
+    fn from(state: CheckState) -> Self {
+        match state {
+            CheckState::Passed => Self::Pass,
+            CheckState::Failed | CheckState::Killed => Self::Fail,
+            CheckState::Unknown => Self::Unknown,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Heading {
+    Findings,
+    Advice,
+    Task,
+    ClosingWords,
+    LastWords,
+    ReadOn,
+    SentBack,
+    Changes,
+    Checks,
+    Output,
+    Signals,
+    Steps,
+    Time,
+    Tools,
+    ToolCalls,
+    FailedCalls,
+    Tokens,
+    Cost,
+}
+
+impl Heading {
+    pub fn get(self, language: Language) -> &'static str {
+        let (en, zh) = match self {
+            Self::Findings => ("Findings", "发现"),
+            Self::Advice => ("What to do", "接下来"),
+            Self::Task => ("Task", "任务"),
+            Self::ClosingWords => ("The agent's closing words", "Agent 的结语"),
+            Self::LastWords => ("The agent's latest words", "Agent 最近的话"),
+            Self::ReadOn => ("Read on", "展开"),
+            Self::SentBack => ("Sent back", "被退回"),
+            Self::Changes => ("Changes", "修改"),
+            Self::Checks => ("Checks", "检查"),
+            Self::Output => ("Output", "输出"),
+            Self::Signals => ("Signals", "信号"),
+            Self::Steps => ("Steps", "步骤"),
+            Self::Time => ("Time", "时长"),
+            Self::Tools => ("Tools", "工具"),
+            Self::ToolCalls => ("Tool calls", "工具调用"),
+            Self::FailedCalls => ("Failed calls", "失败的调用"),
+            Self::Tokens => ("Tokens", "Token"),
+            Self::Cost => ("Cost", "费用"),
+        };
+        language.pick(en, zh)
+    }
+}
+
+/// The English word leads in Chinese too, since scripts and searches look for it.
+pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
+    match status {
+        VerdictStatus::Fail => language.pick("FAIL", "FAIL 未通过"),
+        VerdictStatus::Unknown => language.pick("UNKNOWN", "UNKNOWN 无法判定"),
+        VerdictStatus::Warn => language.pick("WARN", "WARN 警告"),
+        VerdictStatus::Pass => language.pick("PASS", "PASS 通过"),
+    }
+}
+
+/// What a verdict means for a change, to a reviewer who does not know this tool.
+pub fn meaning(status: VerdictStatus, language: Language) -> &'static str {
+    match status {
+        VerdictStatus::Fail => language.pick("Do not merge this yet.", "暂时不要合并。"),
+        VerdictStatus::Unknown => language
+            .pick("Check this yourself before merging: the evidence is not enough.", "证据不足，合并前请自行检查。"),
+        VerdictStatus::Warn => language.pick("Read the warnings before merging.", "合并前请先阅读警告。"),
+        VerdictStatus::Pass => language.pick("Nothing was found against merging.", "未发现妨碍合并的问题。"),
+    }
+}
+
+pub fn step_name(id: StepId) -> String {
+    format!("§{}.{}", id.turn, id.step)
+}
+
+pub fn check_type(check_type: CheckType, language: Language) -> &'static str {
+    let in_chinese = match check_type {
+        CheckType::Test => "测试",
+        CheckType::Lint => "代码检查",
+        CheckType::Typecheck => "类型检查",
+        CheckType::Build => "构建",
+    };
+    language.pick(check_type.name(), in_chinese)
+}
+
+/// Of one attempt.
+pub fn state(state: CheckState, language: Language) -> &'static str {
+    match state {
+        CheckState::Passed => language.pick("passed", "通过"),
+        CheckState::Failed => language.pick("failed", "失败"),
+        CheckState::Killed => language.pick("killed", "被终止"),
+        CheckState::Unknown => language.pick("unknown", "未知"),
+    }
+}
+
+/// Of a check at the end of the run.
+pub fn check_state(check: &Check, language: Language) -> (Tone, &'static str) {
+    match (check.state, Clearing::of(check)) {
+        _ if check.detail.outside => (Tone::Off, language.pick("outside the workspace", "在工作区之外")),
+        (CheckState::Failed, _) if check.detail.known => {
+            (Tone::Warn, language.pick("only known failures", "只有已知的失败"))
+        }
+        (_, Some(_)) if check.stale => (Tone::Warn, language.pick("cleared, but stale", "已清除，但已过期")),
+        (CheckState::Passed, _) if check.stale => (Tone::Warn, language.pick("passed, but stale", "通过，但已过期")),
+        (_, Some(Clearing { had_failed: true, .. })) => {
+            (Tone::Pass, language.pick("failed, then cleared", "曾失败，后已清除"))
+        }
+        (_, Some(_)) => (Tone::Pass, language.pick("unknown, then cleared", "曾未知，后已清除")),
+        (own, None) => (own.into(), state(own, language)),
+    }
+}
+
+/// Of a traced call.
+pub fn failure(failure: &str, language: Language) -> String {
+    let in_chinese = match failure {
+        "denied" => "被拒绝".into(),
+        "killed" => "被终止".into(),
+        "error" => "出错".into(),
+        exit => exit.replace("exit", "退出码"),
+    };
+    language.pick(failure.into(), in_chinese)
+}
+
+/// Of a session, as JSON has it.
+pub fn outcome(word: &str, language: Language) -> &str {
+    match (word, language) {
+        ("success", Language::Zh) => ending("completed", language),
+        ("timeout", Language::Zh) => ending("max-tokens", language),
+        ("unreadable", Language::Zh) => "无法读取",
+        _ => ending(word, language),
+    }
+}
