@@ -119,3 +119,9 @@ fn every_format_has_the_changed_files_in_one_order() {
         assert!(places.is_sorted(), "{shown}");
     }
 }
+
+#[test]
+fn later_prompts_follow_the_task_and_the_hosts_notices_do_not() {
+    let text = summary(&Log::started().done().turn_from("subagent-notice").done().turn().done(), "");
+    assert_has(&text, &["> Fix the tests\n\n**Later prompts**\n\n- Fix the tests\n\n"]);
+}

@@ -17,7 +17,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn run(&self, invocation: &Invocation) -> Result<u8, CliError> {
-        let report = invocation.report(&invocation.reader, self.input.as_deref(), Keep::FIGURES)?;
+        let report = invocation.report(&invocation.reader, self.input.as_deref(), Keep::EVENTS)?;
         invocation.print(&summary(&report, invocation.language()))?;
         Ok(0)
     }

@@ -43,7 +43,8 @@ impl Summary<'_> {
         let mut parts = self.verdict();
         parts.extend(self.advice());
         parts.extend(review.task.iter().map(|task| self.quotation(task)));
-        parts.extend(review.evidence.iter().chain(&review.changes).map(|part| self.part(part)));
+        let lists = review.later_prompts.iter().chain(&review.evidence).chain(&review.changes);
+        parts.extend(lists.map(|part| self.part(part)));
         parts.push(self.checks());
         parts.extend(review.closing_words.iter().map(|words| self.quotation(words)));
         parts.push(self.figures());

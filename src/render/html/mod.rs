@@ -90,7 +90,7 @@ pub fn html(report: &Report, language: Language) -> String {
     // Each part has an id, by which the tab updates it in place.
     let body = html! {
         main.run {
-            (page.verdict()) (page.story()) (page.checks()) (page.closing_words()) (page.agents()) (page.signals())
+            (page.verdict()) (page.story()) (page.checks()) (page.agents()) (page.signals())
             (page.timeline()) (page.contexts()) (page.tools()) (page.step_list())
         }
     };

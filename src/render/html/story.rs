@@ -7,7 +7,7 @@ use super::{MAX_ROWS, Page};
 use crate::analysis::Status;
 use crate::model::{duration, grouped, iso_time, say, wire_name};
 use crate::redact::printable;
-use crate::render::review::Review;
+use crate::render::review::{Quotation, Review};
 use crate::render::words::{self, Heading, Tone, status_word};
 use crate::report::Report;
 use crate::rules::{Finding, Level, Severity};
@@ -82,24 +82,14 @@ impl Page<'_> {
     }
 
     pub(super) fn story(&self) -> Markup {
-        let Review { task, evidence, changes, .. } = self.review;
-        let has_story = task.is_some() || !evidence.is_empty() || changes.is_some();
-        html! {
-            @if has_story && self.report.outcome.status != Status::Empty {
-                section #story {
-                    @if let Some(task) = task { div.part #task { h2 { (task.title) } (self.quotation("task", task)) } }
-                    @for part in evidence.iter().chain(changes) { (self.part(part)) }
-                }
-            }
-        }
-    }
-
-    pub(super) fn closing_words(&self) -> Markup {
-        html! {
-            @if let Some(words) = &self.review.closing_words {
-                section #answer { h2 { (words.title) } (self.quotation("answer", words)) }
-            }
-        }
+        let Review { task, later_prompts, evidence, changes, closing_words, .. } = self.review;
+        let quoted =
+            |id: &str, words: &Quotation| html! { div.part #(id) { h2 { (words.title) } (self.quotation(id, words)) } };
+        let mut parts = Vec::from_iter(task.iter().map(|task| quoted("task", task)));
+        parts.extend(later_prompts.iter().chain(evidence).chain(changes).map(|part| self.part(part)));
+        parts.extend(closing_words.iter().map(|words| quoted("answer", words)));
+        let has_story = !parts.is_empty() && self.report.outcome.status != Status::Empty;
+        html! { @if has_story { section #story { @for part in parts { (part) } } } }
     }
 
     pub(super) fn signals(&self) -> Markup {

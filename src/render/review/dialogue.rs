@@ -7,13 +7,14 @@ use regex::Regex;
 use super::{Part, Row, Span};
 use crate::analysis::{At, Status};
 use crate::model::{Language, counted, ellipsized, offset_after, say};
-use crate::redact::printable;
+use crate::redact::{one_line, printable};
 use crate::render::words::Heading;
 use crate::report::{MessageKind, MessageRecord, Report};
 
 const OPEN_LINES: usize = 4;
 const OPEN_CHARS: usize = 400;
-const OPEN_SEND_BACKS: usize = 2;
+const OPEN_MESSAGES: usize = 2;
+const PROMPT_CHARS: usize = 120;
 const SEND_BACK_CHARS: usize = 300;
 
 /// Headings, bold text and links. Agents write Markdown, whose marks would only clutter a quotation.
@@ -57,6 +58,20 @@ pub fn task(report: &Report, language: Language) -> Option<Quotation> {
     Quotation::of(title, overview.task.as_ref().or(overview.title.as_ref())?)
 }
 
+/// In a long session the work was often asked for after the first prompt.
+pub fn later_prompts(report: &Report, language: Language) -> Option<Part> {
+    let prompts = MessageRecord::of_report(report).into_iter().filter(|message| message.kind == MessageKind::Prompt);
+    let row = |prompt: MessageRecord| row_of(&ellipsized(&one_line(&prompt.text), PROMPT_CHARS), &prompt, report);
+    let rows: Vec<_> = prompts.skip(1).map(row).collect();
+    let title = Heading::LaterPrompts.get(language);
+    (!rows.is_empty()).then_some(Part { id: "prompts", title, summary: String::new(), rows, open_rows: OPEN_MESSAGES })
+}
+
+fn row_of(words: &str, message: &MessageRecord, report: &Report) -> Row {
+    let at = At { session: report.session.id.clone(), seq: message.seq };
+    Row { spans: vec![Span::Words(words.into())], at: Some(at), ..Row::default() }
+}
+
 pub fn closing_words(report: &Report, language: Language) -> Option<Quotation> {
     let title = if report.outcome.status == Status::Success { Heading::ClosingWords } else { Heading::LastWords };
     Quotation::of(title.get(language).into(), report.overview.answer.as_ref()?)
@@ -71,8 +86,7 @@ pub fn sent_back(report: &Report, language: Language) -> Option<Part> {
         // The rest is our standing words, and a check's output, which an audit does not hold.
         let reasons: Vec<_> = message.text.lines().filter_map(|line| line.strip_prefix("- ")).collect();
         let told = if reasons.is_empty() { message.text.lines().take(1).collect() } else { reasons.join(" ") };
-        let at = At { session: report.session.id.clone(), seq: message.seq };
-        Row { spans: vec![Span::Words(ellipsized(&told, SEND_BACK_CHARS))], at: Some(at), ..Row::default() }
+        row_of(&ellipsized(&told, SEND_BACK_CHARS), &message, report)
     };
     let messages = MessageRecord::of_report(report).into_iter();
     Some(Part {
@@ -80,6 +94,6 @@ pub fn sent_back(report: &Report, language: Language) -> Option<Part> {
         title: Heading::SentBack.get(language),
         summary: say!(language, "{times}, when the agent tried to stop", "Agent 想要结束时，共 {count} 次"),
         rows: messages.filter(|message| message.kind == MessageKind::SendBack).map(row).collect(),
-        open_rows: OPEN_SEND_BACKS,
+        open_rows: OPEN_MESSAGES,
     })
 }

@@ -22,6 +22,7 @@ pub struct Review<'a> {
     pub meaning: Option<&'static str>,
     pub advice: Part,
     pub task: Option<Quotation>,
+    pub later_prompts: Option<Part>,
     /// What was measured and what the agent was told. None is empty.
     pub evidence: Vec<Part>,
     /// `None` if the input does not record changes.
@@ -74,6 +75,7 @@ impl<'a> Review<'a> {
             meaning: has_changes.then(|| words::meaning(report.verdict.status, language)),
             advice: advice(report, language),
             task: dialogue::task(report, language),
+            later_prompts: dialogue::later_prompts(report, language),
             evidence: evidence.into_iter().flatten().collect(),
             changes,
             checks: checks::rows(report, language),
