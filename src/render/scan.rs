@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::audit::status_word;
 use super::document::Document;
+use super::words::status_word;
 use crate::model::{Language, counted, duration, ellipsized, grouped, say, wire_name};
 use crate::report::{Failure, Group, Grouping, ScanSummary, Search};
 use crate::rules::VerdictStatus;

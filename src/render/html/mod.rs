@@ -4,6 +4,7 @@ mod checks;
 mod context;
 mod links;
 mod marks;
+mod parts;
 mod prose;
 mod scan;
 mod spending;
@@ -11,15 +12,15 @@ mod step_list;
 mod steps;
 mod story;
 mod timeline;
-mod words;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::audit::status_word;
+use super::review::Review;
+use super::words::status_word;
 use crate::model::{Language, PLUGIN_NAME};
 use crate::redact::printable;
-use crate::report::{Report, Trace};
-use crate::rules::VerdictStatus;
+use crate::report::{MessageRecord, Report, Trace};
+use context::Chart;
 use marks::Marks;
 use prose::Prose;
 pub use scan::{Way, scan};
@@ -51,30 +52,36 @@ pub(super) fn message(text: &str) -> Markup {
     Prose::default().markup(text)
 }
 
-pub(super) fn glyph(status: VerdictStatus) -> &'static str {
-    match status {
-        VerdictStatus::Fail => "✗",
-        VerdictStatus::Unknown => "?",
-        VerdictStatus::Warn => "!",
-        VerdictStatus::Pass => "✓",
-    }
-}
-
 struct Page<'a> {
     report: &'a Report,
+    review: &'a Review<'a>,
     trace: &'a Trace,
     marks: Marks<'a>,
+    charts: Vec<Chart<'a>>,
     steps: Steps<'a>,
+    messages: Vec<MessageRecord>,
     prose: Prose,
     language: Language,
 }
 
 pub fn html(report: &Report, language: Language) -> String {
-    let from_events = if report.trace.is_none() { Trace::of_events(report) } else { Trace::default() };
+    let from_events = if report.trace.is_none() { Trace::of_stored(report) } else { Trace::default() };
     let trace = report.trace.as_ref().unwrap_or(&from_events);
-    let marks = Marks::of(report, trace);
-    let steps = Steps::choose(report, trace, &marks);
-    let page = Page { report, trace, marks, steps, prose: Prose::of(report), language };
+    let review = &Review::of(report, language);
+    let marks = Marks::of(report, review, trace);
+    let charts = Chart::all(report, trace);
+    let steps = Steps::choose(report, review, trace, &marks, &charts);
+    let page = Page {
+        report,
+        review,
+        trace,
+        marks,
+        charts,
+        steps,
+        messages: MessageRecord::of_report(report),
+        prose: Prose::of(report),
+        language,
+    };
     let title = format!(
         "{}: {}",
         status_word(report.verdict.status, language),
@@ -84,7 +91,7 @@ pub fn html(report: &Report, language: Language) -> String {
     let body = html! {
         main.run {
             (page.verdict()) (page.story()) (page.checks()) (page.agents()) (page.signals())
-            (page.timeline()) (page.context()) (page.tools()) (page.step_list())
+            (page.timeline()) (page.contexts()) (page.tools()) (page.step_list())
         }
     };
     document(&title, language, "'none'", body)
