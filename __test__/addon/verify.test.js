@@ -77,7 +77,7 @@ const CASES = {
   'the tests work only in the workspace itself': [
     [FIX, "echo '// more' >> other.test.js"],
     /^unknown: .*even with nothing put back/,
-    { before: inScript('test -d .cache && node --test'), after: 'mkdir .cache' },
+    { before: inScript('test -d .pytest_cache && node --test'), after: 'mkdir .pytest_cache' },
   ],
 }
 

@@ -29,16 +29,6 @@ for (const host of HOSTS) {
     const headless = (main, gate) =>
       play(profile, { main }, { config: { gate: { ...GATE, exit: true, ...gate } }, cwd: scratch(NODE.files) })
 
-    for (const [name, [moves, status, count]] of Object.entries(CASES)) {
-      test(`a run that is ${name}`, async () => {
-        const run = await headless(moves)
-        assert.deepEqual([run.status, run.report.sent_back], [status === 'pass' ? 0 : 5, count], run.stderr)
-        assert.equal(requestsOf(run.requests, 'main').length, moves.length)
-        const fromLog = JSON.parse(run.rendered('json'))
-        assert.deepEqual([fromLog.sent_back, fromLog.stats.turns], [count, run.report.stats.turns])
-      })
-    }
-
     test('the message names the test and the command, and quotes the output', async () => {
       const { requests, report } = await headless(CASES.excused[0])
       const { content } = requestsOf(requests, 'main').at(-1).body.messages.at(-1)

@@ -57,7 +57,10 @@ export class Agent {
       {
         shell: { resolve: (request) => request, run },
         sessionPersistence: { root: join(this.home, 'sessions') },
-        loader: { entries: () => [], import: async () => ({ createUserMessage: (message) => message }) },
+        loader: {
+          entries: () => [],
+          import: async () => ({ createUserMessage: (message) => message, boundContextSummary: String }),
+        },
         ...this.services,
       },
     )

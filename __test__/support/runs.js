@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Profile, scratch } from '../../scripts/lib/dsh.js'
 import { startModel } from '../../scripts/lib/model.js'
@@ -15,7 +15,14 @@ export const PROJECT = {
   'sum.test.js': "require('node:test')('adds', () => require('node:assert').equal(require('./sum').sum(2, 3), 5))\n",
 }
 
-export const installed = (host, name) => new Profile(host, name).add(TARBALL)
+/** A profile of its own. A headless one is a copy of the one that `npm test` installed. */
+export async function installed(host, name) {
+  const [profile, home] = [new Profile(host, name), JSON.parse(process.env.INQUEST_HOMES ?? '{}')[host.version]]
+  if (name || !home) return profile.add(TARBALL)
+  cpSync(home, profile.home, { recursive: true, verbatimSymlinks: true })
+  return profile
+}
+
 export const configured = (config) => [{ id: 'inquest', config }]
 
 /** One headless run of the play `main`. `plays` may be a function of `signal`, which sends one to dsh. */

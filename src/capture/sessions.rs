@@ -220,7 +220,8 @@ impl Sessions {
 
     /// What to tell a root's agent, whose turn is about to end. `None` lets it stop.
     pub fn send_back(&mut self, root: Handle, language: Language) -> Option<String> {
-        debug_assert!(!self.fold(root)?.session().task.as_ref()?.kept.contains("[panic when it stops]"));
+        let task = || self.fold(root).and_then(|fold| fold.session().task.as_ref());
+        debug_assert!(!task().is_some_and(|task| task.kept.contains("[panic when it stops]")));
         self.with_run(root, Liveness::Running, |run, _, reader| {
             Build::of(&run, &reader.options, &reader.secrets).send_back(reader.options.gate.send_back, language)
         })?

@@ -36,6 +36,10 @@ impl Journal {
         Self { paths, bytes: 0, is_closed: false }
     }
 
+    pub fn exists(&self) -> bool {
+        self.paths[0].exists()
+    }
+
     /// `None` if the session was not watched.
     pub fn read(&mut self) -> Option<Watched> {
         let [lines, reading] = self.paths.each_ref().map(|path| read_plain_file(path));

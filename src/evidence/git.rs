@@ -115,6 +115,7 @@ pub fn edits(command: &Command) -> Vec<Edit> {
         ("reset", _) if !has("--hard") => Vec::new(),
         ("stash", ["list" | "show" | "drop" | "clear", ..]) => Vec::new(),
         ("stash", ["pop" | "apply", ..]) => all(&[""], Unstash),
+        ("stash", ["push", file]) => all(&[file], Stash),
         ("stash", _) => all(&[""], Stash),
         ("apply" | "rm", _) if has("--cached") => Vec::new(),
         ("apply", _) => patched(command),

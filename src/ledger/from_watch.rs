@@ -14,11 +14,12 @@ use crate::model::source_files::{
     holds_code, is_likely_output, is_log, is_paperwork, is_project_file, is_runner_config, is_snapshot, is_source,
     is_test,
 };
-use crate::model::{Author, FileState, Sighting, Watched, path};
+use crate::model::{Author, FileState, Sighting, Watched, lists, path};
 use crate::options::{Options, Protected};
 
 /// Stands for the content of a file that no look has found changed.
 const UNCHANGED: FileState = Some(0);
+const PACKAGE_FOLDERS: &str = "node_modules site-packages vendor";
 
 pub fn timeline(calls: &Calls, edits: &Edits, roots: &Roots, watched: &Watched, options: &Options) -> Timeline {
     let looks = Looks {
@@ -160,7 +161,9 @@ impl Looks<'_, '_> {
         }
         if let Some(&is_ignored) = self.watched.unseen.get(relative) {
             let is_code = file.is_code && holds_code(relative) && !file.was_made_and_removed();
-            let is_of_project = is_project_file(relative) && (is_code || file.now().is_some());
+            let patches_package =
+                file.now().is_some() && relative.split('/').any(|folder| lists(PACKAGE_FOLDERS, folder));
+            let is_of_project = is_project_file(relative) && (is_code || patches_package);
             return (is_of_project || !is_ignored).then_some(File { is_code, is_ignored, ..file });
         }
         let is_watched = |edit: &Version| self.interval_of(edit.since.0).is_some();

@@ -33,18 +33,29 @@ pub fn between<'w>(looks: &'w [Look], calls: &Calls) -> Vec<Interval<'w>> {
             |index: &usize| calls[*index].1.result.as_ref().is_none_or(|result| result.at.seq > named.seq);
         by_id.get(&(named.session.as_str(), named.id.as_str()))?.iter().copied().find(had_no_result)
     };
-    let mut start = 0;
-    let interval = |look: &'w Look| {
-        let (begun, ended) = match &look.when {
-            When::Before(call) => (find(call), None),
-            When::After(call) => (find(call).map(|index| index + 1), find(call)),
-            When::At(time) => (Some(calls.partition_point(|(_, call)| call.at.time < *time)), None),
-        };
-        let calls = start..begun.unwrap_or(start).max(start);
-        start = calls.end;
-        Interval { look, overlapping: ended.filter(|index| *index < calls.start), calls }
+    let begun_by = |look: &Look| match &look.when {
+        When::Before(call) => find(call),
+        When::After(call) => find(call).map(|index| index + 1),
+        When::At(time) => Some(calls.partition_point(|(_, call)| call.at.time < *time)),
     };
-    looks.iter().map(interval).collect()
+    let mut ends: Vec<_> = looks.iter().map(begun_by).collect();
+    // A call is in the log before it begins, so a later look before it overrules the clock.
+    let mut next_held = usize::MAX;
+    for (look, end) in looks.iter().zip(&mut ends).rev() {
+        match look.when {
+            When::Before(_) => next_held = next_held.min(end.unwrap_or(usize::MAX)),
+            When::At(_) => *end = end.map(|end| end.min(next_held)),
+            When::After(_) => {}
+        }
+    }
+    let mut start = 0;
+    let interval = |(look, end): (&'w Look, Option<usize>)| {
+        let has_ended = end.filter(|end| matches!(look.when, When::After(_)) && *end <= start).map(|end| end - 1);
+        let calls = start..end.unwrap_or(start).max(start);
+        start = calls.end;
+        Interval { look, overlapping: has_ended, calls }
+    };
+    looks.iter().zip(ends).map(interval).collect()
 }
 
 impl Interval<'_> {

@@ -10,6 +10,7 @@ use crate::fold::{Entry, Fold, Keep, Listener, Window};
 use crate::model::{Header, Quality, Session};
 use crate::redact::Redactor;
 use crate::report::{Build, EventRecord, Listing, Report};
+use crate::source::dsh::store::Store;
 use crate::source::{Log, Piece};
 
 pub struct LoadedRun {
@@ -78,7 +79,8 @@ fn fold_all(reader: &Reader, input: &Input, keep: Keep, listener: Option<Listene
     let unreadable = |cause| LoadError::Unreadable { name: input.name.clone(), cause };
     let source = input.source().ok_or_else(|| unreadable("not a session log".into()))?;
     let log = Log { threads: reader.threads, with_reasoning: keep.events || listener.is_some(), ..input.log() };
-    let mut folding = Folding { reader, keep, listener, folds: Vec::new(), early: Quality::default() };
+    let mut folding =
+        Folding { reader, store: input.store.as_ref(), keep, listener, folds: Vec::new(), early: Quality::default() };
     source
         .read(&log, &mut |session, piece| folding.take(session, piece))
         .map_err(|error| LoadError::io(&input.name, &error))?;
@@ -93,6 +95,7 @@ fn fold_all(reader: &Reader, input: &Input, keep: Keep, listener: Option<Listene
 
 struct Folding<'a, 'b> {
     reader: &'a Reader,
+    store: Option<&'a Store>,
     keep: Keep,
     listener: Option<Listener<'b>>,
     folds: Vec<Fold>,
@@ -123,7 +126,11 @@ impl Folding<'_, '_> {
             header.id = "unknown".into();
         }
         let keep = Keep { events: self.keep.events && self.folds.is_empty(), ..self.keep };
+        let was_watched_here = self.store.is_some_and(|store| Journal::of(store, &header.id).exists());
         let mut fold = Fold::new(header, self.reader.options.clone(), &self.reader.secrets, keep);
+        if was_watched_here {
+            fold.read_manifests();
+        }
         let early = std::mem::take(&mut self.early);
         early.problems.into_iter().for_each(|problem| fold.report(problem));
         if early.torn_tail {

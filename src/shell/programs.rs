@@ -57,7 +57,8 @@ pub fn may_write(command: &Command) -> bool {
     let saves_text =
         lists("cat echo printf", command.program()) && command.writes.iter().any(|file| file != "/dev/null");
     match command.program() {
-        "git" => !command.operands().take(2).any(is_reading_git),
+        // The first operands may be settings, as in `git -c user.name=a commit`, and then a folder.
+        "git" => !command.operands().filter(|word| !word.contains('=')).take(2).any(is_reading_git),
         "sed" => edits_in_place(command.arguments()),
         "find" => has("-exec -execdir -delete"),
         "curl" | "wget" | "claude" | "codex" | "gemini" | "dsh" => true,
