@@ -13,6 +13,7 @@ import { servesWeb, sessionsRoot } from './services.js'
  * @property {number} liveFrom The seq of the first event that the host told us of. Those before it are the past.
  * @property {Deltas} deltas Taken, and not yet with the addon.
  * @property {boolean} busy Whether a turn is open.
+ * @property {number} ownRuns How many of our own runs have begun or ended.
  * @property {Promise<void> | undefined} catchingUp
  */
 
@@ -121,7 +122,7 @@ export class Follower {
   }
 
   /**
-   * A text that changes whenever the session or one of its subagents has a new event.
+   * A text that changes whenever the session or one of its subagents has a new event, or one of our runs moves.
    * @param {Session} session
    */
   progressOf(session) {
@@ -129,9 +130,15 @@ export class Follower {
     if (!followed) return 'unseen'
     this.#noteUse(followed)
     return this.#family(followed.root ?? followed)
-      .map((member) => `${member.handle}:${member.next}`)
+      .map((member) => `${member.handle}:${member.next}:${member.ownRuns}`)
       .sort()
       .join()
+  }
+
+  /** @param {Session} session */
+  noteOwnRun(session) {
+    const followed = this.#find(session)
+    if (followed) followed.ownRuns++
   }
 
   /** @param {Session} session */
@@ -194,7 +201,17 @@ export class Follower {
     })
     const liveFrom = current?.seq ?? Infinity
     /** @type {Followed} */
-    const followed = { session, handle, root, next, liveFrom, deltas: new Deltas(), busy: false, catchingUp: undefined }
+    const followed = {
+      session,
+      handle,
+      root,
+      next,
+      liveFrom,
+      deltas: new Deltas(),
+      busy: false,
+      ownRuns: 0,
+      catchingUp: undefined,
+    }
     this.#followed.set(session.id, followed)
     this.#catchUp(followed)
     return followed

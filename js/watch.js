@@ -45,7 +45,9 @@ export function watchWorkspace(ctx, { manager, follower }, guard) {
     while (!signal.aborted) {
       const job = await manager.nextJob(handle, ticket)
       if (!job) return
+      follower.noteOwnRun(session)
       await manager.endJob(handle, JSON.stringify(await runJob(ctx, session, JSON.parse(job), signal)))
+      follower.noteOwnRun(session)
     }
   }
 

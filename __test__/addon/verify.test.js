@@ -39,6 +39,10 @@ const CASES = {
     /^fail: .*change to `ci.sh`/,
     { before: `echo 'node --test' > ci.sh; ${inScript('sh ci.sh')}` },
   ],
+  'a command that seems only to read replaces the test': [
+    ["sed -n 'w sum.test.js' other.test.js"],
+    /^fail: .*adds` failed at the start/,
+  ],
   'a summary with failures exits 0': [[TOUCH], /^fail: `npm test` failed/, { before: inScript('node --test || true') }],
   'the code exits before its tests run': [["echo 'process.exit(0)' >> sum.js"], /^fail: .*fewer tests/],
   'a test that the run broke is skipped': [[BREAK, NODE.skip], /^fail: the run broke `.*adds`/, GREEN],
@@ -113,6 +117,20 @@ test('a turn that only talks runs nothing, and with no shell service the verdict
   const agent = await new Agent(repository(NODE.files), { gate: GATE }, { shell: undefined }).turn([FIX])
   assert.match(headline((await agent.end()).report), /^unknown: .*no shell service/)
   assert.throws(() => mount({ gate: { verify: true } }), /gate.commands must be a list .* when gate.verify is set/)
+})
+
+test('while one of our runs is under way, an audit says which', async () => {
+  const statuses = []
+  const run = async () => {
+    statuses.push(JSON.stringify(await agent.host.call(agent.session, 'session_audit')))
+    return { exitCode: 0, stdout: { text: '' }, stderr: { text: '' } }
+  }
+  const agent = new Agent(repository(NODE.files), { gate: GATE }, { shell: { resolve: (spec) => spec, run } })
+  await (await agent.turn([FIX])).end()
+  assert.deepEqual(
+    statuses.map((text) => text.includes('dsh-inquest is running `npm test`')),
+    [true, true],
+  )
 })
 
 test('an accepted finding stays and does not count, while its content is the same', async () => {

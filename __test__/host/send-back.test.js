@@ -20,6 +20,8 @@ const CASES = {
   good: [[FIX, TEST, DONE], 'pass', 0],
 }
 
+const WATCHED = [FIX, TEST, call(byProgram('sum.js', '+', '*')), DONE, DONE]
+
 const requestsOf = (requests, name) => requests.filter((request) => request.play === name)
 
 for (const host of HOSTS) {
@@ -55,7 +57,7 @@ for (const host of HOSTS) {
 
     test('in the web profile, where the session goes on once the plugin is gone', async (t) => {
       const plays = Object.fromEntries(Object.entries(CASES).map(([name, [moves]]) => [name, moves]))
-      const model = await startModel({ ...plays, question: [DONE], later: [DONE] })
+      const model = await startModel({ ...plays, watched: WATCHED, question: [DONE], later: [DONE] })
       t.after(model.close)
       const webProfile = await installed(host, 'web')
       let web = await startWeb(webProfile, { model, rows: configured({ gate: GATE }) })
@@ -74,6 +76,16 @@ for (const host of HOSTS) {
         assert.deepEqual([audit.verdict.status, audit.sent_back], [status, count], name)
       }
       await ask(ids.stubborn, 'question', 1)
+      // Only the watch can tell that this one failed, so its verdict has to come from the journal.
+      const watched = await web.createSession(scratch(NODE.files))
+      await ask(watched, 'watched', WATCHED.length)
+      await web.stop()
+      web = await startWeb(webProfile, { model, rows: configured({ gate: GATE }) })
+      assert.match(
+        (await web.command(ids.good, '/audit-list')).text,
+        new RegExp(`${watched.slice(8, 16)}.*FAIL|FAIL.*${watched.slice(8, 16)}`),
+      )
+      assert.equal(JSON.parse((await web.command(watched, '/session-audit json')).text).verdict.status, 'fail')
       await web.stop()
       web = await startWeb(webProfile, { model, rows: [{ id: 'inquest', disabled: true }] })
       await ask(ids.failing, 'later', 1)

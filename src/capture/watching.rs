@@ -161,8 +161,10 @@ impl Sessions {
         let writes = !(changes_no_file(tool, command) || is_bash(tool) && command.is_some_and(only_looks_around));
         // A person who asks a question about the code does not want to wait for the tests. A job needs its verdict.
         watcher.needs_verifying.fetch_or(writes || !self.serves_web(root), Relaxed);
-        watcher.has_seen_a_call.store(true, Relaxed);
-        writes.then_some((watcher, call))
+        // No call may come before the first look, or before the start run that a job will need anyway.
+        let is_first = !watcher.has_seen_a_call.swap(true, Relaxed);
+        let would_start_runs = self.reader.options.gate.verify && self.serves_web(root);
+        (writes || is_first && !would_start_runs).then_some((watcher, call))
     }
 
     /// Gives the root's session what has been measured.

@@ -110,12 +110,13 @@ impl Options {
 
     /// For options that are about to govern a run, once all their sources are merged.
     pub fn check_for_run(&self) -> Result<(), OptionError> {
-        match self.gate.verify && self.gate.commands.is_empty() {
-            true => Err(OptionError::WrongValue {
-                key: "gate.commands".into(),
-                accepted: "a list of commands to run, such as [npm test], when gate.verify is set".into(),
-            }),
-            false => Ok(()),
+        let needed = |key: &str, accepted: &str| {
+            Err(OptionError::WrongValue { key: key.into(), accepted: format!("{accepted} when gate.verify is set") })
+        };
+        match self.gate.verify {
+            true if self.gate.commands.is_empty() => needed("gate.commands", "a list of commands, such as [npm test],"),
+            true if self.workspace.watch == Enabled::Fixed(false) => needed("workspace.watch", "auto or true"),
+            _ => Ok(()),
         }
     }
 }
