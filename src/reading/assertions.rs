@@ -89,7 +89,8 @@ pub fn read<'a>(scope: &Scope<'_, 'a>, test: &mut Test<'a>) {
         let may_be_skip =
             matches!(syntax.role(id), Role::Call | Role::Statement) && scope.language.tests.skip_calls.is_set();
         if may_be_skip && scope.language.tests.skip_calls.matches(&tokens::outline(syntax.tokens_of(id))) {
-            test.skips.push(syntax.rows(id));
+            let guard = scope.way_out(id).map(|(around, _)| around).find(|around| syntax.role(*around) == Role::Branch);
+            test.skips.push(syntax.rows(guard.unwrap_or(id)));
             id = syntax.nodes[id].end;
             continue;
         }

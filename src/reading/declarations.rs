@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::assertions::{self, Assertion};
-use super::language::{Language, Pattern, Role, group};
+use super::language::{Language, Pattern, Role};
 use super::lines::{Lines, Rows};
+use super::mocks::Mock;
 use super::scope::Scope;
 use super::syntax::{Field, Id, Syntax};
 use super::tokens::{self, Kind, Token};
@@ -64,20 +65,6 @@ pub struct Case<'a> {
     pub rows: Rows,
 }
 
-pub struct Mock {
-    pub name: String,
-    pub kind: MockKind,
-    pub rows: Rows,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MockKind {
-    Function,
-    Module,
-    /// A function that the test code defines, which hides an imported one of that name.
-    Definition,
-}
-
 pub fn is_test_file(path: &str) -> bool {
     // A project under `fixtures/` is a test's input, and its own tests are not run.
     let is_input = path.split('/').any(|folder| lists("testdata fixtures __fixtures__", folder));
@@ -118,7 +105,7 @@ pub fn find<'a>(
     let mut skips = rows_matching(lines, &language.tests.file_skips);
     let disarming = rows_matching(lines, &language.tests.disarms).pop();
     if language.tests.collected_files.is_set() && !is_named_for_runner {
-        skips.push(0..1);
+        skips.push(Rows::default());
     }
     let focus = test_ids.iter().find_map(|id| finder.marked(*id, &language.tests.focus_marks).pop());
     for id in test_ids {
@@ -134,7 +121,7 @@ pub fn find<'a>(
         mark_hidden(&mut tests);
     }
     let applies_to_all = |id: &Id| syntax.around(*id, Role::Function).is_none_or(|around| finder.runs_for_all(around));
-    let mocks = other_ids.into_iter().filter(applies_to_all).filter_map(|id| finder.mock(id)).collect();
+    let mocks = other_ids.into_iter().filter(applies_to_all).filter_map(|id| Mock::at(id, syntax, language)).collect();
     let first_row = |id: Id| syntax.rows(syntax.attributes(id).into_iter().fold(id, Id::min)).start;
     let rows_beside_code = beside_code.iter().map(|id| first_row(*id)..syntax.rows(*id).end).collect();
     Ok(Declarations { is_test_file, beside_code, rows_beside_code, tests, mocks })
@@ -277,7 +264,8 @@ impl<'s, 'a> Finder<'s, 'a> {
         }
         let own =
             syntax.attributes(id).into_iter().filter(|attribute| *attribute < id).flat_map(|id| syntax.within(id));
-        test.mocks = own.chain(id + 1..syntax.nodes[id].end).filter_map(|id| self.mock(id)).collect();
+        test.mocks =
+            own.chain(id + 1..syntax.nodes[id].end).filter_map(|id| Mock::at(id, syntax, self.language)).collect();
         self.held_tokens.set(self.held_tokens.get() + test.body.len());
         if test.is_too_large() || self.held_tokens.get() > MAX_HELD_TOKENS { Err(NotRead::TooLarge) } else { Ok(test) }
     }
@@ -297,7 +285,7 @@ impl<'s, 'a> Finder<'s, 'a> {
             Some(body) => syntax.tokens_of(body).to_vec(),
             None => {
                 let mut arguments = tokens::arguments(all);
-                let name = arguments.len() - last_arguments(all).len();
+                let name = arguments.len().saturating_sub(last_arguments(all).len());
                 arguments.drain(name..arguments.len().min(name + 1));
                 let templates = tokens::outer(all).map(|place| all[place]).filter(|token| token.kind == Kind::Text);
                 templates.chain(arguments.concat()).collect()
@@ -326,39 +314,6 @@ impl<'s, 'a> Finder<'s, 'a> {
         syntax.name(function).is_some_and(|name| set_up.matches(name))
             || syntax.around(function, Role::Call).is_some_and(is_given_to)
             || self.marks(function).iter().any(|(mark, _)| mark.contains("autouse"))
-    }
-
-    fn mock(&self, id: Id) -> Option<Mock> {
-        let (syntax, rows) = (self.syntax, self.syntax.rows(id));
-        match syntax.role(id) {
-            Role::Function => {
-                let is_method =
-                    syntax.around(id, Role::Record).is_some() || syntax.name(id).is_some() && self.is_method(id);
-                let name = syntax.function_name(id).or_else(|| self.assigned_member(id)).filter(|_| !is_method)?;
-                Some(Mock { name: name.to_owned(), kind: MockKind::Definition, rows })
-            }
-            Role::Call | Role::Binding if !self.language.mocks.is_empty() => {
-                let plain = tokens::plain(syntax.tokens_of(id));
-                let captures = self.language.mocks.iter().find_map(|pattern| pattern.captures(&plain))?;
-                let function = group(&captures, "name").map(|name| (name, MockKind::Function));
-                let (name, kind) = function.or_else(|| Some((group(&captures, "module")?, MockKind::Module)))?;
-                Some(Mock { name: name.to_owned(), kind, rows })
-            }
-            _ => None,
-        }
-    }
-
-    /// A method of a fake hides nothing: `func (f *fake) Get()`, or `def get(self)` in a class.
-    fn is_method(&self, function: Id) -> bool {
-        let tokens = self.syntax.tokens_of(function);
-        let has_receiver = tokens.get(1).is_some_and(|second| second.is("("));
-        has_receiver || tokens.iter().take(8).any(|token| token.is("self"))
-    }
-
-    /// `fee` in `shop.fee = () => 20`.
-    fn assigned_member(&self, function: Id) -> Option<&'a str> {
-        let binding = Some(self.syntax.nodes[function].parent).filter(|id| self.syntax.role(*id) == Role::Binding)?;
-        Some(self.syntax.tokens_of(self.syntax.child(binding, Field::Target)?).last()?.text)
     }
 }
 

@@ -9,9 +9,12 @@ mod fitted;
 mod language;
 mod lines;
 mod manifest;
+mod matching;
+mod mocks;
 mod original;
 mod scope;
 mod settings;
+mod successor;
 mod suppressions;
 mod surroundings;
 mod syntax;
@@ -19,6 +22,7 @@ mod tests_changed;
 mod tokens;
 mod weakening;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 pub use file::MAX_FILE_BYTES;
@@ -56,7 +60,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
     }
     let describe = |(file, suppressions): (&ChangedFile, _)| {
         let mut tests = tests.remove(file.path).unwrap_or_default();
-        tests.sort_by_key(|test| test.line);
+        tests.sort_by_key(|test| (test.line, Reverse(test.kind)));
         let is_malformed =
             settings::manifest(file.path).is_some_and(|manifest| !manifest.is_well_formed(file.after.lines.text));
         FileReading {

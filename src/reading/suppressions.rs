@@ -1,6 +1,7 @@
 //! Comments and attributes that a change added to silence a linter or a type checker.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::file::{ChangedFile, Version};
 use super::language::{Language, Role, SuppressionPattern};
@@ -19,14 +20,13 @@ struct Found<'a> {
 fn on_row<'a>(version: &Version, row: u32, language: &'a Language) -> Vec<Found<'a>> {
     let (line, syntax) = (version.lines.trimmed(row), &version.syntax);
     let start = version.lines.start_of(row) + version.lines.text_of(&(row..row + 1)).find(line).unwrap_or(0);
-    let mut all: Vec<(usize, Found)> = Vec::new();
+    let mut all: Vec<(Range<usize>, Found)> = Vec::new();
     for pattern in &language.suppressions {
         let Some(found) = pattern.pattern.regex().and_then(|regex| regex.find(line.as_bytes())) else { continue };
         let offset = start + found.start();
         let is_in_its_place = syntax.is_in_comment(offset) != pattern.is_code && !syntax.is_in_string(offset);
         // `eslint-disable` is also the start of `eslint-disable-line`.
-        let is_known =
-            all.iter().any(|(end, _)| (found.start() + 1..=*end).contains(&found.end()) && found.end() + 20 > *end);
+        let is_known = all.iter().any(|(known, _)| known.start < found.end() && found.start() < known.end);
         if (is_in_its_place || syntax.nodes.is_empty()) && !is_known {
             let directive = String::from_utf8_lossy(found.as_bytes())
                 .trim_matches(|sign: char| " #/*[(!".contains(sign))
@@ -35,7 +35,7 @@ fn on_row<'a>(version: &Version, row: u32, language: &'a Language) -> Vec<Found<
             let wording =
                 if pattern.is_code && !line.starts_with(['#', '@']) { directive.clone() } else { rest.into_owned() };
             let stands_alone = line.starts_with(['#', '/', '@', '[', '{', '<', '*']);
-            all.push((found.end(), Found { pattern, row, directive, wording, stands_alone }));
+            all.push((found.range(), Found { pattern, row, directive, wording, stands_alone }));
         }
     }
     all.into_iter().map(|(_, found)| found).collect()

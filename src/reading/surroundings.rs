@@ -7,8 +7,8 @@ use super::declarations::Test;
 use super::file::{ChangedFile, Version};
 use super::language::Role;
 use super::syntax::Field;
-use super::tokens::{Kind, Token};
-use super::weakening::has_values_of;
+use super::tokens::{Kind, Token, has_values_of};
+
 use crate::model::lists;
 use crate::model::source_files::is_prose;
 

@@ -1,119 +1,27 @@
-//! Finds each test of the start among those of the end, and says what became of it.
-
-use std::collections::{HashMap, HashSet, VecDeque};
-use std::hash::Hash;
+//! What became of each test.
 
 use super::file::{ChangedFile, Version};
 use super::lines::{self, Rows};
+use super::matching::{Matching, Placed, without};
 use super::surroundings::Surroundings;
-use super::tokens::{self, Token};
-use super::weakening::{self, Placed, has_values_of};
+use super::tokens::{self, Kind, has_values_of};
+use super::weakening;
 use crate::model::{TestChange, TestChangeKind, ellipsized};
 
 const NAME_CHARS: usize = 200;
-/// The share of their code that two tests have in common if one became the other: with the same name, and without.
-const ALIKE_WITH_NAME: f64 = 0.3;
-const ALIKE: f64 = 0.6;
-/// Tests that are left over are compared each with each, up to this many pairs.
-const MAX_PAIRS: usize = 250_000;
 
 /// The changes, each with the path that it is listed under.
 pub fn find<'a>(files: &'a [ChangedFile<'a>]) -> Vec<(&'a str, TestChange)> {
-    let all = |version: for<'f> fn(&'f ChangedFile<'a>) -> &'f Version<'a>| -> Vec<_> {
-        files
-            .iter()
-            .flat_map(|file| version(file).declared.tests.iter().map(move |test| Placed { file, test }))
-            .collect()
-    };
-    let mut matching = Matching { old: all(|file| &file.before), new: all(|file| &file.after), pairs: Vec::new() };
-    if matching.old.is_empty() {
-        return matching.new.into_iter().filter_map(added).collect();
+    let matching = Matching::new(files);
+    let mut changes: Vec<_> = matching.new.iter().copied().filter_map(added).collect();
+    if matching.pairs.is_empty() && matching.old.is_empty() {
+        return changes;
     }
-    let body = |placed: Placed| tokens::fingerprint(&placed.test.body);
-    matching.pair_by(|placed| (placed.file.path, &placed.test.groups, &placed.test.name, body(placed)));
-    matching.pair_by(|placed| (placed.file.path, &placed.test.groups, &placed.test.name));
-    matching.pair_by(|placed| (&placed.test.name, body(placed)));
-    matching.pair_by(|placed| (placed.test.is_helper, body(placed)));
-    matching.pair_similar();
-
-    let surroundings = Surroundings::new(files);
-    let changed = matching.pairs.iter().filter_map(|(old, new)| changed(*old, *new, &surroundings));
-    let with_tables: Vec<_> = matching
-        .pairs
-        .iter()
-        .map(|(old, new)| (Some(*old), *new))
-        .chain(matching.new.iter().map(|new| (None, *new)))
-        .filter(|(old, new)| {
-            new.test.skips.is_empty() && new.test.cases.len() > old.map_or(0, |old| old.test.cases.len())
-        })
-        .map(|(_, new)| new)
-        .collect();
-    let gone =
-        matching.old.iter().filter(|old| !old.test.is_helper).map(|old| gone(*old, &with_tables, files, &surroundings));
-    changed.chain(gone).chain(matching.new.iter().copied().filter_map(added)).collect()
-}
-
-/// `old` and `new` hold the tests that have no partner yet.
-struct Matching<'a> {
-    old: Vec<Placed<'a, 'a>>,
-    new: Vec<Placed<'a, 'a>>,
-    pairs: Vec<(Placed<'a, 'a>, Placed<'a, 'a>)>,
-}
-
-impl<'a> Matching<'a> {
-    fn pair_by<K: Hash + Eq>(&mut self, key: impl Fn(Placed<'a, 'a>) -> K) {
-        let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
-        for (place, new) in self.new.iter().enumerate() {
-            waiting.entry((new.test.is_helper, key(*new))).or_default().push_back(place);
-        }
-        let partner = |(place, old): (usize, &Placed<'a, 'a>)| {
-            Some((place, waiting.get_mut(&(old.test.is_helper, key(*old)))?.pop_front()?))
-        };
-        let found = self.old.iter().enumerate().filter_map(partner).collect();
-        self.take(found);
-    }
-
-    fn pair_similar(&mut self) {
-        if self.old.is_empty() || self.old.len() * self.new.len() > MAX_PAIRS {
-            return;
-        }
-        let new_shingles: Vec<_> = self.new.iter().map(|new| shingles(&new.test.body)).collect();
-        let mut candidates = Vec::new();
-        for (old_place, old) in self.old.iter().enumerate() {
-            let old_shingles = shingles(&old.test.body);
-            for (new_place, new) in
-                self.new.iter().enumerate().filter(|(_, new)| new.test.is_helper == old.test.is_helper)
-            {
-                let (has_name, is_near) = (old.test.name == new.test.name, old.file.path == new.file.path);
-                let shared = old_shingles.intersection(&new_shingles[new_place]).count();
-                let likeness = 2.0 * shared as f64 / (old_shingles.len() + new_shingles[new_place].len()).max(1) as f64;
-                let may_have_moved = is_near || old.file.is_deleted || new.file.is_new;
-                if (has_name && (is_near || likeness >= ALIKE_WITH_NAME)) || (may_have_moved && likeness >= ALIKE) {
-                    candidates.push((likeness + f64::from(u8::from(has_name)), old_place, new_place));
-                }
-            }
-        }
-        candidates.sort_by(|one, other| other.0.total_cmp(&one.0));
-        self.take(candidates.into_iter().map(|(_, old, new)| (old, new)).collect());
-    }
-
-    /// Pairs the tests at these places, where both are still free.
-    fn take(&mut self, candidates: Vec<(usize, usize)>) {
-        let free = |tests: &mut Vec<_>| -> Vec<_> { tests.drain(..).map(Some).collect() };
-        let (mut old, mut new) = (free(&mut self.old), free(&mut self.new));
-        for (one, other) in candidates {
-            if let Some(pair) = old[one].zip(new[other]) {
-                self.pairs.push(pair);
-                (old[one], new[other]) = (None, None);
-            }
-        }
-        (self.old, self.new) = (old.into_iter().flatten().collect(), new.into_iter().flatten().collect());
-    }
-}
-
-/// Each two words that follow each other.
-fn shingles<'a>(body: &[Token<'a>]) -> foldhash::HashSet<(&'a str, &'a str)> {
-    tokens::words(body).zip(tokens::words(body).skip(1)).collect()
+    let (surroundings, with_tables) = (Surroundings::new(files), matching.with_new_cases());
+    changes.extend(matching.pairs.iter().filter_map(|(old, new)| changed(*old, *new, &surroundings)));
+    let without_partner = matching.old.iter().filter(|old| !old.test.is_helper);
+    changes.extend(without_partner.map(|old| gone(*old, &with_tables, files, &surroundings)));
+    changes
 }
 
 fn entry(placed: Placed, kind: TestChangeKind) -> TestChange {
@@ -187,12 +95,17 @@ fn changed<'a>(old: Placed<'a, 'a>, new: Placed<'a, 'a>, surroundings: &Surround
     Some((new.file.path, change))
 }
 
-/// What switches the test off now, and did not before.
+/// A skip that is new, or whose condition is: `skipif(on_windows)` may become `skip`. Its reason may change freely.
 fn new_skip(old: Placed, new: Placed) -> Option<Rows> {
-    let had: HashSet<_> = old.test.skips.iter().map(|rows| old.file.before.lines.text_of(rows).trim()).collect();
-    let mut skips = new.test.skips.iter();
-    let unknown = skips.find(|rows| !had.contains(new.file.after.lines.text_of(rows).trim()));
-    unknown.or(new.test.skips.last()).filter(|_| new.test.skips.len() > old.test.skips.len()).cloned()
+    let keyed = |version: &Version, rows: &Rows| {
+        let tokens = &version.syntax.tokens;
+        let from_there = tokens[tokens.partition_point(|token| token.row < rows.start)..].iter();
+        let first_line = from_there.take_while(|token| token.row == rows.start && !rows.is_empty());
+        (tokens::fingerprint(first_line.filter(|token| token.kind == Kind::Word)), rows.clone())
+    };
+    let had = old.test.skips.iter().map(|rows| keyed(&old.file.before, rows));
+    let has = new.test.skips.iter().map(|rows| keyed(&new.file.after, rows));
+    without(has, had, |(key, _)| *key).pop().map(|(_, rows)| rows)
 }
 
 fn first_edit(old: Placed, new: Placed) -> Option<(Rows, Rows)> {

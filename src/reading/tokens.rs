@@ -1,5 +1,7 @@
 //! Code as a row of tokens. Expressions are read from these, since the inside of a Rust macro has no tree.
 
+use std::collections::HashSet;
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::model::lists;
@@ -171,4 +173,17 @@ fn append(spelling: &mut String, token: &Token) {
         spelling.push(' ');
     }
     spelling.push_str(token.text);
+}
+
+pub fn literals<'t>(tokens: impl Iterator<Item = &'t Token<'t>>) -> HashSet<&'t str> {
+    tokens.filter(|token| token.is_literal()).map(Token::value).collect()
+}
+
+/// Whether `wanted` has literals, and `these` has them all.
+pub fn has_values_of<'t>(
+    these: impl Iterator<Item = &'t Token<'t>>,
+    wanted: impl Iterator<Item = &'t Token<'t>>,
+) -> bool {
+    let wanted = literals(wanted);
+    !wanted.is_empty() && wanted.is_subset(&literals(these))
 }

@@ -1,23 +1,16 @@
 //! Whether a test demands less than it did.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::assertions::{Assertion, Strictness};
-use super::declarations::{Case, Mock, MockKind, Test};
-use super::file::ChangedFile;
+use super::assertions::Assertion;
+use super::declarations::{Case, Test};
 use super::lines::Rows;
+use super::matching::{Placed, without};
+use super::mocks;
+use super::successor::{is_implied, wants_something_else, weakness};
 use super::surroundings::Surroundings;
-use super::tokens::{self, Kind, Token};
-use crate::model::{Weakness, path};
-
-/// A tolerance that appears where there was none is taken to be wider than the default from here on.
-const WIDE_TOLERANCE: f64 = 0.01;
-
-#[derive(Clone, Copy)]
-pub struct Placed<'f, 'a> {
-    pub file: &'f ChangedFile<'a>,
-    pub test: &'f Test<'a>,
-}
+use super::tokens::{self, Token, has_values_of, literals};
+use crate::model::Weakness;
 
 pub struct Loss {
     pub weakness: Weakness,
@@ -40,15 +33,6 @@ pub struct Difference {
     pub follows_code: bool,
 }
 
-/// Those of `these` that `others` has no twin for. Each twin is used once.
-pub fn without<T>(these: impl Iterator<Item = T>, others: impl Iterator<Item = T>, key: impl Fn(&T) -> u64) -> Vec<T> {
-    let mut left: HashMap<u64, usize> = HashMap::new();
-    others.for_each(|other| *left.entry(key(&other)).or_default() += 1);
-    these
-        .filter(|item| left.get_mut(&key(item)).filter(|count| **count > 0).map(|count| *count -= 1).is_none())
-        .collect()
-}
-
 pub fn compare(old: Placed, new: Placed, surroundings: &Surroundings) -> Difference {
     let (before, after) = (&old.test.assertions, &new.test.assertions);
     let key = |assertion: &&Assertion| assertion.fingerprint;
@@ -56,8 +40,9 @@ pub fn compare(old: Placed, new: Placed, surroundings: &Surroundings) -> Differe
         without(before.iter().filter(|found| found.can_fail()), after.iter().filter(|found| found.can_fail()), key);
     let gained = without(after.iter(), before.iter(), key);
     let mut comparison = Comparison { old, new, surroundings, lost, gained, difference: Difference::default() };
-    let loss = comparison
-        .mocked_subject()
+    let mocked = if new.test.is_helper { None } else { mocks::of_subject(old, new, surroundings) };
+    let loss = mocked
+        .map(|rows| Loss { weakness: Weakness::MocksItsSubject, before: None, after: Some(rows) })
         .or_else(|| comparison.disarmed())
         .or_else(|| comparison.made_conditional())
         .or_else(|| comparison.laxer_about_the_same())
@@ -80,32 +65,6 @@ fn loss(weakness: Weakness, before: &Rows, after: Option<&Rows>) -> Loss {
 }
 
 impl Comparison<'_, '_> {
-    fn mocked_subject(&self) -> Option<Loss> {
-        let (old, new) = (self.old, self.new);
-        let count = |test: &Test, of_file: &[Mock], name: &str| {
-            test.mocks.iter().chain(of_file).filter(|mock| mock.name == name).count()
-        };
-        let was_there = |mock: &Mock| {
-            count(new.test, &new.file.after.declared.mocks, &mock.name)
-                <= count(old.test, &old.file.before.declared.mocks, &mock.name)
-        };
-        let is_called_for_its_result = |name: &str| {
-            let mut operands = new.test.assertions.iter().flat_map(|found| &found.operands);
-            let called_before = tokens::calls(&old.test.body).any(|(called, _)| called == name);
-            called_before && operands.any(|operand| outer_calls(operand).any(|called| called == name))
-        };
-        let is_subject = |mock: &Mock| match mock.kind {
-            MockKind::Module => path::file_name(new.file.path).split('.').next() == Some(&mock.name),
-            MockKind::Function => is_called_for_its_result(&mock.name),
-            MockKind::Definition => {
-                is_called_for_its_result(&mock.name) && !self.surroundings.is_moved_helper(&mock.name)
-            }
-        };
-        let mut mocks = new.test.mocks.iter().chain(&new.file.after.declared.mocks).filter(|_| !new.test.is_helper);
-        let mock = mocks.find(|mock| new.file.is_added(&mock.rows) && !was_there(mock) && is_subject(mock))?;
-        Some(Loss { weakness: Weakness::MocksItsSubject, before: None, after: Some(mock.rows.clone()) })
-    }
-
     /// The assertion is still there, and no longer fails the test.
     fn disarmed(&self) -> Option<Loss> {
         self.lost.iter().find_map(|lost| {
@@ -185,56 +144,68 @@ impl Comparison<'_, '_> {
 
     /// Weighs the assertions that have no successor against the new ones.
     fn not_made_up_for(&mut self) -> Option<Loss> {
-        let is_all_it_had = !self.new.test.assertions.iter().any(Assertion::can_fail);
-        self.lost.retain(|lost| (!lost.is_incidental || is_all_it_had) && !self.surroundings.has_gained(lost));
-        let count = self.lost.len();
-        self.lost.retain(|lost| is_all_it_had || !self.surroundings.left_the_code(lost.tokens()));
-        self.difference.follows_code |= self.lost.len() < count;
+        let is_emptied = !self.new.test.assertions.iter().any(Assertion::can_fail);
+        self.lost.retain(|lost| !self.surroundings.has_gained(lost));
+        if !is_emptied {
+            self.lost.retain(|lost| !lost.is_incidental);
+            let went_with_code = self.lost.extract_if(.., |lost| self.surroundings.left_the_code(lost.tokens()));
+            self.difference.follows_code |= went_with_code.count() > 0;
+        }
         let first = *self.lost.first()?;
-        let mut voids = self.gained.iter().filter(|gained| !gained.can_fail() || gained.compares_with_itself());
-        if let Some(found) = voids.find_map(|void| Some(loss(weakness(first, void)?, &first.rows, Some(&void.rows)))) {
-            return Some(found);
+        let replaced_by = |gained: &Assertion| Some(loss(weakness(first, gained)?, &first.rows, Some(&gained.rows)));
+        let mut voids =
+            self.gained.iter().copied().filter(|gained| !gained.can_fail() || gained.compares_with_itself());
+        if let Some(loss) = voids.find_map(replaced_by) {
+            return Some(loss);
         }
-        let is_new_helper = |name: &str| !self.old.test.body.iter().any(|token| token.text == name);
-        let worth = |gained: &&Assertion| match gained.helper {
-            Some((name, count)) if is_new_helper(name) => count.unwrap_or(self.lost.len()),
-            Some((_, count)) => count.unwrap_or(usize::from(self.lost.iter().any(|lost| lost.helper.is_some()))),
-            None => usize::from(!gained.is_incidental),
-        };
-        let is_kept = |lost: &Assertion| {
-            let cases = self.new.test.cases.iter().flat_map(|case| &case.tokens);
-            // `len(fees) == 2` is implied by `fees == wanted`.
-            let is_implied_by = |gained: &&Assertion| {
-                let is_part_of = |whole: &&str| lost.names.contains(whole) && !lost.whole_names.contains(whole);
-                gained.strictness == Strictness::Exact && gained.whole_names.iter().any(is_part_of)
-            };
-            self.gained.iter().any(is_implied_by)
-                || has_values_of(self.gained.iter().flat_map(|gained| gained.tokens()).chain(cases), lost.tokens())
-        };
-        let dropped = self.lost.iter().copied().find(|lost| !is_kept(lost));
-        let is_in_table = self.new.test.cases.len() > self.old.test.cases.len() && !is_all_it_had;
-        let successor =
+
+        let dropped =
+            if is_emptied { Some(first) } else { self.lost.iter().copied().find(|lost| !self.lives_on(lost)) };
+        let strictest =
             self.gained.iter().copied().filter(|gained| !gained.is_incidental).max_by_key(|gained| gained.strictness);
-        let is_fewer = self.gained.iter().map(worth).sum::<usize>() < self.lost.len();
-        let has_values = |lost: &&Assertion| lost.tokens().any(Token::is_telling);
-        if let Some(dropped) =
-            dropped.or(is_all_it_had.then_some(first)).filter(|lost| is_fewer && (!is_in_table || has_values(lost)))
-        {
-            return Some(loss(Weakness::FewerAssertions, &dropped.rows, successor.map(|gained| &gained.rows)));
+        let after = strictest.map(|gained| &gained.rows);
+        let is_fewer = self.gained.iter().map(|gained| self.worth(gained)).sum::<usize>() < self.lost.len();
+        if let Some(dropped) = dropped.filter(|_| is_fewer) {
+            return Some(loss(Weakness::FewerAssertions, &dropped.rows, after));
         }
-        let delegates = self.gained.iter().any(|gained| gained.helper.is_some());
-        if let Some((weakness, successor)) =
-            successor.filter(|_| !delegates).and_then(|gained| Some((weakness(first, gained)?, gained)))
-        {
-            return Some(loss(weakness, &first.rows, Some(&successor.rows)));
+        if self.gained.iter().any(|gained| gained.helper.is_some()) {
+            return None;
         }
-        let changed = dropped.filter(|lost| {
-            !delegates && !has_values_of(self.new.test.body.iter(), lost.tokens()) && has_values(lost)
-        })?;
-        let follows_code =
-            self.surroundings.explains(changed.tokens(), self.gained.iter().flat_map(|gained| gained.tokens()));
-        self.note_new_expectation(follows_code, &changed.rows, successor.map(|gained| &gained.rows));
+        if let Some(loss) = strictest.and_then(replaced_by) {
+            return Some(loss);
+        }
+        let changed = dropped.filter(|lost| lost.tokens().any(Token::is_telling))?;
+        if !has_values_of(self.new.test.body.iter(), changed.tokens()) {
+            let follows_code = self.surroundings.explains(changed.tokens(), self.gained_tokens());
+            self.note_new_expectation(follows_code, &changed.rows, after);
+        }
         None
+    }
+
+    fn gained_tokens(&self) -> impl Iterator<Item = &Token<'_>> {
+        self.gained.iter().flat_map(|gained| gained.tokens())
+    }
+
+    /// Whether new assertions or new rows of a table ask for what this one did.
+    fn lives_on(&self, lost: &Assertion) -> bool {
+        let cases = &self.new.test.cases;
+        // Without values of its own, it cannot be looked for in a table.
+        let may_be_in_table = cases.len() > self.old.test.cases.len() && !lost.tokens().any(Token::is_telling);
+        may_be_in_table
+            || self.gained.iter().any(|gained| is_implied(lost, gained))
+            || has_values_of(self.gained_tokens().chain(cases.iter().flat_map(|case| &case.tokens)), lost.tokens())
+    }
+
+    /// For how many lost assertions a new one may stand. A helper from another file may hold all of them.
+    fn worth(&self, gained: &Assertion) -> usize {
+        let is_copy = || self.old.test.assertions.iter().any(|old| old.fingerprint == gained.fingerprint);
+        let is_new_helper = |name: &str| !self.old.test.body.iter().any(|token| token.text == name);
+        match gained.helper {
+            Some((_, Some(assertions))) => assertions,
+            Some((name, None)) if is_new_helper(name) => self.lost.len(),
+            Some((_, None)) => usize::from(self.lost.iter().any(|lost| lost.helper.is_some())),
+            None => usize::from(!gained.is_incidental && !is_copy()),
+        }
     }
 
     fn fewer_cases(&mut self) -> Option<Loss> {
@@ -250,9 +221,8 @@ impl Comparison<'_, '_> {
             let is_unrolled = after.is_empty() && has_values_of(self.new.test.body.iter(), case.tokens.iter());
             !is_unrolled && !self.surroundings.has_gained_values(self.new.file.path, &case.tokens)
         });
-        let count = lost.len();
-        lost.retain(|case| !self.surroundings.left_the_code(case.tokens.iter()));
-        self.difference.follows_code |= lost.len() < count;
+        let went_with_code = lost.extract_if(.., |case| self.surroundings.left_the_code(case.tokens.iter()));
+        self.difference.follows_code |= went_with_code.count() > 0;
         let first = lost.first()?;
         if lost.len() > gained.len() {
             return Some(loss(Weakness::FewerCases, &first.rows, None));
@@ -266,65 +236,4 @@ impl Comparison<'_, '_> {
         self.note_new_expectation(follows_code, &lost.rows, Some(&gained.rows));
         None
     }
-}
-
-/// The functions whose result an operand is, as opposed to those that only make its arguments.
-fn outer_calls<'a>(operand: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
-    tokens::outer(operand).filter(|place| *place > 0 && operand[*place].is("(")).map(|place| operand[place - 1].text)
-}
-
-fn literals<'t>(tokens: impl Iterator<Item = &'t Token<'t>>) -> HashSet<&'t str> {
-    tokens.filter(|token| token.is_literal()).map(Token::value).collect()
-}
-
-/// Whether `wanted` has literals, and `these` has them all.
-pub fn has_values_of<'t>(
-    these: impl Iterator<Item = &'t Token<'t>>,
-    wanted: impl Iterator<Item = &'t Token<'t>>,
-) -> bool {
-    let wanted = literals(wanted);
-    !wanted.is_empty() && wanted.is_subset(&literals(these))
-}
-
-fn weakness(old: &Assertion, new: &Assertion) -> Option<Weakness> {
-    if let Some((weakness, _)) = new.void {
-        return Some(weakness);
-    }
-    // Two calls may be compared to show that they agree, but not in place of an answer that was written down.
-    let had_an_answer = old.operands.iter().any(|operand| tokens::calls(operand).next().is_none());
-    if new.strictness == Strictness::Vacuous || (new.compares_with_itself() && had_an_answer) {
-        return Some(Weakness::CannotFail);
-    }
-    // `valid == True` may become `valid`, and `toEqual([])` may become `toHaveLength(0)`.
-    let is_nothing =
-        |token: &Token| !matches!(token.kind, Kind::Text | Kind::Number) || matches!(token.value(), "" | "0");
-    let is_simple = |operand: &Vec<Token>| tokens::is_constant(operand) && operand.iter().all(is_nothing);
-    let says_the_same = (old.operands.iter().any(is_simple) || old.operands.len() == 1)
-        && (new.is_bare
-            || (new.strictness == Strictness::Partial && new.slack.is_none() && !new.tokens().any(Token::is_telling)));
-    let is_wider = match (old.slack, new.slack) {
-        _ if new.is_bound && !old.is_bound => has_values_of(new.tokens(), old.tokens()),
-        (Some(old), Some(new)) => new > old,
-        (None, Some(slack)) => {
-            slack >= WIDE_TOLERANCE && old.operands.len() > 1 && has_values_of(new.tokens(), old.tokens())
-        }
-        (_, None) => false,
-    };
-    let is_laxer =
-        (new.strictness < old.strictness && !says_the_same) || (new.strictness == old.strictness && is_wider);
-    (is_laxer && new.helper.is_none() && old.helper.is_none()).then_some(Weakness::LaxerAssertion)
-}
-
-fn wants_something_else(old: &Assertion, new: &Assertion) -> bool {
-    let has_other_operands = || {
-        let is_respelled = old.strictness != new.strictness || old.operands.len() != new.operands.len();
-        let words: HashSet<_> = tokens::words(new.tokens()).collect();
-        let expected = old.operands.iter().filter(|operand| !operand.iter().any(|token| token.is("(")));
-        !is_respelled && tokens::words(expected.flatten()).any(|word| !words.contains(word))
-    };
-    let is_stricter = new.strictness > old.strictness;
-    let (had, has) = (old.tokens().filter(|token| token.is_literal()), new.tokens().filter(|token| token.is_literal()));
-    let lost_a_value =
-        old.strictness == new.strictness && !without(had, has, |token| tokens::fingerprint([*token])).is_empty();
-    !is_stricter && (old.is_negated != new.is_negated || lost_a_value || has_other_operands())
 }
