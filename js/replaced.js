@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { createGuard, messageOf, say } from './guard.js'
+import { messageOf, say } from './guard.js'
 
 /** @import { Context } from './host.js' */
 
@@ -22,20 +22,18 @@ async function userPatches(ctx) {
   // dsh 0.1 keeps them on the row that includes the profile. 0.2 keeps only their result, so they are read again.
   if (!profile) return [...(loader?.entries?.() ?? [])].flatMap((row) => row.options?.config?.patches ?? [])
   const { loadOptionalPatches, PROFILE_PATCH_FILENAME } = await loader.import('@deepseek-ai/dsh-app-boot')
-  const files = [profile.patchPath, join(profile.home, PROFILE_PATCH_FILENAME)]
-  return [...files.flatMap((file) => loadOptionalPatches('dsh', file) ?? []), ...profile.overlays]
+  // From 0.2.2 the patches of the command line are files too.
+  const files = [profile.patchPath, join(profile.home, PROFILE_PATCH_FILENAME), ...(profile.overlayPaths ?? [])]
+  return [...files.flatMap((file) => loadOptionalPatches('dsh', file) ?? []), ...(profile.overlays ?? [])]
 }
 
 /**
  * dsh drops a patch whose row is gone without a word, so a setting such as `redact.args` would be lost.
  * @param {Context} ctx
+ * @param {import('./addon.js').Addon} addon
  */
-async function warnOfConfigLeftBehind(ctx) {
-  const rows = (await userPatches(ctx)).flatMap((patch) => patch.insert ?? patch)
-  const configured = rows.filter((row) => Object.keys(row.config ?? {}).length > 0)
-  for (const id of Object.keys(REPLACED).flatMap((plugin) => [plugin, plugin.replace('dsh-', '')]))
-    if (configured.some((row) => row.id === id))
-      say(`warning: the config under \`id: ${id}\` does not apply here; move it to \`id: inquest\``)
+export async function warnOfMisplacedSettings(ctx, addon) {
+  for (const advice of addon.misplacedSettings(JSON.stringify(await userPatches(ctx)))) say(`warning: ${advice}`)
 }
 
 /**
@@ -45,7 +43,6 @@ async function warnOfConfigLeftBehind(ctx) {
  */
 export function createClaim(ctx) {
   const rows = [...(ctx.get('loader')?.entries?.() ?? [])]
-  createGuard()('looking for the config of replaced plugins', warnOfConfigLeftBehind)(ctx)
   const installed = Object.entries(REPLACED).filter(([plugin]) =>
     rows.some((row) => row.options?.name === plugin && !row.disabled),
   )

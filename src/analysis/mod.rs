@@ -99,7 +99,9 @@ impl<'a> Run<'a> {
                 counted_until = end;
             }
         }
-        total
+        // Our own runs hold a turn open, and are not the agent's time.
+        let ours: u64 = self.root.watched.iter().flat_map(|watched| &watched.runs).map(|run| run.millis).sum();
+        Millis((total.0 - ours as f64).max(0.0))
     }
 
     /// Every call in the order that they began. Within a session the log's order wins over its clock.
@@ -118,6 +120,18 @@ impl<'a> Run<'a> {
         calls.sort_by_key(|(clock, _)| *clock);
         calls.into_iter().map(|(_, call)| call).collect()
     }
+}
+
+/// When the first turn began and the last one ended. Opening a session or typing a command is logged too, and is no work.
+pub fn work_span(session: &Session) -> Option<(Time, Time)> {
+    let first_step = session.steps.first().map(|step| step.start.time);
+    // A log that has lost its start has steps before its first turn.
+    let start = session.turns.first().map(|turn| turn.start.time).into_iter().chain(first_step).min()?;
+    let end = match session.turns.len().checked_sub(1) {
+        Some(last) => last_work_of(session, last).unwrap_or(session.turns[last].start.time),
+        None => session.last_event?.time,
+    };
+    Some((start, end))
 }
 
 /// dsh closes a crashed turn when the session is opened again, which may be days later.

@@ -113,6 +113,7 @@ impl Sessions {
         }
         let problem = version_problem(&header);
         let mut fold = Fold::new(*header, options, &self.reader.secrets, Keep::ALL);
+        fold.read_manifests();
         fold.continue_at(opening.first_seq);
         problem.into_iter().for_each(|problem| fold.report(problem));
         self.members.insert(handle, Member { fold, root });
@@ -133,6 +134,7 @@ impl Sessions {
             _ => return,
         };
         let Some(tree) = self.trees.get_mut(&root) else { return };
+        let was_idle = !tree.schedule.is_working();
         let is_news = match event.body {
             Body::TurnStart { .. } | Body::TurnEnd { .. } => {
                 tree.schedule.set_working(handle, matches!(event.body, Body::TurnStart { .. }));
@@ -146,9 +148,13 @@ impl Sessions {
             Body::Title(_) => tree.has_worked && !tree.schedule.is_working(),
             _ => false,
         };
-        if is_live && matches!(event.body, Body::TurnStart { .. }) {
-            // The first look is taken while the model answers.
-            self.watcher(root, event.at.time);
+        let is_idle = !tree.schedule.is_working();
+        match event.body {
+            Body::TurnStart { .. } if is_live && root == handle => {
+                self.look_as_turn_begins(root, event.at.time, was_idle)
+            }
+            Body::TurnEnd { .. } if is_live && is_idle => self.look_as_turn_ends(root),
+            _ => {}
         }
         if is_news && is_live {
             self.note_work(root);
@@ -194,7 +200,7 @@ impl Sessions {
     ) -> Option<T> {
         let root = self.members.get(&handle)?.root;
         self.members.values_mut().filter(|member| member.root == root).for_each(|member| member.fold.settle());
-        self.update_watched(root);
+        self.update_watched(root, liveness == Liveness::Signalled);
         let tree = self.trees.get_mut(&root)?;
         if std::mem::take(&mut tree.is_unsearched) {
             let root_session = self.members.get(&root)?.fold.session();

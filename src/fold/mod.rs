@@ -8,18 +8,21 @@ mod jobs;
 mod requests;
 mod saved;
 mod sequence;
+mod suites;
 mod window;
 
 use std::sync::Arc;
 
 use crate::model::{
-    Body, Compaction, EndReason, Event, Header, Millis, Problem, Session, Stamp, Step, StepId, Text, Turn, TurnEnding,
+    Body, Compaction, EndReason, Event, Header, Message, Millis, Problem, Session, Stamp, Step, StepId, Text, Turn,
+    TurnEnding, Unrecorded, UserMessage, path,
 };
 use crate::options::Options;
 use crate::redact::{KnownSecrets, Redactor};
 use calls::Calls;
 use entries::Entries;
 pub use entries::Entry;
+pub use excerpt::excerpt;
 use requests::Requests;
 use sequence::Sequence;
 pub use window::Window;
@@ -28,6 +31,10 @@ const TITLE_CHARS: usize = 1000;
 const TASK_AND_ANSWER_CHARS: usize = 2000;
 /// A damaged log could otherwise name a new type in every row.
 const MAX_EVENT_TYPES: usize = 500;
+const NEWER_EVENTS: Unrecorded = Unrecorded {
+    what: "its calls, turns or folders in events that this version knows; a newer dsh-inquest may read them",
+    decides: true,
+};
 
 /// The text to keep besides the figures, which are always whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -105,8 +112,9 @@ impl Fold {
         self.session.watched = Some(watched);
     }
 
-    pub fn runs_check(&self, command: &str) -> bool {
-        self.calls.lines.names_check(command)
+    /// For a run on this machine that is still going on: lets its `package.json` tell what a script runs.
+    pub fn read_manifests(&mut self) {
+        self.calls.suites.reads_manifests = true;
     }
 
     pub fn settle(&mut self) {
@@ -122,7 +130,7 @@ impl Fold {
         self.session.quality.report(problem);
     }
 
-    pub fn lack(&mut self, unrecorded: crate::model::Unrecorded) {
+    pub fn lack(&mut self, unrecorded: Unrecorded) {
         self.session.quality.unrecorded.insert(unrecorded);
     }
 
@@ -144,8 +152,10 @@ impl Fold {
         }
         self.count(&event);
         let mut entry = Entry { event, step: self.step, latency: None, call: None };
+        if let Body::UserMessage(message) = &entry.event.body {
+            self.keep_message(entry.event.at, message);
+        }
         let is_listed = self.interpret(&mut entry);
-        self.session.first_event.get_or_insert(entry.event.at);
         self.session.last_event =
             Some(Stamp { seq: entry.event.at.seq.saturating_add(entry.event.width - 1), time: entry.event.at.time });
         if let Body::Chunks(chunks) = &entry.event.body {
@@ -184,6 +194,17 @@ impl Fold {
         }
     }
 
+    fn keep_message(&mut self, at: Stamp, message: &UserMessage) {
+        let sends_back = message.sends_back();
+        let is_wanted_prompt = self.keep.events && message.from_person && has_words(&message.content.text);
+        if sends_back || is_wanted_prompt {
+            let mut text = message.content.text.clone();
+            self.redactor.cap(&mut text, TASK_AND_ANSWER_CHARS.min(self.options.capture.text_cap));
+            let step = self.session.steps.last().filter(|step| step.end.is_none()).map(|step| step.id.step);
+            self.session.messages.push(Message { at, turn: self.step.turn, step, text, sends_back });
+        }
+    }
+
     fn count(&mut self, event: &Event) {
         let Session { events_by_type, quality, .. } = &mut self.session;
         if let Some(count) = events_by_type.get_mut(&event.type_name) {
@@ -193,7 +214,7 @@ impl Fold {
         } else {
             return;
         }
-        if matches!(event.body, Body::Unknown) {
+        if matches!(event.body, Body::Unknown | Body::UnknownButDeciding) {
             *quality.unknown_event_types.entry(event.type_name.to_string()).or_default() += 1;
         }
     }
@@ -274,6 +295,7 @@ impl Fold {
                     }
                     Body::ApprovalAsked { id, call_id } => calls.ask_approval(id, call_id),
                     Body::ApprovalRefused { id, was_answered } => calls.refuse_approval(session, id, *was_answered),
+                    Body::PlanMode { is_on } => session.is_planning = *is_on,
                     Body::ApprovalPolicy { asks_person } => calls.asks_person = *asks_person,
                     Body::JobEnded(ended) => calls.end_job(session, (**ended).clone(), redactor),
                     Body::Billed { model, usage } => {
@@ -293,6 +315,14 @@ impl Fold {
                     Body::Label(label) => session.label = short(label, TITLE_CHARS),
                     Body::SubagentAnnounced { id } => session.announced_subagents.push((id.take(), at)),
                     Body::DirectoryChanged(dir) => calls.change_directory(dir),
+                    Body::RootMoved(dir) => {
+                        calls.change_directory(dir);
+                        session.later_roots.push(path::resolve(&self.workspace, dir));
+                    }
+                    Body::ContinuedByPerson => {
+                        session.turns.last_mut().into_iter().for_each(|turn| turn.prompted = true)
+                    }
+                    Body::UnknownButDeciding => drop(session.quality.unrecorded.insert(NEWER_EVENTS)),
                     _ => {}
                 }
                 return false;

@@ -14,6 +14,8 @@ pub struct ShellFacts {
     pub edits: Vec<ShellEdit>,
     /// The positions of the commands that may write files, other than checks that only check.
     pub writers: Vec<usize>,
+    /// The positions of the commands that run the repository's hooks, which may write.
+    pub hook_runners: Vec<usize>,
     pub formatted: Vec<Formatted>,
     pub saved_outputs: Vec<SavedOutput>,
     pub answered_no: bool,
@@ -81,6 +83,7 @@ pub struct Attempt {
     pub package_dir: Option<String>,
     pub check_type: CheckType,
     pub form: Form,
+    pub compiles: Compiles,
     /// The runner that did the work. For a script, only its output tells.
     pub tool: Option<&'static str>,
     /// For a script, the runners that it is seen to run.
@@ -94,6 +97,18 @@ pub struct Attempt {
     pub showed_all: bool,
     /// The pipe or redirection that hid how it ended.
     pub hidden_by: Option<Text>,
+    pub suites: Suites,
+}
+
+/// What an attempt shows of how many suites its package script runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Suites {
+    #[default]
+    NotInQuestion,
+    /// Its banner shows several, of which a later one runs after an earlier one has failed.
+    Several,
+    /// It passed by the last summary of an output whose start was cut, which is wrong if the script runs several.
+    OnlyLastShown { script: String, pipe: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +119,18 @@ pub enum Form {
     MainScript,
     /// One check among several, such as `npm run test:e2e`, which neither includes `npm test` nor is a part of it.
     SideScript,
+}
+
+/// For a build tool whose later goals take in the earlier ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Compiles {
+    #[default]
+    NotKnown,
+    /// `mvn compile`
+    Only,
+    /// `mvn test`
+    First,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -158,7 +185,7 @@ impl std::iter::Sum for Counts {
 }
 
 /// A failing test, a file with problems, or a test in a file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Failing {
     pub test: Option<String>,
     /// As the runner printed it. For some runners it is a package or a class.
@@ -224,6 +251,8 @@ pub enum Doubt {
     UnknownFlag,
     /// It failed on content that was put back, and did not run on what is there now.
     PutBack,
+    /// It failed before any test ran, on something that a sandbox forbids, such as listening on a port.
+    Forbidden,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

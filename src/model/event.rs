@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{CallEnded, CallStarted, JobEnded, Stamp, StepId, Text, Time, Usage};
 
 /// How the message starts with which we send an agent back to its work.
-pub const SEND_BACK_MARK: &str = "[dsh-inquest] Not done yet.";
+pub const SEND_BACK_MARK: &str = "[dsh-inquest] ";
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -59,6 +59,9 @@ pub enum Body {
     ApprovalPolicy {
         asks_person: bool,
     },
+    PlanMode {
+        is_on: bool,
+    },
     ApprovalAsked {
         id: String,
         call_id: String,
@@ -92,9 +95,15 @@ pub enum Body {
         usage: Usage,
     },
     DirectoryChanged(String),
+    /// The session goes on in another checkout, such as a worktree.
+    RootMoved(String),
+    /// A person has asked for a failed turn to go on, with no message.
+    ContinuedByPerson,
     /// A documented type that changes no figure.
     LogOnly,
     Unknown,
+    /// Its name or its fields suggest that a gate needs it.
+    UnknownButDeciding,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -36,8 +36,9 @@ pub struct Session {
     pub answer: Option<Text>,
     /// The messages with which we sent the agent back to its work.
     pub sent_back: Vec<Stamp>,
+    /// The start of each send-back, and of each prompt if events are kept.
+    pub messages: Vec<Message>,
     pub route: Option<Route>,
-    pub first_event: Option<Stamp>,
     pub last_event: Option<Stamp>,
     /// Events that a report could list.
     pub listed_events: u64,
@@ -55,10 +56,16 @@ pub struct Session {
     pub announced_subagents: Vec<(Option<String>, Stamp)>,
     /// The ids of calls whose subagent could only look, and gave its result.
     pub read_only_delegations: HashSet<String>,
+    /// The checkouts that it moved to, resolved.
+    pub later_roots: Vec<String>,
     /// Paths that the text mentions, and how often.
     pub artifacts: IndexMap<String, u64>,
     pub quality: Quality,
-    /// Only for a live root whose workspace is watched.
+    /// It stands for a command that left no log, or for a change that was read from git.
+    pub has_no_log: bool,
+    /// The agent may only plan, and change nothing.
+    pub is_planning: bool,
+    /// Only for a root whose workspace was watched.
     pub watched: Option<Arc<super::Watched>>,
 }
 
@@ -75,6 +82,17 @@ impl Session {
     pub fn top_level_calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.calls.iter().filter(|call| !call.nested)
     }
+}
+
+/// What a person typed, or what we sent the agent back with.
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub at: Stamp,
+    pub turn: u32,
+    /// The step that was open, if any.
+    pub step: Option<u32>,
+    pub text: Text,
+    pub sends_back: bool,
 }
 
 #[derive(Clone, Debug)]
