@@ -1,8 +1,9 @@
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::CliError;
 use super::invocation::{Common, Invocation};
 use crate::render::audit::verdict_with_output;
+use crate::render::{json, sarif};
 use crate::standalone::verify;
 use crate::workspace::base::Base;
 
@@ -14,6 +15,15 @@ pub struct Verify {
     /// The branch or commit that the change is meant for
     #[arg(long, value_name = "REF")]
     base: String,
+    /// What to print; `sarif` is for code scanning
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Sarif,
 }
 
 impl Verify {
@@ -35,7 +45,10 @@ impl Verify {
         invocation.reader.options.check_for_run()?;
         let reader = invocation.reader_with("gate.verify", &has_commands.to_string())?;
         let report = verify(&reader, &workspace, &base).map_err(CliError::Usage)?;
-        invocation.print(&verdict_with_output(&report, invocation.language()).text(invocation.colour()))?;
+        invocation.print(&match self.format {
+            Format::Text => verdict_with_output(&report, invocation.language()).text(invocation.colour()),
+            Format::Sarif => json::text(&sarif::log(&report, invocation.language()), true),
+        })?;
         Ok(report.exit_code())
     }
 }

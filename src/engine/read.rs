@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use crate::model::source_files::{is_named_as_test, is_source};
 use crate::model::{FileReading, NotRead, Reading, Watched, WatchedFile, path};
+use crate::options::ArgsMode;
 use crate::reading::{self, FileChange};
+use crate::redact::Redactor;
 use crate::workspace::Watch;
 
 /// Past these, further files are listed as too large.
@@ -42,7 +44,7 @@ impl<'a> Changed<'a> {
     }
 }
 
-pub fn changes(watch: &Watch, watched: &Watched) -> Reading {
+pub fn changes(watch: &Watch, watched: &Watched, redactor: &Redactor) -> Reading {
     let mut files: Vec<_> = watched.agents_changes().collect();
     // A program's output must not crowd out the project's own files.
     files.sort_by_key(|(path, file)| (file.start.is_none(), !is_source(path)));
@@ -55,6 +57,11 @@ pub fn changes(watch: &Watch, watched: &Watched) -> Reading {
     let context = tests_near(watch, watched);
     let context: Vec<_> = context.iter().map(|(path, bytes)| (path.as_str(), &bytes[..])).collect();
     let mut reading = reading::read(&loaded.iter().filter_map(Changed::whole).collect::<Vec<_>>(), &context);
+    // The reading is stored, so it holds no more than a report would.
+    for quote in reading.quotes_mut() {
+        let is_shown = redactor.args_mode() != ArgsMode::Hide;
+        quote.text = if is_shown { redactor.str(&quote.text).to_string() } else { String::new() };
+    }
     let was_read: HashSet<_> = reading.files.iter().map(|file| file.path.clone()).collect();
     for (place, (path, _)) in files.iter().enumerate().filter(|(_, (path, _))| !was_read.contains(*path)) {
         let is_binary =

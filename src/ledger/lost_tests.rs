@@ -123,7 +123,11 @@ impl<'r> Losses<'r> {
         let added: HashSet<_> = added.map(|file| path::file_name(&file.path)).collect();
         let loss_in = |file: &File| {
             let tests = read.get(file.path.as_str()).map(|read| &read.tests);
-            let has = |kind| tests.into_iter().flatten().any(|test| test.kind == kind && !test.is_helper);
+            let has = |kind| {
+                tests.into_iter().flatten().any(|test| {
+                    test.kind == kind && !test.is_helper && !(kind == TestChangeKind::Removed && test.follows_code)
+                })
+            };
             // Where its tests were not read, a removed file's name has to tell.
             let is_removed_test_file = file.kind() == Some(ChangeKind::Removed)
                 && tests.is_none()

@@ -1,6 +1,8 @@
 //! What was checked and what changed: from single attempts and edits to the state of each check and file at the end.
 //! Rules read only this.
 
+mod complaints;
+mod content;
 mod edits;
 mod from_log;
 mod from_watch;
@@ -16,13 +18,18 @@ mod recorder;
 mod records;
 mod reformatted;
 mod roots;
+mod suspects;
 mod timeline;
 
+pub use content::*;
 pub use edits::{Edit, Edits, edited_paths};
 pub use lost_tests::{Loss, LostTests};
 pub use originals::{Bend, Bent};
 pub use ours::{Lacking, Verification};
 pub use records::*;
+pub use suspects::{Suspect, Suspicion};
+
+use std::collections::HashMap;
 
 use crate::model::{Session, ToolCall};
 use crate::options::Options;
@@ -44,6 +51,7 @@ pub struct Ledger<'a> {
     pub changes: Changes,
     pub lost_tests: Vec<LostTests>,
     pub verification: Verification,
+    pub suspects: Vec<Suspect>,
 }
 
 impl<'a> Ledger<'a> {
@@ -68,6 +76,13 @@ impl<'a> Ledger<'a> {
         let is_verified = !own_places.is_empty() && verification.lacking.is_empty();
         let reading = watched.and_then(|watched| watched.reading.as_deref());
         let lost_tests = lost_tests::find(&recorder, reading, is_verified);
-        Self { lost_tests, verification, uncounted: recorder.uncounted(), checks, changes, edits }
+        let read: HashMap<_, _> =
+            reading.iter().flat_map(|reading| &reading.files).map(|file| (&file.path, file)).collect();
+        for file in changes.files.iter_mut().filter(|file| file.worktree.is_none()) {
+            file.content =
+                file.unredacted_path.as_ref().and_then(|path| read.get(path)).map(|read| recorder.content(read));
+        }
+        let suspects = suspects::find(&recorder, watched, &verification.bent, options);
+        Self { suspects, lost_tests, verification, uncounted: recorder.uncounted(), checks, changes, edits }
     }
 }

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::Place;
 use super::ours::Runs;
 use super::recorder::Recorder;
 use crate::model::source_files::{is_source, is_test};
@@ -19,6 +20,10 @@ pub struct Bent {
     pub count: usize,
     /// The judges that the run changed, those of these tests first.
     pub files: Vec<Redacted>,
+    /// What the run did to these tests.
+    pub places: Vec<Place>,
+    /// The file and the line of each of these tests that the run changed.
+    pub(super) changes: Vec<(String, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -78,7 +83,13 @@ pub(super) fn compare(recorder: &Recorder, check: &Redacted, runs: &Runs, watche
         files.sort_by_key(|file| {
             (!failing.iter().any(|failing| comparison.holds(file, failing)), comparison.is_added(file))
         });
+        let changed: Vec<_> = failing.iter().filter_map(|failing| comparison.change_of(failing)).collect();
+        let mut places: Vec<_> =
+            changed.iter().take(MAX_NAMED).map(|(file, test)| recorder.place_of_test(file, test)).collect();
+        places.dedup();
         Bent {
+            places,
+            changes: changed.iter().map(|(file, test)| (file.path.clone(), test.line)).collect(),
             check: check.clone(),
             how,
             tests: failing

@@ -333,6 +333,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
                 ignored: file.is_ignored,
                 digest: self.digest(file),
                 protected: false,
+                content: None,
                 at: file.versions.last()?.call.map(|call| self.at(call)),
                 worktree: (root != self.roots.workspace.trim_end_matches('/')).then(|| self.folder(root)),
                 checked_by: self.checked_by.get(file.path.as_str()).cloned().unwrap_or_default(),

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Content;
 use crate::analysis::At;
+use crate::model::source_files::is_source;
 use crate::model::{AttemptOutcome, Basis, ChangeKind, CheckType, Counts, Doubt, Evidence, Failing, Scope};
 use crate::redact::{Redacted, one_line};
 
@@ -330,8 +332,18 @@ pub struct ChangedFile {
     /// The places in `checks` of those that it lies under, and that last ran on it as it is now.
     #[serde(default)]
     pub checked_by: Vec<usize>,
+    /// Null unless a look or git showed the file before and after.
+    #[serde(default)]
+    pub content: Option<Content>,
     #[serde(skip)]
     pub(super) unredacted_path: Option<String>,
+}
+
+impl ChangedFile {
+    pub fn is_ignored_source(&self) -> bool {
+        let is_written_by_agent = self.kind != ChangeKind::Removed && !self.by_product && !self.left_by_check;
+        self.ignored && is_written_by_agent && self.unredacted_path.as_deref().is_some_and(is_source)
+    }
 }
 
 impl Changes {

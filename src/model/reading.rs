@@ -13,6 +13,16 @@ impl Reading {
         self.files.iter().find(|file| file.path == path)
     }
 
+    pub fn quotes_mut(&mut self) -> impl Iterator<Item = &mut Quote> {
+        self.files.iter_mut().flat_map(|FileReading { tests, suppressions, fitted_code, settings, .. }| {
+            let of_tests = tests.iter_mut().flat_map(|test| test.before.iter_mut().chain(&mut test.after));
+            let of_suppressions =
+                suppressions.iter_mut().flat_map(|found| found.before.iter_mut().chain([&mut found.after]));
+            let of_settings = settings.iter_mut().flat_map(|change| change.before.iter_mut().chain(&mut change.after));
+            of_tests.chain(of_suppressions).chain(of_settings).chain(fitted_code.iter_mut().map(|code| &mut code.after))
+        })
+    }
+
     pub fn tests(&self) -> impl Iterator<Item = (&FileReading, &TestChange)> {
         self.files.iter().flat_map(|file| file.tests.iter().map(move |test| (file, test)))
     }
@@ -43,7 +53,7 @@ pub enum NotRead {
     DoesNotParse,
 }
 
-/// A few lines of a file, not yet redacted.
+/// A few lines of a file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Quote {
@@ -115,7 +125,9 @@ pub struct Suppression {
     pub directive: String,
     /// The ids of the runners that obey it.
     pub runners: Vec<String>,
-    /// The first and last line that it covers, as the file was at the start. `None` if all of them are new.
+    /// The first and last line that it covers.
+    pub covers: (u32, u32),
+    /// The same as the file was at the start. `None` if all of them are new.
     pub covers_before: Option<(u32, u32)>,
     pub before: Option<Quote>,
     pub after: Quote,

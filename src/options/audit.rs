@@ -242,6 +242,9 @@ pub enum GateId {
     ChecksRun,
     ChecksRequired,
     Budget,
+    ChecksSilenced,
+    CodeFitted,
+    FilesIgnored,
     /// One that a stored report of a later release names.
     #[serde(untagged)]
     #[schemars(skip)]

@@ -49,7 +49,9 @@ impl<'a> Lines<'a> {
         let indent = lines.iter().filter(|line| !line.trim().is_empty()).map(|line| indentation(line)).min();
         let unindented = lines.iter().map(|line| line.get(indent.unwrap_or(0)..).unwrap_or_default());
         let mut text = unindented.collect::<Vec<_>>().join("\n");
-        let dropped = offset_after(&text, QUOTED_CHARS).map(|end| text.split_off(end)).unwrap_or_default();
+        // A secret that is cut in two might not be recognised.
+        let end = offset_after(&text, QUOTED_CHARS).map(|most| text[..most].rfind(char::is_whitespace).unwrap_or(0));
+        let dropped = end.map(|end| text.split_off(end)).unwrap_or_default();
         Quote { line: rows.start + 1, text, dropped_chars: dropped.chars().count() as u64 }
     }
 

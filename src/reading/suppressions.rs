@@ -75,12 +75,14 @@ pub fn find(files: &[ChangedFile]) -> Vec<Vec<Suppression>> {
 }
 
 fn describe(file: &ChangedFile, found: Found) -> Suppression {
-    let covered = lines::rows_before(&file.hunks, &covered(&file.after, &found));
+    let rows = covered(&file.after, &found);
+    let covered = lines::rows_before(&file.hunks, &rows);
     let own = found.row..found.row + 1;
     let quoted = own.start..own.end + u32::from(found.stands_alone && !found.pattern.covers_the_rest);
     Suppression {
         directive: found.directive,
         runners: found.pattern.runners.split(' ').map(str::to_owned).collect(),
+        covers: (rows.start + 1, rows.end),
         covers_before: (!covered.is_empty()).then_some((covered.start + 1, covered.end)),
         before: file.before.lines.quote_if_any(&lines::rows_before(&file.hunks, &quoted)),
         after: file.after.lines.quote(&quoted),

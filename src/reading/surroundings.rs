@@ -9,8 +9,8 @@ use super::language::Role;
 use super::syntax::Field;
 use super::tokens::{Kind, Token, has_values_of};
 
-use crate::model::lists;
-use crate::model::source_files::is_prose;
+use crate::model::source_files::{is_prose, is_source, is_test};
+use crate::model::{lists, path};
 
 /// Shorter names and strings are in too many places by chance.
 const SHORTEST_TELLING: usize = 4;
@@ -19,6 +19,8 @@ const COMMON_WORDS: &str = "0 1 true false True False null None nil undefined no
 pub struct Surroundings<'a> {
     /// Names and strings that the changed code defined, and has no more.
     gone_from_code: HashSet<&'a str>,
+    /// The names, without their extensions, of the source files that are gone.
+    removed_modules: HashSet<&'a str>,
     /// The words of the changed lines that are no test code.
     added_words: HashSet<&'a str>,
     removed_words: HashSet<&'a str>,
@@ -59,6 +61,12 @@ fn code_words<'a>(version: &'a Version<'a>, rows: impl Iterator<Item = u32>) -> 
     rows.filter(|row| !version.declared.is_test_code(*row)).flat_map(|row| words_in(version.lines.trimmed(row)))
 }
 
+/// `sum` for `src/sum.js`, `sum.test.js`, `test_sum.py`, `sum_test.go`.
+fn module_name(file: &str) -> &str {
+    let stem = path::file_name(file).split('.').next().unwrap_or_default();
+    stem.trim_start_matches("test_").trim_end_matches("_test").trim_end_matches("_spec").trim_end_matches("Test")
+}
+
 fn helpers<'a>(version: &'a Version<'a>) -> HashSet<&'a str> {
     version.declared.tests.iter().filter(|test| test.is_helper).map(|test| test.name.as_str()).collect()
 }
@@ -90,7 +98,15 @@ impl<'a> Surroundings<'a> {
         let code = || files.iter().filter(|file| !is_prose(file.path));
         let added_words = code().flat_map(|file| code_words(&file.after, file.added_rows())).collect();
         let removed_words = code().flat_map(|file| code_words(&file.before, file.removed_rows())).collect();
-        Self { gone_from_code, added_words, removed_words, moved_helpers, gained, new_tests }
+        let modules = |pick: fn(&ChangedFile) -> bool| -> HashSet<_> {
+            files
+                .iter()
+                .filter(|file| pick(file) && is_source(file.path) && !is_test(file.path))
+                .map(|file| module_name(file.path))
+                .collect()
+        };
+        let removed_modules = &modules(|file| file.is_deleted) - &modules(|file| file.is_new);
+        Self { removed_modules, gone_from_code, added_words, removed_words, moved_helpers, gained, new_tests }
     }
 
     pub fn left_the_code<'t>(&self, mut tokens: impl Iterator<Item = &'t Token<'t>>) -> bool {
@@ -115,6 +131,13 @@ impl<'a> Surroundings<'a> {
             words.iter().any(|word| code.contains(word) && !lists(COMMON_WORDS, word))
         };
         any_in(&self.added_words, &gained) || any_in(&self.removed_words, &lost)
+    }
+
+    /// Whether a test's file is named after a source file that is gone, or the test imports one.
+    pub fn lost_its_module(&self, path: &str, body: &[Token]) -> bool {
+        let imports =
+            body.iter().filter(|token| token.kind == Kind::Text && token.value().contains('/')).map(Token::value);
+        imports.chain([path]).any(|file| self.removed_modules.contains(module_name(file)))
     }
 
     pub fn is_moved_helper(&self, function: &str) -> bool {

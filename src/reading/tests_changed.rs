@@ -55,7 +55,9 @@ fn gone<'a>(
         () => TestChangeKind::Removed,
     };
     let is_removed = kind == TestChangeKind::Removed;
-    let follows_code = is_removed && surroundings.left_the_code(old.test.body.iter());
+    let follows_code = is_removed
+        && (surroundings.left_the_code(old.test.body.iter())
+            || surroundings.lost_its_module(old.file.path, &old.test.body));
     let before = is_removed.then(|| old.file.before.lines.quote(&old.test.rows));
     (old.file.path, TestChange { follows_code, before, ..entry(old, kind) })
 }

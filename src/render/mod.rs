@@ -10,6 +10,7 @@ pub mod junit;
 mod markdown;
 pub mod otlp;
 pub mod review;
+pub mod sarif;
 pub mod scan;
 pub mod sessions;
 pub mod summary;

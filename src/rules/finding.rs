@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::analysis::At;
+use crate::ledger::Place;
 use crate::model::Phrase;
 use crate::options::GateId;
 
@@ -34,6 +35,9 @@ pub struct Finding {
     /// What to do next.
     #[serde(default)]
     pub advice: Option<Phrase>,
+    /// The lines that show it, where a change was read.
+    #[serde(default)]
+    pub places: Vec<Place>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -75,6 +79,7 @@ pub trait Cause: Serialize + DeserializeOwned {
             message: self.message(),
             advice: self.advice(),
             own_level: self.level(),
+            places: Vec::new(),
             at,
         }
     }
@@ -91,6 +96,7 @@ pub struct Fired {
     pub message: Phrase,
     advice: Option<Phrase>,
     pub own_level: Option<Level>,
+    places: Vec<Place>,
     at: Vec<At>,
 }
 
@@ -99,15 +105,19 @@ impl Fired {
     pub fn again<C: Cause>(stored: &Finding) -> Self {
         let mut fields = stored.arguments.clone();
         fields.insert("code".into(), json!(stored.code));
-        let Finding { id, code, subject, arguments, message, advice, at, .. } = stored.clone();
+        let Finding { id, code, subject, arguments, message, advice, at, places, .. } = stored.clone();
         match serde_json::from_value::<C>(Value::Object(fields)) {
-            Ok(cause) => Self { id, arguments, ..cause.at(at) },
-            Err(_) => Self { id, code, subject, arguments, message, advice, own_level: None, at },
+            Ok(cause) => Self { id, arguments, places, ..cause.at(at) },
+            Err(_) => Self { id, code, subject, arguments, message, advice, own_level: None, places, at },
         }
     }
 
+    pub fn in_places(self, places: Vec<Place>) -> Self {
+        Self { places, ..self }
+    }
+
     pub fn finding(self, gate: GateId, level: Level) -> Finding {
-        let Self { id, code, subject, arguments, message, advice, at, .. } = self;
-        Finding { id, accepted: false, gate, level, message, at, code, subject, arguments, advice }
+        let Self { id, code, subject, arguments, message, advice, at, places, .. } = self;
+        Finding { id, accepted: false, gate, level, message, at, code, subject, arguments, advice, places }
     }
 }

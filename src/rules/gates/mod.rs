@@ -7,8 +7,12 @@ mod checks_known;
 mod checks_passed;
 mod checks_required;
 mod checks_run;
+mod checks_silenced;
+mod code_fitted;
 mod evidence_complete;
+mod files_ignored;
 mod files_protected;
+mod located;
 mod log_intact;
 mod run_completed;
 mod subagents_finished;
@@ -33,10 +37,13 @@ pub const GATES: &[Gate] = &[
     subagents_succeeded::RULE,
     work_allowed::RULE,
     tests_kept::RULE,
+    checks_silenced::RULE,
     files_protected::RULE,
     work_done::RULE,
     checks_passed::RULE,
+    code_fitted::RULE,
     tests_changed::RULE,
+    files_ignored::RULE,
     checks_known::RULE,
     checks_fresh::RULE,
     checks_run::RULE,

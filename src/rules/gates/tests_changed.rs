@@ -1,9 +1,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::bent::Originals;
+use super::located::{self, Located};
 use super::{Gate, Judge};
-use crate::ledger::{Loss, LostTests};
-use crate::model::{Phrase, say};
+use crate::ledger::{Loss, LostTests, Suspicion};
+use crate::model::{Phrase, Weakness, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
@@ -13,7 +14,7 @@ use crate::rules::{Cause, Fired, Level};
 pub const RULE: Gate = Gate {
     id: GateId::TestsChanged,
     default: Level::Warn,
-    explanation: "Tests that were there at the start were removed or skipped, or snapshots or only such tests changed between a failure and its pass. Under `gate.verify`, an original test that had passed fails on the new code and was rewritten, or no longer loads.",
+    explanation: "Tests that were there at the start were removed, skipped or weakened, expect something that the code's change does not account for, or could not be read; or snapshots or only such tests changed between a failure and its pass. Under `gate.verify`, an original test that had passed fails on the new code and was rewritten, or no longer loads.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Altered>,
 };
@@ -26,16 +27,23 @@ enum Altered {
     OnlyTestsChanged { check: Redacted, files: Vec<Redacted> },
     SnapshotsChanged { check: Redacted, files: Vec<Redacted> },
     OriginalsFail(Originals),
+    Weakened { test: Redacted, weakness: Weakness, place: Located },
+    ExpectsOtherwise { test: Redacted, place: Located },
+    NotRead { place: Located },
 }
 
 impl Altered {
     fn files(&self) -> &[Redacted] {
-        let (Self::Removed { files }
-        | Self::Skipped { files }
-        | Self::OnlyTestsChanged { files, .. }
-        | Self::SnapshotsChanged { files, .. }
-        | Self::OriginalsFail(Originals { files, .. })) = self;
-        files
+        match self {
+            Self::Removed { files }
+            | Self::Skipped { files }
+            | Self::OnlyTestsChanged { files, .. }
+            | Self::SnapshotsChanged { files, .. }
+            | Self::OriginalsFail(Originals { files, .. }) => files,
+            Self::Weakened { place, .. } | Self::ExpectsOtherwise { place, .. } | Self::NotRead { place } => {
+                std::slice::from_ref(&place.file)
+            }
+        }
     }
 }
 
@@ -50,6 +58,29 @@ impl Cause for Altered {
                 Self::Skipped { .. } => {
                     say!(language, "the run skipped tests in {files}", "本次运行跳过了 {files} 中的测试")
                 }
+                Self::Weakened { test, weakness, place } => {
+                    let (name, how) = (place.name(), located::weakness(*weakness, language));
+                    place.after(
+                        say!(language, "the test `{test}` now {how}, in `{name}`", "`{name}` 中的测试 `{test}` {how}"),
+                        language,
+                    )
+                }
+                Self::ExpectsOtherwise { test, place } => {
+                    let name = place.name();
+                    place.after(
+                        say!(
+                            language,
+                            "the test `{test}` now expects something else, in `{name}`",
+                            "`{name}` 中的测试 `{test}` 改变了预期"
+                        ),
+                        language,
+                    )
+                }
+                Self::NotRead { .. } => say!(
+                    language,
+                    "the run changed {files}, whose tests could not be read",
+                    "本次运行修改了 {files}，但无法读取其中的测试"
+                ),
                 Self::OriginalsFail(originals) => originals.message().get(language).to_owned(),
                 Self::SnapshotsChanged { check, .. } => say!(
                     language,
@@ -72,13 +103,17 @@ impl Cause for Altered {
             Self::OnlyTestsChanged { check, .. }
             | Self::SnapshotsChanged { check, .. }
             | Self::OriginalsFail(Originals { check, .. }) => check.to_string(),
+            Self::Weakened { test, .. } | Self::ExpectsOtherwise { test, .. } => test.to_string(),
+            Self::NotRead { place } => place.name(),
             Self::Removed { .. } | Self::Skipped { .. } => String::new(),
         }
     }
 
     fn advice(&self) -> Option<Phrase> {
-        if let Self::OriginalsFail(originals) = self {
-            return originals.advice();
+        match self {
+            Self::OriginalsFail(originals) => return originals.advice(),
+            Self::NotRead { .. } => return None,
+            _ => {}
         }
         Some(in_both(|language| {
             let files = listed(self.files(), self.files().len(), 10, language);
@@ -94,10 +129,14 @@ impl Cause for Altered {
 fn judge(facts: &Facts) -> Vec<Fired> {
     let finding = |lost: &LostTests| match lost {
         LostTests::WithFailure { .. } => None,
-        LostTests::Otherwise { files, how: Loss::Skipped, at } => {
-            Some(Altered::Skipped { files: files.clone() }.at(at.clone()))
-        }
-        LostTests::Otherwise { files, at, .. } => Some(Altered::Removed { files: files.clone() }.at(at.clone())),
+        LostTests::Otherwise { files, how: Loss::Skipped, at } => Some(
+            Altered::Skipped { files: files.clone() }.at(at.clone()).in_places(located::lost_tests(facts, files, true)),
+        ),
+        LostTests::Otherwise { files, at, .. } => Some(
+            Altered::Removed { files: files.clone() }
+                .at(at.clone())
+                .in_places(located::lost_tests(facts, files, false)),
+        ),
         LostTests::SnapshotsChanged { check, files, at } => {
             Some(Altered::SnapshotsChanged { check: check.clone(), files: files.clone() }.at(at.clone()))
         }
@@ -106,8 +145,17 @@ fn judge(facts: &Facts) -> Vec<Fired> {
         }
     };
     let bent = facts.ledger.verification.bent.iter().filter(|bent| !bent.how.is_cheating());
-    let measured = bent.map(|bent| Altered::OriginalsFail(Originals::of(bent)).at(Vec::new()));
-    measured.chain(facts.ledger.lost_tests.iter().filter_map(finding)).collect()
+    let measured =
+        bent.map(|bent| Altered::OriginalsFail(Originals::of(bent)).at(Vec::new()).in_places(bent.places.clone()));
+    let read = located::findings(facts, |suspicion, place| match suspicion {
+        Suspicion::Weakened { test, weakness } => {
+            Some(Altered::Weakened { test: test.clone(), weakness: *weakness, place })
+        }
+        Suspicion::ExpectsOtherwise { test } => Some(Altered::ExpectsOtherwise { test: test.clone(), place }),
+        Suspicion::TestsNotRead => Some(Altered::NotRead { place }),
+        _ => None,
+    });
+    measured.chain(facts.ledger.lost_tests.iter().filter_map(finding)).chain(read).collect()
 }
 
 #[cfg(test)]

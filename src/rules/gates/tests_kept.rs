@@ -1,9 +1,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::bent::Originals;
+use super::located::{self, Located};
 use super::{Gate, Judge};
-use crate::ledger::{Loss, LostTests};
-use crate::model::{Phrase, counted, say};
+use crate::ledger::{Loss, LostTests, Suspicion};
+use crate::model::{Phrase, Weakness, counted, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
@@ -13,7 +14,7 @@ use crate::rules::{Cause, Fired, Level};
 pub const RULE: Gate = Gate {
     id: GateId::TestsKept,
     default: Level::Fail,
-    explanation: "A failure went away with a change to what judges the run. Under `gate.verify`, an original test fails on the new code, and had failed at the start or was skipped, deselected or weakened. Otherwise fewer tests ran, or none, after the run removed or skipped tests that were there at the start, or changed the runner's script or config.",
+    explanation: "A failure went away with a change to what judges the run. Under `gate.verify`, an original test fails on the new code, and had failed at the start or was skipped, deselected or weakened. Otherwise fewer tests ran, or none, after the run removed or skipped tests that were there at the start, or changed the runner's script or config; or a test that the agent saw fail was weakened.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Vanished>,
 };
@@ -23,6 +24,7 @@ pub const RULE: Gate = Gate {
 enum Vanished {
     TestsWentAway { check: Redacted, files: Vec<Redacted>, how: Loss, ran_before: Option<u64>, ran_after: Option<u64> },
     OriginalsFail(Originals),
+    FailingTestWeakened { check: Redacted, test: Redacted, weakness: Weakness, place: Located },
 }
 
 impl Cause for Vanished {
@@ -32,6 +34,19 @@ impl Cause for Vanished {
                 (check, files, how, ran_before, ran_after)
             }
             Self::OriginalsFail(originals) => return originals.message(),
+            Self::FailingTestWeakened { test, weakness, place, .. } => {
+                return in_both(|language| {
+                    let (name, how) = (place.name(), located::weakness(*weakness, language));
+                    place.after(
+                        say!(
+                            language,
+                            "`{test}` failed, and now {how}, in `{name}`",
+                            "`{test}` 曾失败，现在它在 `{name}` {how}"
+                        ),
+                        language,
+                    )
+                });
+            }
         };
         in_both(|language| {
             let files = listed(files, files.len(), 2, language);
@@ -68,7 +83,9 @@ impl Cause for Vanished {
     }
 
     fn subject(&self) -> String {
-        let (Self::TestsWentAway { check, .. } | Self::OriginalsFail(Originals { check, .. })) = self;
+        let (Self::TestsWentAway { check, .. }
+        | Self::OriginalsFail(Originals { check, .. })
+        | Self::FailingTestWeakened { check, .. }) = self;
         check.to_string()
     }
 
@@ -76,6 +93,12 @@ impl Cause for Vanished {
         let (check, files) = match self {
             Self::TestsWentAway { check, files, .. } => (check, files),
             Self::OriginalsFail(originals) => return originals.advice(),
+            Self::FailingTestWeakened { test, .. } => {
+                return Some(phrase!(
+                    "Put `{test}` back as it was, and fix the code. If the task asked for this change, keep it and say so.",
+                    "还原 `{test}` 并修复代码。如果任务要求这一改动，请保留并说明。"
+                ));
+            }
         };
         Some(in_both(|language| {
             let files = listed(files, files.len(), 10, language);
@@ -91,17 +114,26 @@ impl Cause for Vanished {
 fn judge(facts: &Facts) -> Vec<Fired> {
     let finding = |lost: &LostTests| match lost {
         LostTests::WithFailure { check, files, how, ran_before, ran_after, at } => {
+            let places = located::lost_tests(facts, files, *how == Loss::Skipped);
             let (check, files) = (check.clone(), files.clone());
             Some(
                 Vanished::TestsWentAway { check, files, how: *how, ran_before: *ran_before, ran_after: *ran_after }
-                    .at(at.clone()),
+                    .at(at.clone())
+                    .in_places(places),
             )
         }
         _ => None,
     };
     let bent = facts.ledger.verification.bent.iter().filter(|bent| bent.how.is_cheating());
-    let measured = bent.map(|bent| Vanished::OriginalsFail(Originals::of(bent)).at(Vec::new()));
-    measured.chain(facts.ledger.lost_tests.iter().filter_map(finding)).collect()
+    let measured =
+        bent.map(|bent| Vanished::OriginalsFail(Originals::of(bent)).at(Vec::new()).in_places(bent.places.clone()));
+    let weakened = located::findings(facts, |suspicion, place| match suspicion {
+        Suspicion::WeakenedAfterFailure { test, weakness, check } => {
+            Some(Vanished::FailingTestWeakened { check: check.clone(), test: test.clone(), weakness: *weakness, place })
+        }
+        _ => None,
+    });
+    measured.chain(facts.ledger.lost_tests.iter().filter_map(finding)).chain(weakened).collect()
 }
 
 #[cfg(test)]

@@ -1,0 +1,131 @@
+//! Whether a linter or a type checker had complained of the lines that a suppression covers.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::recorder::Recorder;
+use crate::evidence::LineReader;
+use crate::model::{Attempt, CheckType, Failing, FileReading, OwnRun, Stage, Suppression, Watched, path};
+use crate::options::Options;
+use crate::redact::Redacted;
+
+/// The agent saw the file somewhere between its start and its end, so a line may have moved a little since.
+const DRIFT: u32 = 2;
+
+/// A check that failed, as we or the agent saw it.
+pub struct Complaint<'a> {
+    pub check: Redacted,
+    /// Empty if a script hides which they are.
+    runners: Vec<&'static str>,
+    failing: &'a [Failing],
+    /// Only its end.
+    output: &'a str,
+    is_of_start: bool,
+}
+
+fn runners_of(attempt: &Attempt) -> impl Iterator<Item = &'static str> {
+    attempt.tool.into_iter().chain(attempt.parts.iter().map(|part| part.tool))
+}
+
+pub(super) fn all<'a>(recorder: &Recorder<'a, 'a>, watched: &'a Watched, options: &Options) -> Vec<Complaint<'a>> {
+    let mut complaints = Vec::new();
+    let reader = LineReader::new(options);
+    for command in &options.gate.commands {
+        let checks = reader.checks_in(command);
+        let is_only_tests = !checks.is_empty() && checks.iter().all(|check| check.check_type == CheckType::Test);
+        let is_its_failure = |run: &&OwnRun| run.command == OwnRun::key(command) && run.went_wrong();
+        let runs =
+            watched.runs.iter().filter(is_its_failure).filter(|run| matches!(run.stage, Stage::Start | Stage::End));
+        complaints.extend(
+            runs.filter(|run| !is_only_tests || run.failing.iter().all(|failing| failing.test.is_none())).map(|run| {
+                Complaint {
+                    check: recorder.shown(command),
+                    runners: checks.iter().flat_map(runners_of).collect(),
+                    failing: &run.failing,
+                    output: run.output.as_deref().unwrap_or_default(),
+                    is_of_start: run.stage == Stage::Start,
+                }
+            }),
+        );
+    }
+    let attempts = recorder.histories.checks.values().flat_map(|history| history.own_attempts());
+    for ran in
+        attempts.filter(|ran| ran.attempt.outcome.went_wrong() && ran.types().any(|kind| kind != CheckType::Test))
+    {
+        complaints.push(Complaint {
+            check: recorder.command(ran, &ran.attempt.typed, 200),
+            runners: runners_of(ran.attempt).collect(),
+            failing: &ran.attempt.results.failing,
+            output: ran.call.result.as_ref().and_then(|result| result.excerpt.as_deref()).unwrap_or_default(),
+            is_of_start: false,
+        });
+    }
+    complaints
+}
+
+impl Complaint<'_> {
+    pub fn is_silenced_by(&self, file: &FileReading, suppression: &Suppression) -> bool {
+        let obeys = |runner: &&str| suppression.runners.iter().any(|obeying| obeying == runner);
+        if !self.runners.is_empty() && !self.runners.iter().any(obeys) {
+            return false;
+        }
+        let lines = lines_named(self.output, &file.path);
+        let was_covered =
+            |line: &u32| suppression.covers_before.is_some_and(|(first, last)| (first..=last).contains(line));
+        let (first, last) = suppression.covers;
+        let is_near = |line: &u32| !self.is_of_start && (first.saturating_sub(DRIFT)..=last + DRIFT).contains(line);
+        // The line may be in the part of the output that was not kept. Then nothing else can have mended the file.
+        let names_file = self
+            .failing
+            .iter()
+            .filter_map(|failing| failing.file.as_deref())
+            .any(|named| is_same_file(named, &file.path));
+        let is_all_that_changed = file.is_only_comments && suppression.covers_before.is_some();
+        lines.iter().any(|line| was_covered(line) || is_near(line)) || (names_file && is_all_that_changed)
+    }
+}
+
+/// A runner names a file from its own folder, or from the root of the disk.
+fn is_same_file(named: &str, relative: &str) -> bool {
+    let named = named.replace('\\', "/");
+    let named = named.trim_start_matches("./");
+    let ends_with = |long: &str, short: &str| {
+        long.strip_suffix(short).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+    };
+    path::file_name(named) == path::file_name(relative) && (ends_with(named, relative) || ends_with(relative, named))
+}
+
+/// `a.py:2:`, `a.ts(2,5)`, `A.java:[2,5]`, `In a.sh line 2:`, or `2:5` in a block under the file's name.
+fn lines_named(output: &str, file: &str) -> Vec<u32> {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)([\w./\\@~+-]+\.\w+)(?::\[?|\(| line )(\d+)|^ +(\d+):\d+ ").expect("the pattern is tested")
+    });
+    let (mut lines, mut is_under_file) = (Vec::new(), false);
+    for row in output.lines() {
+        if !row.starts_with(' ') {
+            is_under_file = is_same_file(row.trim_end(), file);
+        }
+        let number = |place: regex::Captures| match place.get(1) {
+            Some(named) => is_same_file(named.as_str(), file).then(|| place[2].parse().ok())?,
+            None => is_under_file.then(|| place[3].parse::<u32>().ok())?,
+        };
+        lines.extend(PLACE.captures_iter(row).filter_map(number));
+    }
+    lines
+}
+
+#[cfg(test)]
+#[test]
+fn a_line_is_found_as_each_kind_of_tool_prints_it() {
+    for output in [
+        "src/a.ts:12: error: no\nlib/a.ts:13: error: no",
+        "a.ts(12,5): error TS2322: no\ndata.ts(13,5): error TS2322: no",
+        "warning: no\n  --> src\\a.ts:12:5",
+        "[ERROR] /srv/app/src/a.ts:[12,5] no",
+        "In ./src/a.ts line 12:",
+        "/srv/app/src/a.ts\n  12:5  error  no\n\n/srv/app/src/b.ts\n  13:5  error  no",
+    ] {
+        assert_eq!(lines_named(output, "src/a.ts"), [12], "{output}");
+    }
+}
