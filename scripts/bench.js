@@ -15,6 +15,7 @@ const PARTS = {
   subagents: [],
   watch: [],
   gate: [],
+  reading: [],
   flight: SMALL_YOUNG_GENERATION,
   'web-memory': SMALL_YOUNG_GENERATION,
 }

@@ -5,13 +5,12 @@ use std::collections::HashSet;
 use crate::model::source_files::{is_named_as_test, is_source};
 use crate::model::{FileReading, NotRead, Reading, Watched, WatchedFile, path};
 use crate::options::ArgsMode;
-use crate::reading::{self, FileChange};
+use crate::reading::{self, FileChange, MAX_CHANGE_BYTES};
 use crate::redact::Redactor;
 use crate::workspace::Watch;
 
-/// Past these, further files are listed as too large.
+/// Past this many, or past `MAX_CHANGE_BYTES`, further files are listed as too large.
 const MAX_FILES: usize = 5000;
-const MAX_BYTES: usize = 64 << 20;
 const MAX_CONTEXT_FILES: usize = 40;
 
 /// A changed file with its bytes, where they can be had.
@@ -51,7 +50,7 @@ pub fn changes(watch: &Watch, watched: &Watched, redactor: &Redactor) -> Reading
     let mut bytes = 0;
     let fits = |changed: &Changed| {
         bytes += changed.size();
-        bytes <= MAX_BYTES
+        bytes <= MAX_CHANGE_BYTES
     };
     let loaded: Vec<_> = Changed::load(watch, &files[..files.len().min(MAX_FILES)]).take_while(fits).collect();
     let context = tests_near(watch, watched);

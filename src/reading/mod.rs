@@ -35,7 +35,7 @@ use crate::model::{FileReading, NotRead, Reading, TestChange};
 use crate::parallel::in_parallel;
 
 /// The files of a change that come after this much content are not read.
-const MAX_CHANGE_BYTES: usize = 32 << 20;
+pub const MAX_CHANGE_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct FileChange<'a> {
