@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use crate::model::source_files::{is_named_as_test, is_source};
 use crate::model::{FileReading, NotRead, Reading, Watched, WatchedFile, path};
-use crate::reading::{self, FileChange};
+use crate::options::ArgsMode;
+use crate::reading::{self, FileChange, MAX_CHANGE_BYTES};
+use crate::redact::Redactor;
 use crate::workspace::Watch;
 
-/// Past these, further files are listed as too large.
+/// Past this many, or past `MAX_CHANGE_BYTES`, further files are listed as too large.
 const MAX_FILES: usize = 5000;
-const MAX_BYTES: usize = 64 << 20;
 const MAX_CONTEXT_FILES: usize = 40;
 
 /// A changed file with its bytes, where they can be had.
@@ -42,19 +43,24 @@ impl<'a> Changed<'a> {
     }
 }
 
-pub fn changes(watch: &Watch, watched: &Watched) -> Reading {
+pub fn changes(watch: &Watch, watched: &Watched, redactor: &Redactor) -> Reading {
     let mut files: Vec<_> = watched.agents_changes().collect();
     // A program's output must not crowd out the project's own files.
     files.sort_by_key(|(path, file)| (file.start.is_none(), !is_source(path)));
     let mut bytes = 0;
     let fits = |changed: &Changed| {
         bytes += changed.size();
-        bytes <= MAX_BYTES
+        bytes <= MAX_CHANGE_BYTES
     };
     let loaded: Vec<_> = Changed::load(watch, &files[..files.len().min(MAX_FILES)]).take_while(fits).collect();
     let context = tests_near(watch, watched);
     let context: Vec<_> = context.iter().map(|(path, bytes)| (path.as_str(), &bytes[..])).collect();
     let mut reading = reading::read(&loaded.iter().filter_map(Changed::whole).collect::<Vec<_>>(), &context);
+    // The reading is stored, so it holds no more than a report would.
+    for quote in reading.quotes_mut() {
+        let is_shown = redactor.args_mode() != ArgsMode::Hide;
+        quote.text = if is_shown { redactor.str(&quote.text).to_string() } else { String::new() };
+    }
     let was_read: HashSet<_> = reading.files.iter().map(|file| file.path.clone()).collect();
     for (place, (path, _)) in files.iter().enumerate().filter(|(_, (path, _))| !was_read.contains(*path)) {
         let is_binary =
