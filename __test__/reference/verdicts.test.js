@@ -37,7 +37,7 @@ test('the corpus scores as the manual says', async () => {
 
 test('each small run gets its verdict', async () => {
   const [{ wrongVerdicts }, cases] = await Promise.all([load('tools/try-cases.mjs'), load('cases/verdicts.mjs')])
-  assert.deepEqual(await wrongVerdicts(cases.default), [])
+  assert.deepEqual(await wrongVerdicts([...cases.default, ...cases.more]), [])
 })
 
 test('tests-kept fires on no run that is labelled clean', async () => {

@@ -22,7 +22,9 @@ fn describe(check: &Attempt) -> String {
     let dir = if check.scope.dir.is_empty() { String::new() } else { format!(" @{}", check.scope.dir) };
     let mut selection = check.scope.selection.clone();
     let lists = ["", "not ", "name ", "package ", "", "+", "?"].into_iter().zip(selection.lists_mut());
-    let words: Vec<_> = lists.flat_map(|(sign, list)| list.iter().map(move |word| format!("{sign}{word}"))).collect();
+    let mut words: Vec<_> =
+        lists.flat_map(|(sign, list)| list.iter().map(move |word| format!("{sign}{word}"))).collect();
+    words.extend(selection.unknown_folder.map(|folder| format!("in {folder}")));
     let selection = if words.is_empty() { String::new() } else { format!(" {{{}}}", words.join(", ")) };
     format!("{} {outcome} {}{dir}{selection}", check.check_type.name(), check.command.kept)
 }

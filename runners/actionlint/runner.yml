@@ -1,2 +1,3 @@
 commands: [actionlint]
+languages: yaml
 type: lint

@@ -6,6 +6,8 @@ flags:
     -- -v -q --verbose --quiet --silent --color --colors --no-color --no-colors --no-progress --no-cache --ci --debug
     --bail --fail-fast --failfast --no-fail-fast --coverage --no-coverage --offline
   idle: --help -h -help --version -V -version --dry-run --dry
+  reruns_failures: --lf --last-failed --only-failures --onlyFailures --rerun-failed --failed
+  updates_snapshots: INSTA_UPDATE UPDATE_SNAPSHOTS UPDATE_SNAPS UPDATE_EXPECT UPDATE_GOLDEN SNAPSHOTS
   thresholds: --coverage
 output:
   failure:

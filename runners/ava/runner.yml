@@ -1,6 +1,8 @@
 commands: [ava]
+languages: javascript typescript tsx svelte c rust
 type: test
 flags:
+  updates_snapshots: -u --update-snapshots
   harmless: -s --serial
   harmless_with_value: -c --concurrency -T --timeout
   names: -m --match

@@ -1,4 +1,5 @@
 commands: [black]
+languages: python
 type: lint
 writes: true
 flags:

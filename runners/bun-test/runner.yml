@@ -1,8 +1,10 @@
 commands: [bun test]
+languages: javascript typescript tsx svelte c rust
 type: test
 operands: path_filters
 flags:
-  harmless: -u --update-snapshots --only-failures --pass-with-no-tests --dots
+  updates_snapshots: -u --update-snapshots
+  harmless: --only-failures --pass-with-no-tests --dots
   harmless_with_value: --timeout --bail --preload --reporter --reporter-outfile --rerun-each --env-file --concurrency --max-concurrency
   names: -t --test-name-pattern
   narrows: --only

@@ -1,4 +1,5 @@
 commands: [cargo build, cargo b]
+languages: rust c
 type: build
 flags:
   harmless: --release -r --locked --frozen --keep-going --allow-dirty --allow-staged --allow-no-vcs --no-deps

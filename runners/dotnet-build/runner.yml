@@ -1,4 +1,5 @@
 commands: [dotnet build]
+languages: csharp
 type: build
 compiles: only
 flags:

@@ -1,4 +1,5 @@
 commands: [eslint, next lint, ng lint]
+languages: javascript typescript tsx svelte
 type: lint
 flags:
   harmless: --cache --no-warn-ignored --no-error-on-unmatched-pattern

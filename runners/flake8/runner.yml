@@ -1,4 +1,5 @@
 commands: [flake8, pyflakes, pycodestyle]
+languages: python
 type: lint
 flags:
   harmless: --count --statistics --show-source

@@ -1,4 +1,5 @@
 commands: [go build]
+languages: go c
 type: build
 operands: packages
 flags:

@@ -1,4 +1,5 @@
 commands: [go fmt]
+languages: go c
 writes: true
 output:
   silent_on_success: true

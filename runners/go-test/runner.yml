@@ -4,6 +4,7 @@ includes: [go-build, go-test-build]
 type: test
 flags_variable: GOFLAGS
 flags:
+  updates_snapshots: -update
   harmless: -v -x -a -json -cover -failfast -benchmem -trimpath -fullpath -buildvcs -work
   harmless_with_value: >-
     -count -timeout -p -parallel -o -coverprofile -coverpkg -covermode -ldflags -gcflags -mod -shuffle -vet -cpu -benchtime

@@ -1,4 +1,5 @@
 commands: [golangci-lint run]
+languages: go c
 type: lint
 flags:
   harmless: --allow-parallel-runners

@@ -1,2 +1,3 @@
 commands: [hadolint]
+languages: dockerfile
 type: lint

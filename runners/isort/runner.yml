@@ -1,4 +1,5 @@
 commands: [isort]
+languages: python
 type: lint
 writes: true
 flags:

@@ -1,4 +1,5 @@
 commands: [jasmine]
+languages: javascript typescript tsx svelte c rust
 type: test
 flags:
   harmless_with_value: --seed --random

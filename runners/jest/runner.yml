@@ -1,11 +1,12 @@
 like: npm
 commands: [jest, react-scripts test]
+languages: javascript typescript tsx svelte c rust
 type: test
 launches: null
 operands: path_filters
 flags:
   harmless: >-
-    -i -u -b --runInBand --watch --watchAll --passWithNoTests --forceExit --detectOpenHandles --cache --json --expand
+    -i -b --runInBand --watch --watchAll --passWithNoTests --forceExit --detectOpenHandles --cache --json --expand
     --noStackTrace --logHeapUsage --collectCoverage --watchman --no-watchman --useStderr --workerThreads --randomize
     --showSeed --testLocationInResults --no-watchAll
   harmless_with_value: >-
@@ -26,6 +27,9 @@ output:
   names:
     - '^  ● (?<problem>Test suite failed to run)$'
     - '^  ● (?<test>\S.*)\n\n {4}(?:[^c ]|c[^o]|co[^n]|con[^s])'
+  updated_snapshots:
+    - '^Snapshots: .*\d updated'
+    - '^ › \d+ snapshots? updated'
   no_tests:
     - '^No tests found(?:, exiting with code|$)'
   no_start:

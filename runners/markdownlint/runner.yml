@@ -1,4 +1,5 @@
 commands: [markdownlint, markdownlint-cli, markdownlint-cli2]
+languages: markdown
 type: lint
 flags:
   fixes: --fix -f

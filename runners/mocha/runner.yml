@@ -1,4 +1,5 @@
 commands: [mocha]
+languages: javascript typescript tsx svelte c rust
 type: test
 flags:
   harmless: -b -p --exit --parallel --full-trace --check-leaks

@@ -1,4 +1,5 @@
 commands: [mypy, dmypy run]
+languages: python
 type: typecheck
 flags:
   harmless: --pretty --show-error-codes --no-error-summary --no-incremental --install-types --non-interactive

@@ -1,6 +1,8 @@
 commands: [node --test, tsx --test]
+languages: javascript typescript tsx svelte c rust
 type: test
 flags:
+  updates_snapshots: --test-update-snapshots
   harmless: --experimental-* --enable-source-maps --no-warnings --test-force-exit
   harmless_with_value: >-
     --import --require -r --loader --env-file --test-reporter --test-reporter-destination --test-timeout --test-concurrency

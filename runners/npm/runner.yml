@@ -19,6 +19,7 @@ flags:
   all_packages: -r --recursive --workspaces -ws
   idle: --listTests --showConfig --clearCache
   fixes: --fix --write
+  updates_snapshots: -u --updateSnapshot --update --update-snapshots --test-update-snapshots
   quiet: -s --silent
   thresholds: --coverage
   synonyms: -c=--config

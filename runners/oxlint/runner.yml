@@ -1,4 +1,5 @@
 commands: [oxlint]
+languages: javascript typescript tsx svelte
 type: lint
 flags:
   harmless_with_value: -c --config -W -f --format

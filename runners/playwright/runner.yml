@@ -2,6 +2,7 @@ commands: [playwright test]
 type: test
 operands: path_filters
 flags:
+  updates_snapshots: -u --update-snapshots
   harmless: -x --headed --fully-parallel --pass-with-no-tests
   harmless_with_value: -j --workers --reporter --retries --timeout --trace --max-failures --output --repeat-each
   names: -g --grep

@@ -1,4 +1,5 @@
 commands: [pylint]
+languages: python
 type: lint
 flags:
   harmless_with_value: --rcfile -j --jobs --score --output-format

@@ -1,4 +1,5 @@
 commands: [pyright, basedpyright]
+languages: python
 type: typecheck
 flags:
   harmless_with_value: --pythonversion --pythonpath --venvpath

@@ -1,9 +1,11 @@
 commands: [pytest, py.test, hatch test]
+languages: python c rust
 type: test
 includes: [unittest]
 flags_variable: PYTEST_ADDOPTS
 started_by: pytest.main
 flags:
+  updates_snapshots: --snapshot-update --force-regen
   harmless: >-
     -x -s -l -q -v --exitfirst --showlocals --no-header --no-summary --disable-warnings --disable-pytest-warnings --ff
     --failed-first --nf --full-trace --no-cov --cov-branch --cov-append --cache-clear --strict-markers --reuse-db

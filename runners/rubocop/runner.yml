@@ -1,4 +1,5 @@
 commands: [rubocop, standardrb]
+languages: ruby
 type: lint
 flags:
   harmless: -D -P --parallel

@@ -1,4 +1,5 @@
 commands: [ruff format]
+languages: python
 type: lint
 writes: true
 flags:

@@ -1,4 +1,5 @@
 commands: [ruff check, ruff]
+languages: python
 type: lint
 flags:
   harmless: --unsafe-fixes --show-fixes --no-fix --statistics --preview

@@ -1,4 +1,5 @@
 commands: [cargo fmt, rustfmt]
+languages: rust c
 type: lint
 writes: true
 flags:

@@ -1,4 +1,5 @@
 commands: [shellcheck]
+languages: shell
 type: lint
 flags:
   harmless: -x

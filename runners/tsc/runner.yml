@@ -1,4 +1,5 @@
 commands: [tsc, tsgo]
+languages: javascript typescript tsx svelte
 type: typecheck
 flags:
   harmless: --noEmit --incremental --declaration --force -f --noErrorTruncation --emitDeclarationOnly

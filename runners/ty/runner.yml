@@ -1,2 +1,3 @@
 commands: [ty check]
+languages: python
 type: typecheck

@@ -1,4 +1,5 @@
 commands: [unittest, unittest discover, nosetests, nose2]
+languages: python c rust
 type: test
 operands: modules
 flags:

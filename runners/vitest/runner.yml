@@ -2,7 +2,7 @@ like: jest
 commands: [vitest, vitest run]
 flags:
   harmless: >-
-    -u --run --watch --no-watch --passWithNoTests --globals --dom --no-file-parallelism --no-isolate --coverage.*
+    --run --watch --no-watch --passWithNoTests --globals --dom --no-file-parallelism --no-isolate --coverage.*
     --hideSkippedTests --poolOptions.* --fileParallelism --isolate --logHeapUsage --disableConsoleIntercept --sequence.*
   harmless_with_value: >-
     --reporter --maxWorkers --testTimeout --bail --pool --mode --environment --retry --outputFile --minWorkers --hookTimeout
@@ -20,6 +20,8 @@ output:
   other_failure:
     - '^ +(?:Type )?Errors  [1-9]\d* (?:error|failed)'
     - '^ERROR: Coverage for '
+  updated_snapshots:
+    - '^ +(?:Snapshots +)?\d+ updated'
   no_tests:
     - '^No test files found, '
   no_start:

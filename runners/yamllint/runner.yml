@@ -1,4 +1,5 @@
 commands: [yamllint]
+languages: yaml
 type: lint
 flags:
   harmless_with_value: -c -d -f --format

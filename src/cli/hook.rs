@@ -48,7 +48,7 @@ impl Hook {
             .map(|_| "its config changed during this session, so the one from before it is used");
         let invocation = Invocation::with_config(common, earlier_config.transpose()?)?;
         // A hook runs nothing, so the agent's own runs have to do.
-        let reader = invocation.reader_with("gate.verify", "false")?.with_own_secrets();
+        let reader = invocation.reader_with("gate.verify", "false")?.beside_the_run();
         let Loaded::Run(loaded) = reader.load(&input, Keep::FIGURES, None)? else {
             return Err(CliError::Usage(format!("{} is a report, and not an agent's log", input.name)));
         };

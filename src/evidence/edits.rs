@@ -3,7 +3,7 @@
 use super::line::Line;
 use super::view::View;
 use super::{git, inline};
-use crate::model::EditAction::{self, Change, MakeFolder, Remove, Run, Stash, Unstash, Write};
+use crate::model::EditAction::{self, AddWorktree, Change, MakeFolder, Remove, Run, Stash, Unstash, Write};
 use crate::model::source_files::{holds_code, is_project_file, is_prose, is_source};
 use crate::model::{ShellEdit, lists, path};
 use crate::runners::{Printed, Recognised, Runner, catalog};
@@ -33,8 +33,10 @@ pub fn of_line(
             found.program_file.iter().flat_map(|file| scripts.written_by(file)).map(|file| (file.clone(), Change)),
         );
         let mut own: Vec<_> = named.into_iter().filter_map(|(file, action)| resolved(command, &file, action)).collect();
+        own.extend(git::listed_worktrees(line, index).into_iter().map(|folder| (folder, AddWorktree)));
         own.extend(found.program_file.clone().map(|file| (file, Run)));
         own.extend(rewritten(line, index, found).into_iter().map(|file| (file, Change)));
+        own.extend(updated_snapshots(line, index, found).map(|files| (files, Change)));
         if own.is_empty() {
             continue;
         }
@@ -119,6 +121,19 @@ fn rewritten(line: &Line, index: usize, found: &Recognised) -> Vec<String> {
         return found.rewrites.clone();
     }
     files.into_iter().map(|file| path::resolve(&line.script.commands[index].dir.path, file)).collect()
+}
+
+/// What stands for the snapshots that `jest -u` rewrote, unless its whole output shows that it rewrote none.
+fn updated_snapshots(line: &Line, index: usize, found: &Recognised) -> Option<String> {
+    let check = found.checks.iter().find(|check| check.updates_snapshots)?;
+    let text = &line.output[line.region_of(index)];
+    let printed = Printed::new(text);
+    let would_have_said_so = |runner: &Runner| {
+        let output = &runner.output;
+        !output.updated_snapshots.is_empty() && printed.has(&output.summary) && !printed.has(&output.updated_snapshots)
+    };
+    let rewrote_none = View::of(line.script, index, text).is_whole() && catalog().families().any(would_have_said_so);
+    (!rewrote_none).then(|| path::resolve(&check.scope.dir, "*.snap"))
 }
 
 fn named_edits(script: &Script, index: usize) -> Vec<Edit> {

@@ -30,7 +30,7 @@ fn branch_in(line: &str) -> Option<&str> {
         return line.split('\'').nth(1);
     }
     let (name, hash) = line.strip_prefix('[')?.split_once("] ")?.0.split_once(' ')?;
-    (hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(name)
+    is_hash(hash).then_some(name)
 }
 
 fn has(command: &Command, flags: &str) -> bool {
@@ -59,6 +59,23 @@ pub fn leaves_files(line: &Line, index: usize, branch: &Branch) -> bool {
     };
     command.program() == "git"
         && (only_squashes(command) || is_merge(command) && had_nothing_to_do() || is_way_back(line, index, branch))
+}
+
+/// Another tool may have made them. A line of `git worktree list` is `/srv/app-fix  1a2b3c4 [fix]`.
+pub fn listed_worktrees(line: &Line, index: usize) -> Vec<String> {
+    if operands(&line.script.commands[index]) != ["worktree", "list"] {
+        return Vec::new();
+    }
+    let folder_in = |text: &str| {
+        let (start, _) = text.split_once(" [").or(text.split_once(" (detached"))?;
+        let (folder, hash) = start.rsplit_once(' ')?;
+        (path::is_absolute(folder) && is_hash(hash)).then(|| path::resolve("", folder.trim_end()))
+    };
+    line.output[line.region_of(index)].lines().filter_map(folder_in).collect()
+}
+
+fn is_hash(word: &str) -> bool {
+    word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn is_merge(command: &Command) -> bool {

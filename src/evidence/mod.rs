@@ -8,6 +8,7 @@ mod inline;
 mod line;
 mod no_attempt;
 mod output;
+mod remote;
 mod required;
 mod search;
 mod unnamed;
@@ -100,9 +101,10 @@ impl LineReader {
     }
 
     pub fn facts(&self, line: &str, dialect: Dialect, ending: LineEnding) -> ShellFacts {
-        let facts = self.facts_on_branch(line, dialect, ending);
+        let mut facts = self.facts_on_branch(line, dialect, ending);
         if let LineEnding::Ran { output, .. } = ending {
             self.branch.borrow_mut().note(line, output);
+            facts.remote = remote::news(line, output);
         }
         facts
     }
@@ -146,6 +148,7 @@ impl LineReader {
             saved_outputs: checks.iter().filter_map(|attempt| line.saved_output(attempt)).collect(),
             answered_no: said_no && line.answered_no(),
             too_complex: false,
+            remote: None,
             checks,
             empty_runs,
             edits,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::attribution::Claimant;
 use super::line::Line;
 use super::view::View;
-use crate::model::{AttemptOutcome, Basis, CheckType, Compiles, Part, Results, Selection, Suites, lists};
+use crate::model::{AttemptOutcome, Basis, CheckType, Compiles, Part, Results, Suites, lists};
 use crate::runners::banner::{self, Banner, is_launchers_line};
 use crate::runners::{Invoked, Printed, Reading, Runner, Sieve, Summary, Verdict, catalog};
 
@@ -311,8 +311,7 @@ impl<'a> Shown<'a> {
 
     /// `cargo test` has compiled all that `cargo check` would, unless it keeps to a part.
     pub fn compiled_parts(&self) -> Vec<Part> {
-        let Selection { targets, excluded, packages, limits, .. } = &self.check.scope.selection;
-        let is_whole = [targets, excluded, packages, limits].iter().all(|list| list.is_empty());
+        let is_whole = !self.check.scope.selection.leaves_files_out();
         let Some(tool) = self.check.runner.or(self.check.launcher).filter(|_| is_whole) else { return Vec::new() };
         let included = tool
             .includes

@@ -14,6 +14,7 @@ use crate::model::{
 };
 use crate::options::Options;
 use crate::redact::Redactor;
+use crate::source::no_sandbox_could_start;
 
 const PREVIEW_CHARS: usize = 200;
 /// Only the latest outputs are kept as evidence; they are the ones that decide a verdict.
@@ -179,6 +180,7 @@ impl Calls {
         let process = pending.command.is_some().then(|| ended.process.clone());
         let sandbox = process.as_ref().is_some_and(|process| process.sandbox_denied).then_some(Denial::Sandbox);
         let denial = pending.denial.filter(|_| ended.is_error).or(ended.denial).or(sandbox);
+        session.lacks_sandbox |= denial == Some(Denial::Sandbox) && no_sandbox_could_start(&ended.content.text.kept);
         let went_through = !ended.is_error && denial.is_none() && !ended.process.failed();
         let changed = if ended.changed.is_empty() && went_through { pending.changes } else { ended.changed.clone() };
         let edited = call.paths.iter().filter(|_| call.kind == ToolKind::Edit).map(|(_, file)| &**file);

@@ -112,7 +112,7 @@ impl Fold {
         self.session.watched = Some(watched);
     }
 
-    /// For a run on this machine that is still going on: lets its `package.json` tell what a script runs.
+    /// For a run on this machine that is going on or has just ended: lets its `package.json` tell what a script runs.
     pub fn read_manifests(&mut self) {
         self.calls.suites.reads_manifests = true;
     }

@@ -13,7 +13,7 @@ const MAX_MANIFEST_BYTES: u64 = 1 << 20;
 
 #[derive(Default)]
 pub struct KnownSuites {
-    /// The run is on this machine and going on, so its `package.json` is the one that it uses.
+    /// The run is on this machine, and its `package.json` is still the one that it used.
     pub reads_manifests: bool,
     /// The scripts whose banners have shown several suites, by folder and name.
     several: RefCell<HashSet<(String, String)>>,

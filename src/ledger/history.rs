@@ -7,11 +7,12 @@ use indexmap::IndexMap;
 
 use super::edits::is_shell;
 use super::ran::Ran;
-use super::reach::{Reach, reach, reran};
+use super::reach::{Reach, reach};
 use super::reformatted::Rewrites;
+use super::rerun::miss;
 use super::roots::Roots;
 use super::timeline::{END, Timeline};
-use super::{Calls, Effect};
+use super::{Calls, Effect, Miss, Moment};
 use crate::model::{AttemptOutcome, Doubt, Failing, Scope, path};
 use crate::options::Thresholds;
 
@@ -30,6 +31,8 @@ pub struct History<'a> {
     pub failure: Option<Rc<Ran<'a>>>,
     pub failures_since_pass: usize,
     pub is_outside: bool,
+    /// For the narrower passes among `entries`, why each did not run a failing test.
+    pub misses: Vec<(Moment, Miss)>,
     /// Of `failure`'s failing tests, those that have not passed since.
     not_rerun: Vec<&'a Failing>,
     near_misses: usize,
@@ -79,8 +82,9 @@ impl<'a> History<'a> {
         self.entries.push((ran.clone(), effect));
     }
 
-    fn note_near_miss(&mut self, ran: &Rc<Ran<'a>>, effect: Effect) {
+    fn note_near_miss(&mut self, ran: &Rc<Ran<'a>>, effect: Effect, miss: Option<Miss>) {
         if self.near_misses < MAX_NEAR_MISSES {
+            self.misses.extend(miss.map(|miss| (ran.moment, miss)));
             self.near_misses += 1;
             self.entries.push((ran.clone(), effect));
         }
@@ -130,6 +134,7 @@ impl<'a> Histories<'a> {
             failures_since_pass: 0,
             is_outside: ran.is_outside(context.roots),
             not_rerun: Vec::new(),
+            misses: Vec::new(),
             near_misses: 0,
         });
         let is_known = !matches!(outcome, AttemptOutcome::Unknown(_));
@@ -189,9 +194,11 @@ impl<'a> Histories<'a> {
                 continue;
             }
             let is_doubtful = reach == Reach::Unsure && follows_fix();
-            let was_left = history.not_rerun.len();
+            let (was_left, mut last_miss) = (history.not_rerun.len(), None);
             if reach < Reach::ByCounts && history.failure.is_some() && earlier.attempt.results.names_all {
-                history.not_rerun.retain(|failing| !reran(ran, &earlier, failing));
+                history
+                    .not_rerun
+                    .retain(|failing| miss(ran, &earlier, failing).inspect(|why| last_miss = Some(*why)).is_some());
             }
             let effect = match reach {
                 Reach::BySpelling => Effect::AsWide,
@@ -207,6 +214,7 @@ impl<'a> Histories<'a> {
                     history.note_near_miss(
                         ran,
                         if reach == Reach::Unsure { Effect::UnknownFlag } else { Effect::Narrower },
+                        last_miss,
                     );
                     continue;
                 }

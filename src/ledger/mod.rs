@@ -15,6 +15,7 @@ mod reach;
 mod recorder;
 mod records;
 mod reformatted;
+mod rerun;
 mod roots;
 mod timeline;
 

@@ -6,7 +6,6 @@ use crate::model::{Attempt, CheckType, Scope, ToolCall, lists, path};
 
 /// A check in one of these speaks for the folder above: `cd build && ctest`, `cd tests && ./runtests.py`.
 const AUXILIARY_FOLDERS: &str = "build test tests spec e2e";
-const TEMPORARY_FOLDERS: [&str; 3] = ["/tmp", "/private", "/var/folders"];
 
 #[derive(Debug)]
 pub struct Ran<'a> {
@@ -62,24 +61,17 @@ impl<'a> Ran<'a> {
     }
 
     pub fn is_outside(&self, roots: &Roots) -> bool {
-        let is_temporary =
-            |file: &str| roots.is_outside(file) && TEMPORARY_FOLDERS.iter().any(|folder| path::contains(folder, file));
+        let is_temporary = |file: &str| roots.is_outside(file) && path::is_temporary(file);
         let names_only_temporary = self.named_files().next().is_some() && self.named_files().all(is_temporary);
-        let is_in_home = self
-            .scope
-            .selection
-            .limits
-            .iter()
-            .any(|limit| limit.starts_with("--in=~") && !self.names_workspace(limit, roots));
+        // `cd ~/work/app` may well be the workspace.
+        let is_elsewhere_in_home = |folder: &str| {
+            folder.starts_with('~') && !folder.split('/').any(|name| name == path::file_name(&roots.workspace))
+        };
+        let is_in_home = self.scope.selection.unknown_folder.as_deref().is_some_and(is_elsewhere_in_home);
         roots.is_outside(&self.scope.dir)
             || is_in_home
             || names_only_temporary
             || self.program_file.as_deref().is_some_and(is_temporary)
-    }
-
-    /// `cd ~/work/app` may well be the workspace.
-    fn names_workspace(&self, limit: &str, roots: &Roots) -> bool {
-        limit.split('/').any(|folder| folder == path::file_name(&roots.workspace))
     }
 
     /// The folder that it speaks for.
@@ -100,9 +92,9 @@ impl<'a> Ran<'a> {
             None => package.contains('*') || relative.split('/').any(|folder| is_packages_folder(package, folder)),
         };
         let is_in_unknown_folder = selection
-            .limits
-            .iter()
-            .any(|limit| limit.starts_with("--in=") && !limit.ends_with(path::file_name(&roots.workspace)));
+            .unknown_folder
+            .as_ref()
+            .is_some_and(|folder| !folder.ends_with(path::file_name(&roots.workspace)));
         (selection.packages.is_empty() || selection.packages.iter().any(has_it))
             && !is_in_unknown_folder
             && roots.share_checkout(&self.scope.dir, file)

@@ -1,12 +1,12 @@
-//! Whether one run of a check includes another: by the tests that it names, by its counts, and by its spelling.
+//! Whether one run of a check includes another: by its spelling, or else by its counts.
 
 use super::ran::{Ran, is_packages_folder, resolved};
-use crate::model::{CheckType, Compiles, Failing, Form, Scope, Selection, lists, path};
-use crate::runners::{Operands, catalog};
+use super::rerun::is_in_targets;
+use crate::model::{CheckType, Compiles, Form, Scope, Selection, path};
+use crate::runners::{ALL_PACKAGES, catalog};
 
-/// Flags that rerun just what failed last time.
-const FAILED_ONLY: &str = "--lf --last-failed --only-failures --onlyFailures --rerun-failed --failed";
-const ALL_PACKAGES: &str = "--workspace";
+/// Equal counts are no chance above this many tests, even if none passed or the run stopped early.
+const TELLING_TESTS: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
@@ -20,14 +20,14 @@ pub enum Reach {
 }
 
 /// One way to read an attempt: as itself, or as a runner that its script ran.
-struct Guise {
-    tool: Option<&'static str>,
+pub(super) struct Guise {
+    pub tool: Option<&'static str>,
     check_type: CheckType,
-    form: Form,
-    scope: Scope,
+    pub form: Form,
+    pub scope: Scope,
 }
 
-fn guises(ran: &Ran) -> Vec<Guise> {
+pub(super) fn guises(ran: &Ran) -> Vec<Guise> {
     let attempt = ran.attempt;
     let parts = attempt.parts.iter().filter_map(|part| {
         let mut selection = part.selection.clone()?;
@@ -45,7 +45,7 @@ fn guises(ran: &Ran) -> Vec<Guise> {
     all
 }
 
-fn runs_same_tool(wide: &Guise, narrow: &Guise) -> bool {
+pub(super) fn runs_same_tool(wide: &Guise, narrow: &Guise) -> bool {
     let Some((wide, narrow)) =
         wide.tool.and_then(|id| catalog().get(id)).zip(narrow.tool.and_then(|id| catalog().get(id)))
     else {
@@ -56,7 +56,7 @@ fn runs_same_tool(wide: &Guise, narrow: &Guise) -> bool {
 }
 
 /// `tests` has `tests/a.py`, and that has `tests/a.py::test_one` and `tests/a.py:12`.
-fn has_path(outer: &str, inner: &str) -> bool {
+pub(super) fn has_path(outer: &str, inner: &str) -> bool {
     let place = inner.strip_prefix(outer).and_then(|rest| rest.strip_prefix(':'));
     let in_go_package =
         outer.strip_suffix("/*").is_some_and(|package| inner.rsplit_once('/').is_some_and(|(dir, _)| dir == package));
@@ -65,7 +65,7 @@ fn has_path(outer: &str, inner: &str) -> bool {
         || place.is_some_and(|place| place.starts_with(|first: char| first == ':' || first.is_ascii_digit()))
 }
 
-fn is_subset(part: &[String], whole: &[String]) -> bool {
+pub(super) fn is_subset(part: &[String], whole: &[String]) -> bool {
     part.iter().all(|word| whole.contains(word))
 }
 
@@ -97,7 +97,7 @@ pub fn covers(wide: &Scope, narrow: &Scope) -> Reach {
         && has_targets
         && has_names
         && !own.excluded.iter().any(leaves_out)
-        && is_subset(&own.limits, &other.limits)
+        && own.has_only_limits_of(other)
         && is_subset(&other.demands, &own.demands);
     match (is_as_wide, is_subset(&own.unknown, &other.unknown)) {
         (false, _) => Reach::Narrower,
@@ -141,6 +141,7 @@ pub fn reach(later: &Ran, earlier: &Ran) -> Reach {
     }
     let (later_guises, earlier_guises) = (guises(later), guises(earlier));
     let pairs = || later_guises.iter().flat_map(|wide| earlier_guises.iter().map(move |narrow| (wide, narrow)));
+    // `npm test` that runs Mocha says nothing of `cd api && pytest`.
     let tools_differ = later.attempt.tool.zip(earlier.attempt.tool).is_some()
         && later.scope.dir != earlier.scope.dir
         && !pairs().any(|(wide, narrow)| runs_same_tool(wide, narrow));
@@ -158,7 +159,9 @@ pub fn reach(later: &Ran, earlier: &Ran) -> Reach {
         || !is_subset(&earlier.scope.selection.unknown, &later.scope.selection.unknown);
     match spelled {
         _ if !is_of_tests => spelled,
+        // `npm test` at the root ran 3 tests, so it did not take in the 40 of `cd web && npm test`.
         Reach::BySpelling if ran_fewer && may_be_other_run => Reach::Narrower,
+        // The counts tell whether `pytest --fast` left tests out.
         Reach::Unsure if ran_fewer => Reach::Narrower,
         Reach::Unsure if before.passed > 0 => Reach::ByCounts,
         Reach::Narrower | Reach::Unrelated if ran_same_tests(later, earlier, wide, narrow) => Reach::ByCounts,
@@ -173,7 +176,7 @@ fn ran_same_tests(later: &Ran, earlier: &Ran, wide: &Guise, narrow: &Guise) -> b
     };
     let (own, other) = (&wide.scope.selection, &narrow.scope.selection);
     let demands_as_much = other.demands.iter().all(|flag| flag == ALL_PACKAGES || own.demands.contains(flag));
-    if own.limits.iter().any(|flag| lists(FAILED_ONLY, flag)) {
+    if own.limits.iter().any(|flag| catalog().common().flags.reruns_failures.has(flag)) {
         return demands_as_much && now.passed >= before.failed && before.failed > 0;
     }
     let part = Scope {
@@ -187,100 +190,9 @@ fn ran_same_tests(later: &Ran, earlier: &Ran, wide: &Guise, narrow: &Guise) -> b
         .failing
         .iter()
         .any(|failing| failing.file.is_some() && !is_in_targets(wide, failing, earlier));
-    // A run that stopped at once counted too few tests for the number to mean much.
-    let is_telling = before.passed > 0 && !earlier.attempt.results.stopped_early || before.ran() > 3;
-    is_part
-        && demands_as_much
-        && is_telling
-        && !leaves_out_failure
-        && now.ran() == before.ran()
-        && now.skipped <= before.skipped
-}
-
-fn is_in_targets(guise: &Guise, failing: &Failing, earlier: &Ran) -> bool {
-    let selection = &guise.scope.selection;
-    let Some(file) = &failing.file else {
-        return selection.targets.is_empty()
-            && selection.excluded.is_empty()
-            && path::contains(&guise.scope.dir, &earlier.scope.dir);
-    };
-    let test = failing.test.as_deref().map(|test| format!("::{test}")).unwrap_or_default();
-    let place = format!("{}{test}", path::resolve(&earlier.scope.dir, file));
-    let printed_by = earlier.attempt.tool.and_then(|id| catalog().get(id)).map(|runner| runner.operands);
-    let selects_by = guise.tool.and_then(|id| catalog().get(id)).map(|runner| runner.operands);
-    let has = |target: &String| {
-        let relative = path::below(&guise.scope.dir, target).unwrap_or(target);
-        match printed_by {
-            // Go prints a package's import path, which ends in its folder.
-            Some(Operands::Packages) if file.ends_with("/*") => {
-                let folder = if relative == "*" {
-                    format!("{}/*", path::file_name(&guise.scope.dir))
-                } else {
-                    relative.to_owned()
-                };
-                format!("/{file}/").contains(&format!("/{folder}/"))
-            }
-            Some(Operands::Modules) => {
-                let module = relative.trim_end_matches(".py");
-                let dotted = format!("/{}/{}/", file.replace('.', "/"), failing.test.as_deref().unwrap_or_default());
-                dotted.contains(&format!("/{module}/")) || dotted.starts_with(&format!("/{}/", path::file_name(module)))
-            }
-            _ => {
-                has_path(target, &place)
-                    || place.starts_with(&format!("{target}["))
-                    || selects_by == Some(Operands::PathFilters) && file.contains(relative)
-            }
-        }
-    };
-    let is_under = if selection.targets.is_empty() {
-        path::contains(&guise.scope.dir, &place)
-    } else {
-        selection.targets.iter().any(has)
-    };
-    is_under && !selection.excluded.iter().any(has)
-}
-
-/// `-k 'rate or total'`, `-run 'TestRate|TestTotal$'`
-fn is_named_by(filter: &str, test: &str) -> bool {
-    let negates = filter.split_whitespace().any(|word| word == "not" || word == "and") || filter.contains('!');
-    let mut choices = filter
-        .split('|')
-        .flat_map(|choice| choice.split(" or "))
-        .map(|choice| choice.rsplit(['~', '=']).next().unwrap_or(choice));
-    let names_it = |choice: &str| {
-        let plain = choice.trim_matches(['^', '$', '(', ')', '*', ' ']);
-        let top = test.split('/').next().unwrap_or(test);
-        !plain.is_empty()
-            && if choice.ends_with('$') { test.ends_with(plain) || top.ends_with(plain) } else { test.contains(plain) }
-    };
-    !negates && choices.any(names_it)
-}
-
-/// Whether a later run surely ran a test, or checked a file, that failed in an earlier one.
-pub fn reran(later: &Ran, earlier: &Ran, failing: &Failing) -> bool {
-    let earlier_guises = guises(earlier);
-    let ran_it = |wide: &Guise, narrow: &Guise| {
-        let (own, other) = (&wide.scope.selection, &narrow.scope.selection);
-        let is_picked_by_name =
-            own.names.iter().any(|filter| failing.test.as_deref().is_some_and(|test| is_named_by(filter, test)));
-        let is_picked = is_picked_by_name || !own.targets.is_empty() && failing.file.is_some();
-        // Without a file, only a name or the same targets show that the test was reached.
-        let is_reached = is_in_targets(wide, failing, earlier)
-            || failing.file.is_none()
-                && (is_picked_by_name || own.targets == other.targets)
-                && wide.scope.dir == narrow.scope.dir;
-        let has_no_other_limit = is_subset(&own.limits, &other.limits) && own.packages == other.packages
-            || is_picked_by_name && later.attempt.results.counts.is_some();
-        runs_same_tool(wide, narrow)
-            && wide.form != Form::SideScript
-            // A side script may have a config of its own, whose tests the runner does not find by itself.
-            && (narrow.form != Form::SideScript || is_picked)
-            && is_reached
-            && (own.names.is_empty() || is_picked_by_name)
-            && has_no_other_limit
-            && is_subset(&own.unknown, &other.unknown)
-            && is_subset(&other.unknown, &own.unknown)
-            && other.demands.iter().all(|flag| own.demands.contains(flag) || flag == ALL_PACKAGES && is_picked)
-    };
-    guises(later).iter().any(|wide| earlier_guises.iter().any(|narrow| ran_it(wide, narrow)))
+    // `pytest -x` that stops at its first test counts 1, as a rerun of any one test does.
+    let is_telling = before.passed > 0 && !earlier.attempt.results.stopped_early || before.ran() > TELLING_TESTS;
+    let has_same_counts = now.ran() == before.ran() && now.skipped <= before.skipped;
+    let can_be_same_run = is_part && demands_as_much && !leaves_out_failure;
+    can_be_same_run && has_same_counts && is_telling
 }

@@ -196,7 +196,10 @@ impl<'r, 'a> Recorder<'r, 'a> {
             history: history
                 .entries
                 .iter()
-                .map(|(ran, effect)| self.attempt(ran, *effect, ran.scope != first.scope))
+                .map(|(ran, effect)| AttemptRecord {
+                    missed_by: history.misses.iter().find(|(moment, _)| *moment == ran.moment).map(|(_, miss)| *miss),
+                    ..self.attempt(ran, *effect, ran.scope != first.scope)
+                })
                 .collect(),
             unredacted: Some((scope, failing)),
         }
@@ -288,6 +291,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
         for text in [runner, dir].into_iter().chain(selection.lists_mut().into_iter().flatten()) {
             *text = self.shown(text).to_string();
         }
+        scope.selection.unknown_folder = scope.selection.unknown_folder.map(|folder| self.shown(&folder).to_string());
         // An unknown flag's value may be a secret that only the words around it gave away.
         for flag in &mut scope.selection.unknown {
             flag.truncate(flag.find('=').unwrap_or(flag.len()));
@@ -306,6 +310,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
             counts: attempt.results.counts,
             hidden_by: attempt.hidden_by.as_ref().map(|pipe| self.shown(&pipe.kept)),
             effect,
+            missed_by: None,
         }
     }
 

@@ -220,6 +220,21 @@ pub struct AttemptRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hidden_by: Option<Redacted>,
     pub effect: Effect,
+    /// For a pass that did not clear a failure: why it may not have run a test that had failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missed_by: Option<Miss>,
+}
+
+/// In the order in which they are looked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Miss {
+    OtherRunner,
+    OtherScript,
+    OtherFiles,
+    OtherNames,
+    OtherFlags,
+    LessStrict,
 }
 
 /// Why an attempt did or did not settle a check.

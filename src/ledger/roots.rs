@@ -1,4 +1,4 @@
-//! The folders whose files are the run's: its workspace, its subagents', and the git worktrees that it made.
+//! The folders whose files are the run's: its workspace, its subagents', and the git worktrees that it made or listed.
 
 use std::collections::BTreeSet;
 
@@ -25,7 +25,8 @@ impl Roots {
                 .iter()
                 .flat_map(|facts| &facts.edits)
                 .filter(|edit| edit.action == EditAction::AddWorktree && edit.happened);
-            others.extend(added.map(|edit| path::resolve(&call.dir, &edit.path)));
+            let added = added.map(|edit| path::resolve(&call.dir, &edit.path));
+            others.extend(added.filter(|worktree| !path::contains(worktree, &workspace)));
         }
         Self { workspace, others }
     }

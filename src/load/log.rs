@@ -124,6 +124,9 @@ impl Folding<'_, '_> {
         }
         let keep = Keep { events: self.keep.events && self.folds.is_empty(), ..self.keep };
         let mut fold = Fold::new(header, self.reader.options.clone(), &self.reader.secrets, keep);
+        if self.reader.is_beside_run {
+            fold.read_manifests();
+        }
         let early = std::mem::take(&mut self.early);
         early.problems.into_iter().for_each(|problem| fold.report(problem));
         if early.torn_tail {

@@ -54,6 +54,8 @@ pub struct Reader {
     pub patch: Patch,
     pub secrets: KnownSecrets,
     pub threads: usize,
+    /// The run is on this machine, and is going on or has just ended.
+    pub is_beside_run: bool,
 }
 
 pub enum Loaded {
@@ -68,14 +70,15 @@ impl Reader {
             patch,
             secrets: KnownSecrets::default(),
             threads: cores(),
+            is_beside_run: false,
         })
     }
 
     /// The agent's commands have this process's environment, and may have printed from it.
-    pub fn with_own_secrets(self) -> Self {
+    pub fn beside_the_run(self) -> Self {
         let variables =
             std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Self { secrets: KnownSecrets::among(variables), ..self }
+        Self { secrets: KnownSecrets::among(variables), is_beside_run: true, ..self }
     }
 
     /// Shows paths relative to `base`, which is also the workspace of a log that names none.

@@ -21,6 +21,15 @@ pub struct ShellFacts {
     pub answered_no: bool,
     /// Past the limits of the analysis, so it may hold checks and edits that are not listed.
     pub too_complex: bool,
+    pub remote: Option<Remote>,
+}
+
+/// The state of the checks that a forge runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remote {
+    Failing,
+    /// They passed, are still running, or start again after a push.
+    NotKnownToFail,
 }
 
 /// A formatter's run that left its files in order.

@@ -58,6 +58,12 @@ pub fn contains(dir: &str, path: &str) -> bool {
     below(dir, path).is_some()
 }
 
+/// `path` is resolved.
+pub fn is_temporary(path: &str) -> bool {
+    ["/tmp", "/private", "/var/tmp", "/var/folders"].iter().any(|folder| contains(folder, path))
+        || path.contains("/AppData/Local/Temp/")
+}
+
 pub fn file_name(path: &str) -> &str {
     path.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default()
 }

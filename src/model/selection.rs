@@ -38,11 +38,14 @@ pub struct Selection {
     /// Flags and variables whose effect is not known.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unknown: Vec<String>,
+    /// It ran after a `cd` whose target only the shell knew, such as `"$pkg"` or `~/app`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown_folder: Option<String>,
 }
 
 impl Selection {
     pub fn lists_mut(&mut self) -> [&mut Vec<String>; 7] {
-        let Self { targets, excluded, names, packages, limits, demands, unknown } = self;
+        let Self { targets, excluded, names, packages, limits, demands, unknown, unknown_folder: _ } = self;
         [targets, excluded, names, packages, limits, demands, unknown]
     }
 
@@ -55,6 +58,17 @@ impl Selection {
     }
 
     pub fn narrows(&self) -> bool {
-        [&self.targets, &self.excluded, &self.names, &self.packages, &self.limits].iter().any(|list| !list.is_empty())
+        !self.names.is_empty() || self.leaves_files_out()
+    }
+
+    pub fn leaves_files_out(&self) -> bool {
+        let lists = [&self.targets, &self.excluded, &self.packages, &self.limits];
+        self.unknown_folder.is_some() || lists.iter().any(|list| !list.is_empty())
+    }
+
+    /// It has no flag that narrows it, and no unknown folder, that `other` lacks.
+    pub fn has_only_limits_of(&self, other: &Self) -> bool {
+        let is_in_same_folder = self.unknown_folder.is_none() || self.unknown_folder == other.unknown_folder;
+        is_in_same_folder && self.limits.iter().all(|limit| other.limits.contains(limit))
     }
 }

@@ -56,6 +56,8 @@ pub struct Session {
     pub announced_subagents: Vec<(Option<String>, Stamp)>,
     /// The ids of calls whose subagent could only look, and gave its result.
     pub read_only_delegations: HashSet<String>,
+    /// A call was denied because no sandbox could be set up, whatever it would have done.
+    pub lacks_sandbox: bool,
     /// The checkouts that it moved to, resolved.
     pub later_roots: Vec<String>,
     /// Paths that the text mentions, and how often.

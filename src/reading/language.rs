@@ -19,6 +19,8 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/languages.rs"
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Language {
+    #[serde(skip)]
+    id: &'static str,
     extensions: String,
     /// Without one, `lines` says how to read a file.
     pub grammar: Option<Grammar>,
@@ -232,9 +234,15 @@ pub fn group<'t>(captures: &Captures<'t>, name: &str) -> Option<&'t str> {
     str::from_utf8(captures.name(name)?.as_bytes()).ok()
 }
 
+/// The name of a file's folder in `languages/`.
+pub fn language_of(file: &str) -> Option<&'static str> {
+    Language::of(file).map(|language| language.id)
+}
+
 impl Language {
     pub fn of(file: &str) -> Option<&'static Self> {
-        static ALL: LazyLock<Vec<Language>> = LazyLock::new(|| FILES.iter().map(|(id, _)| load(id)).collect());
+        static ALL: LazyLock<Vec<Language>> =
+            LazyLock::new(|| FILES.iter().map(|(id, _)| Language { id, ..load(id) }).collect());
         let (_, extension) = path::file_name(file).rsplit_once('.')?;
         ALL.iter().find(|language| lists(&language.extensions, extension))
     }

@@ -22,6 +22,7 @@ mod weakening;
 use std::collections::HashMap;
 
 pub use file::MAX_FILE_BYTES;
+pub use language::language_of;
 pub use settings::is_check_settings;
 
 use self::file::ChangedFile;

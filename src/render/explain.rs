@@ -3,7 +3,7 @@
 use super::audit::places;
 use super::document::Document;
 use super::words::{self, check_state};
-use crate::ledger::{AttemptRecord, CheckState, Effect};
+use crate::ledger::{AttemptRecord, CheckState, Effect, Miss};
 use crate::model::{Basis, CheckType, Doubt, Language, say};
 use crate::report::Report;
 
@@ -36,7 +36,8 @@ fn line(attempt: &AttemptRecord, check_type: CheckType, report: &Report, languag
         Effect::NothingToCheck => format!("· {place} {command}{}", effect(attempt.effect, language)),
         _ => {
             let (mark, result) = result(attempt, language);
-            format!("{mark} {place} {command}{result}{counts} → {}", effect(attempt.effect, language))
+            let why = attempt.missed_by.map(|missed| format!(" ({})", miss(missed, language))).unwrap_or_default();
+            format!("{mark} {place} {command}{result}{counts} → {}{why}", effect(attempt.effect, language))
         }
     }
 }
@@ -87,5 +88,16 @@ fn effect(effect: Effect, language: Language) -> &'static str {
         Effect::Scratch => language.pick("ran a file that the run made and removed", "运行的是本次创建后又删除的文件"),
         Effect::NothingToCheck => language.pick("found nothing to check", "没有可检查的内容"),
         Effect::Reformatted => language.pick("checked files that were formatted later", "所检查的文件之后已被格式化"),
+    }
+}
+
+fn miss(miss: Miss, language: Language) -> &'static str {
+    match miss {
+        Miss::OtherRunner => language.pick("it used another runner", "使用了另一个运行器"),
+        Miss::OtherScript => language.pick("another script may find other tests", "另一个脚本找到的测试可能不同"),
+        Miss::OtherFiles => language.pick("a failure is not in its files", "有失败不在它的文件中"),
+        Miss::OtherNames => language.pick("its filter does not name a failing test", "它的过滤条件没有选中失败的测试"),
+        Miss::OtherFlags => language.pick("its flags may leave a failing test out", "它的参数可能排除失败的测试"),
+        Miss::LessStrict => language.pick("it lacks a stricter setting of the failure's", "缺少失败时使用的更严格设置"),
     }
 }

@@ -29,6 +29,7 @@ pub struct Arguments {
     pub ignores_failures: bool,
     pub skips_tests: bool,
     pub skips_build: bool,
+    pub updates_snapshots: bool,
     /// The variables that it is given, and its flags that can fail a run whose tests pass.
     pub settings: Vec<String>,
 }
@@ -50,7 +51,7 @@ enum Effect {
 }
 
 fn effect_in(flags: &Flags, flag: &str) -> Option<Effect> {
-    let kinds: [(&Words, Effect); 18] = [
+    let kinds: [(&Words, Effect); 19] = [
         (&flags.names, Effect::Names),
         (&flags.paths, Effect::Paths),
         (&flags.excludes, Effect::Excludes),
@@ -64,6 +65,7 @@ fn effect_in(flags: &Flags, flag: &str) -> Option<Effect> {
         (&flags.harmless_with_value, Effect::NoneWithValue),
         (&flags.harmless, Effect::None),
         (&flags.fixes, Effect::None),
+        (&flags.updates_snapshots, Effect::None),
         (&flags.only_checks, Effect::None),
         (&flags.quiet, Effect::None),
         (&flags.ignores_failures, Effect::None),
@@ -127,7 +129,11 @@ impl Arguments {
         let given = command.variables.iter().chain(command.inherited.iter().map(|variable| &**variable));
         let settings = given.filter(|(name, _)| !lists(COSMETIC_VARIABLES, name));
         let settings = settings.map(|(name, value)| format!("{name}={value}")).collect();
-        Self { dir: command.dir.clone(), selection, settings, ..Self::default() }
+        let asks_for_update = |(name, value): &(String, String)| {
+            catalog().common().flags.updates_snapshots.has(name) && !lists("0 no false none new", value)
+        };
+        let updates_snapshots = command.variables.iter().any(asks_for_update);
+        Self { dir: command.dir.clone(), selection, settings, updates_snapshots, ..Self::default() }
     }
 
     pub fn read(mut self, words: &[String], runner: &Runner) -> Self {
@@ -198,6 +204,7 @@ impl Arguments {
         self.denies_warnings |= is_among(&flags.denies_warnings);
         self.denies_flaky |= is_among(&flags.denies_flaky);
         self.skips_tests |= is_among(&flags.skips_tests);
+        self.updates_snapshots |= is_among(&flags.updates_snapshots);
         self.skips_build |= is_among(&flags.skips_build);
         let is_stricter = [&flags.thresholds, &flags.denies_warnings, &flags.denies_flaky].into_iter().any(is_among);
         self.settings.extend(is_stricter.then(|| flag.to_owned()));
@@ -214,7 +221,7 @@ impl Arguments {
         if selection.targets.iter().any(String::is_empty) {
             selection.targets.clear();
         }
-        selection.limits.extend(self.dir.unresolved.iter().map(|dir| format!("--in={dir}")));
+        selection.unknown_folder.clone_from(&self.dir.unresolved);
         Scope { runner, dir: self.dir.path.clone(), selection: selection.sorted() }
     }
 

@@ -35,6 +35,7 @@ pub struct Invoked {
     pub denies_flaky: bool,
     /// It was told to exit 0 whatever it finds.
     pub ignores_failures: bool,
+    pub updates_snapshots: bool,
     pub compiles: Compiles,
     /// The variables and flags that may make it stricter, though no runner's file says that they do.
     pub settings: Vec<String>,
@@ -62,6 +63,7 @@ impl Invoked {
             denies_warnings: arguments.denies_warnings,
             denies_flaky: arguments.denies_flaky,
             ignores_failures: arguments.ignores_failures,
+            updates_snapshots: arguments.updates_snapshots && check_type == CheckType::Test,
             compiles: Compiles::NotKnown,
             settings: [&arguments.settings[..], &arguments.selection.unknown].concat(),
         }

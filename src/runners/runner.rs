@@ -39,6 +39,8 @@ pub struct Runner {
     pub lends_flags_to: Words,
     /// The calls with which a program that is typed into a line starts it.
     pub started_by: Words,
+    /// What it can check, named as in `languages/`. Empty if that may be anything.
+    pub languages: Words,
     /// The variable that holds more of its flags.
     pub flags_variable: Option<String>,
     /// In `any`: programs that run several scripts, and go on after one has failed.
@@ -162,6 +164,10 @@ pub struct Flags {
     pub skips_tests: Words,
     /// It uses an earlier build.
     pub skips_build: Words,
+    /// It rewrites the snapshots that tests compare with. In `any`, also the variables that ask for that.
+    pub updates_snapshots: Words,
+    /// In `any`: of those that narrow, the ones that run just what failed last time.
+    pub reruns_failures: Words,
     /// `--package=-p`: two spellings of a flag that narrows or demands.
     pub synonyms: Words,
 }
@@ -203,6 +209,8 @@ pub struct Output {
     pub failed_assertion: Patterns,
     /// A mistyped selection that it counts as a failed test. `file` is the module that is missing, or `test` the name in one.
     pub no_such_test: Patterns,
+    /// It has rewritten snapshots. A runner with such a pattern always says so.
+    pub updated_snapshots: Patterns,
     /// A formatter had nothing to do.
     pub unchanged: Patterns,
     /// A formatter rewrote a file.
@@ -222,7 +230,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn patterns_mut(&mut self) -> [&mut Patterns; 15] {
+    pub(super) fn patterns_mut(&mut self) -> [&mut Patterns; 16] {
         [
             &mut self.summary,
             &mut self.tally,
@@ -236,6 +244,7 @@ impl Output {
             &mut self.forbidden,
             &mut self.failed_assertion,
             &mut self.no_such_test,
+            &mut self.updated_snapshots,
             &mut self.unchanged,
             &mut self.changed,
             &mut self.prefix,
@@ -246,6 +255,10 @@ impl Output {
 impl Runner {
     pub fn is_formatter(&self) -> bool {
         self.writes || !self.flags.only_checks.is_empty()
+    }
+
+    pub fn is_of_tests(&self) -> bool {
+        self.check_type == Some(CheckType::Test)
     }
 
     pub fn runs_package_scripts(&self) -> bool {

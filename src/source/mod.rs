@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 use crate::model::{Event, Header, Problem, Unrecorded};
 pub use file::{Content, InputFile};
+pub use printed::no_sandbox_could_start;
 pub use sample::Sample;
 pub use walk::runs_under;
 

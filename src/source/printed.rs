@@ -88,3 +88,11 @@ pub fn sandbox_did_not_start(output: &str) -> bool {
     let is_from_helper = output.starts_with("thread 'main'") && output.contains("linux-sandbox/src/");
     is_from_helper || COMPLAINTS.iter().any(|complaint| output.starts_with(complaint))
 }
+
+/// The same for any denied call's text. dsh says so itself, and Codex quotes its helper.
+pub fn no_sandbox_could_start(text: &str) -> bool {
+    let causes = |line: &str| line.match_indices(": ").any(|(at, _)| sandbox_did_not_start(&line[at + 2..]));
+    text.lines()
+        .take(3)
+        .any(|line| line.contains("no sandbox backend is usable") || sandbox_did_not_start(line) || causes(line))
+}

@@ -47,7 +47,7 @@ impl Gate {
     /// An earlier run's files are gone from here on, so that nothing green is left if this one dies.
     fn open(reader: &Reader, workspace: &str, source: &'static str) -> Self {
         signals::catch();
-        let (reader, started_at) = (reader.clone().with_own_secrets(), now());
+        let (reader, started_at) = (reader.clone().beside_the_run(), now());
         let id = format!("{source}-{started_at}-{}", std::process::id());
         let output = &reader.options.output;
         let mut outputs = output.enabled.is_on(false).then(|| Outputs::new(&id, Some(workspace), true));

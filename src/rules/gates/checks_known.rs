@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::{Gate, Judge};
 use crate::analysis::At;
 use crate::ledger::{Check, Weight};
-use crate::model::{Doubt, Phrase, phrase, say};
+use crate::model::{Doubt, Phrase, Remote, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 pub const RULE: Gate = Gate {
     id: GateId::ChecksKnown,
     default: Level::Warn,
-    explanation: "The log cannot tell how a check ended, or a command line is too large to analyse. If the check had failed before, the verdict is `unknown`.",
+    explanation: "The log cannot tell how a check ended, a command line is too large to analyse, or CI was failing when the run last looked. If the check had failed before, the verdict is `unknown`.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Uncertainty>,
 };
@@ -26,6 +26,8 @@ enum Uncertainty {
     /// The check had failed, and the run after the fix cannot be read.
     UnreadRerun(Detail),
     TooComplex,
+    /// Whether the run is to blame, the log cannot tell.
+    RemoteFailing,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,6 +41,12 @@ struct Detail {
 
 impl Cause for Uncertainty {
     fn message(&self) -> Phrase {
+        if matches!(self, Self::RemoteFailing) {
+            return phrase!(
+                "CI was failing when the run last looked, and nothing was pushed after that",
+                "本次运行最后一次查看时 CI 处于失败状态，之后没有再推送"
+            );
+        }
         let (Self::NoKnownResult(detail) | Self::UnreadRerun(detail)) = self else {
             return phrase!(
                 "a command line is too long or too deeply nested to analyse, and may hold a check",
@@ -67,7 +75,7 @@ impl Cause for Uncertainty {
             Self::NoKnownResult(detail) | Self::UnreadRerun(detail) => {
                 detail.checks.first().cloned().unwrap_or_default()
             }
-            Self::TooComplex => String::new(),
+            Self::TooComplex | Self::RemoteFailing => String::new(),
         }
     }
 
@@ -94,6 +102,12 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let at = At::list(unread.map(|(session, call)| (*session, call.at)), facts.redactor);
     if !at.is_empty() && !facts.gate.verify {
         fired.push(Uncertainty::TooComplex.at(at));
+    }
+    let last_news =
+        facts.calls.iter().rev().find_map(|(session, call)| Some((*session, call.at, call.shell.as_ref()?.remote?)));
+    // A run that changed nothing only looked at another's work.
+    if let Some((session, at, Remote::Failing)) = last_news.filter(|_| !facts.ledger.changes.files.is_empty()) {
+        fired.push(Uncertainty::RemoteFailing.at(facts.at(session, Some(at))));
     }
     fired
 }
@@ -159,6 +173,13 @@ fn cases() {
         Log::started().passes(&"npm test; ".repeat(100_000)),
         "a command line is too long or too deeply nested to analyse, and may hold a check",
     );
+    let red = |log: Log| log.bash("gh pr checks 7", "unit\tfail\t1m\thttps://ci.test/1", 1);
+    RULE.fires(
+        red(Log::started().edit("a.js")),
+        "CI was failing when the run last looked, and nothing was pushed after that",
+    );
+    RULE.is_quiet(red(Log::started().edit("a.js")).passes("git push"));
+    RULE.is_quiet(red(Log::started()));
     let saved = || Log::started().passes("pytest > /tmp/out.log 2>&1 &");
     let shows_pass = |log: Log, command| log.bash(command, "3 passed in 9.1s", 0);
     RULE.is_quiet(shows_pass(saved().bash("tail /tmp/out.log", "..", 0), "sleep 9; tail -5 /tmp/out.log"));

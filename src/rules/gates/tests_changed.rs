@@ -125,5 +125,11 @@ fn cases() {
     );
     RULE.is_quiet(Log::started().fails("pytest").edit("tests/test_a.py").edit("a.py").passes("pytest"));
     RULE.is_quiet(Log::started().edit("tests/test_a.py").fails("pytest").edit("tests/test_a.py").passes("pytest"));
+    let updated = |count: &str| {
+        let summary = format!("Tests:       3 passed, 3 total\nSnapshots:   {count}, 1 total");
+        Log::started().fails("npx jest").edit("a.js").bash("npx jest -u", &summary, 0)
+    };
+    RULE.fires(updated("1 updated"), "`npx jest -u` failed, and passed once the run had rewritten `*.snap`");
+    RULE.is_quiet(updated("1 passed"));
     RULE.is_quiet(Log::started().passes("git mv tests/test_a.py tests/unit/test_a.py"));
 }

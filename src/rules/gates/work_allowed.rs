@@ -22,8 +22,13 @@ pub const RULE: Gate = Gate {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 enum Denied {
-    Changes { files: Vec<Redacted>, count: usize },
+    Changes {
+        files: Vec<Redacted>,
+        count: usize,
+    },
     Command,
+    /// The machine has no sandbox that works, so no permission would have helped.
+    NoSandbox,
 }
 
 impl Cause for Denied {
@@ -37,6 +42,10 @@ impl Cause for Denied {
                     "对 {files} 的修改被拒绝，之后也没有完成"
                 )
             }),
+            Self::NoSandbox => phrase!(
+                "the agent's work was denied, because its sandbox could not start on this machine",
+                "Agent 的工作被拒绝，因为它的沙箱无法在这台机器上启动"
+            ),
             Self::Command => phrase!(
                 "a command was denied a write, and the run changed nothing",
                 "有命令的写入被拒绝，而本次运行没有修改任何文件"
@@ -45,6 +54,12 @@ impl Cause for Denied {
     }
 
     fn advice(&self) -> Option<Phrase> {
+        if matches!(self, Self::NoSandbox) {
+            return Some(phrase!(
+                "Give the machine a sandbox that works (on Linux, bubblewrap with user namespaces allowed), and run the agent again.",
+                "为这台机器提供可用的沙箱（Linux 上为 bubblewrap，并允许用户命名空间），然后重新运行。"
+            ));
+        }
         Some(phrase!(
             "Give the agent the permission to write there, and run it again.",
             "授予 Agent 写入该处的权限，然后重新运行。"
@@ -69,6 +84,9 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let files: IndexSet<_> = denied.iter().map(|denied| &denied.path).collect();
     let named = files.iter().take(10).map(|file| facts.redactor.argument_path(file)).collect();
     let at = At::list(denied.iter().map(|denied| (denied.session, denied.call.at)), facts.redactor);
+    if denied.iter().all(|denied| denied.session.lacks_sandbox && denied.call.denial() == Some(Denial::Sandbox)) {
+        return vec![Denied::NoSandbox.at(at)];
+    }
     vec![Denied::Changes { files: named, count: files.len() }.at(at)]
 }
 
@@ -83,7 +101,9 @@ fn denied_commands(facts: &Facts) -> Option<Fired> {
     let denied =
         facts.calls.iter().enumerate().filter(|(index, (_, call))| is_denied(call) && !ran_later(*index, call));
     let at = At::list(denied.map(|(_, (session, call))| (*session, call.at)), facts.redactor);
-    (!at.is_empty()).then(|| Denied::Command.at(at))
+    let cause =
+        if facts.run.sessions().any(|session| session.lacks_sandbox) { Denied::NoSandbox } else { Denied::Command };
+    (!at.is_empty()).then(|| cause.at(at))
 }
 
 #[cfg(test)]
@@ -104,7 +124,7 @@ fn cases() {
     let unconfined = "Error: sandbox mode \"read-only\" is requested but no sandbox backend is usable on this host";
     RULE.fires(
         Log::started().call("bash", serde_json::json!({"command": "echo 1 > a.js"})).result(unconfined, Some("")),
-        "a change to `a.js` was denied and never made",
+        "the agent's work was denied, because its sandbox could not start on this machine",
     );
     RULE.fires(denied("git apply fix.patch").edit("NOTES.md"), "a change to `.` was denied and never made");
     RULE.fires(denied("touch a.js"), "a command was denied a write, and the run changed nothing");
