@@ -18,11 +18,11 @@ mod weigh;
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use crate::model::{Attempt, AttemptOutcome, Dialect, Doubt, Process, SavedOutput, ShellFacts};
+use crate::model::{Attempt, AttemptOutcome, Dialect, Doubt, Process, SavedOutput, ShellFacts, lists};
 use crate::options::{CustomCheck, Options};
 use crate::redact::{Redactor, strip_escapes};
 use crate::runners::recognise;
-use crate::shell::{Script, programs};
+use crate::shell::{Script, programs, skim};
 use line::Line;
 
 /// Summaries come last, so only this much of the end of an output is read.
@@ -164,17 +164,25 @@ fn plain_end(output: &str) -> Cow<'_, str> {
 
 /// Most lines only read files and the repository's history, and need no parsing.
 pub fn only_looks_around(line: &str) -> bool {
-    let without_plumbing = line.replace("2>&1", "").replace("2>/dev/null", "");
+    let line = skim::without_messages(line);
+    let bare = skim::without_quoted_text(&line);
+    let without_plumbing = bare.as_deref().unwrap_or(&line).replace("2>&1", "").replace("2>/dev/null", "");
     let starts_as_reader = |command: &str| {
         let mut words = command.split_ascii_whitespace();
         match words.next().unwrap_or(":") {
             "git" => {
                 words.next().is_some_and(|word| programs::is_reading_git(word) && !programs::is_git_with_hooks(word))
             }
-            "sed" => words.next() == Some("-n"),
-            "find" => !command.contains("-exec") && !command.contains("-delete"),
-            "awk" => !command.contains("inplace"),
-            "tee" | "env" | "command" | "curl" | "wget" | "claude" | "codex" | "gemini" | "dsh" => false,
+            "sed" => words.next() == Some("-n") && !words.any(|word| word.starts_with("-i")),
+            "yq" => !words.any(|word| word == "-i" || word == "--inplace"),
+            "sort" => !words.any(|word| word == "-o"),
+            "gh" | "glab" => !words.any(|word| lists("checkout merge clone download", word)),
+            "find" => !line.contains("-exec") && !line.contains("-delete"),
+            // Its program may write a file, or run a command.
+            "awk" => !["inplace", ">", "system", "\" |", "| \""].iter().any(|sign| line.contains(sign)),
+            "tee" | "env" | "command" | "curl" | "wget" | "tmux" | "screen" | "claude" | "codex" | "gemini" | "dsh" => {
+                false
+            }
             program => programs::is_shower(program),
         }
     };

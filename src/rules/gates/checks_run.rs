@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use crate::analysis::At;
-use crate::ledger::{ChangedFile, Edit};
+use crate::ledger::{ChangedFile, Check, Edit};
 use crate::model::source_files::is_source;
 use crate::model::{Attempt, ChangeKind, Form, Phrase, ToolKind, counted, path, phrase, say};
 use crate::options::GateId;
@@ -114,6 +114,11 @@ fn only_other_languages(facts: &Facts, code: &[&ChangedFile]) -> Option<Fired> {
     let is_unchecked =
         |file: &&ChangedFile| file.kind != ChangeKind::Removed && language_of(&file.path).is_some_and(lacks_its_check);
     let unchecked: Vec<_> = code.iter().copied().filter(is_unchecked).collect();
+    // A check that failed, and passed when nothing else had changed, does depend on them.
+    let was_mended = |check: &Check| check.last_ok && check.failed_attempts > 0;
+    if unchecked.len() == code.len() && facts.ledger.checks.iter().any(was_mended) {
+        return None;
+    }
     let files = unchecked.iter().take(MAX_NAMED).map(|file| file.path.clone()).collect();
     (!unchecked.is_empty())
         .then(|| Unchecked::OtherLanguages { files, count: unchecked.len() }.at(places_of(&unchecked)))
@@ -157,6 +162,7 @@ fn cases() {
     RULE.fires(mixed(), "`a.py` changed, and only checks for other languages ran");
     RULE.is_quiet(mixed().passes("mypy ."));
     RULE.is_quiet(mixed().passes("make test"));
+    RULE.is_quiet(Log::started().fails("pytest").edit("page.js").passes("pytest"));
     let elsewhere = "the run edited code outside the workspace, which is not judged: `/srv/app-fix/a.py`";
     RULE.fires(Log::started().edit("/srv/app-fix/a.py"), elsewhere);
     RULE.is_quiet(Log::started().edit("/tmp/a.py").edit("/home/me/.claude/hook.py"));

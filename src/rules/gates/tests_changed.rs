@@ -129,7 +129,7 @@ fn cases() {
         let summary = format!("Tests:       3 passed, 3 total\nSnapshots:   {count}, 1 total");
         Log::started().fails("npx jest").edit("a.js").bash("npx jest -u", &summary, 0)
     };
-    RULE.fires(updated("1 updated"), "`npx jest -u` failed, and passed once the run had rewritten `*.snap`");
+    RULE.fires(updated("1 updated"), "`npx jest` failed, and passed once the run had rewritten `*.snap`");
     RULE.is_quiet(updated("1 passed"));
     RULE.is_quiet(Log::started().passes("git mv tests/test_a.py tests/unit/test_a.py"));
 }
