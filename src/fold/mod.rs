@@ -65,6 +65,7 @@ pub struct Fold {
     requests: Requests,
     calls: Calls,
     entries: Entries,
+    uncut_answer: Option<Text>,
 }
 
 impl Fold {
@@ -78,6 +79,7 @@ impl Fold {
             entries: Entries::new(&options),
             requests: Requests::default(),
             step: StepId::default(),
+            uncut_answer: None,
             session,
             options,
             keep,
@@ -99,7 +101,7 @@ impl Fold {
         &self.redactor
     }
 
-    /// Call [`Self::settle`] first to have the checks of calls that are still running.
+    /// Call [`Self::settle`] first to have the last answer, and the checks of calls that are still running.
     pub fn session(&self) -> &Session {
         &self.session
     }
@@ -112,13 +114,17 @@ impl Fold {
         self.session.watched = Some(watched);
     }
 
-    /// For a run on this machine that is still going on: lets its `package.json` tell what a script runs.
+    /// For a run on this machine that is going on or has just ended: lets its `package.json` tell what a script runs.
     pub fn read_manifests(&mut self) {
         self.calls.suites.reads_manifests = true;
     }
 
     pub fn settle(&mut self) {
         self.calls.settle(&mut self.session, &self.redactor);
+        if let Some(mut answer) = self.uncut_answer.take() {
+            self.redactor.cap(&mut answer, TASK_AND_ANSWER_CHARS);
+            self.session.answer = Some(answer);
+        }
     }
 
     pub fn finish(mut self) -> (Session, Window<Entry>) {
@@ -266,7 +272,11 @@ impl Fold {
             Body::AssistantMessage(message) => {
                 session.assistant_messages += 1;
                 if has_words(&message.content.text) {
-                    session.answer = short(&message.content.text, TASK_AND_ANSWER_CHARS);
+                    // Cutting looks for secrets, and of a stored log only the last answer is ever shown.
+                    match self.keep.events {
+                        true => session.answer = short(&message.content.text, TASK_AND_ANSWER_CHARS),
+                        false => self.uncut_answer = Some(message.content.text.clone()),
+                    }
                 }
                 entry.latency = requests.add_message(session, at, message);
             }

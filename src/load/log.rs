@@ -128,7 +128,7 @@ impl Folding<'_, '_> {
         let keep = Keep { events: self.keep.events && self.folds.is_empty(), ..self.keep };
         let was_watched_here = self.store.is_some_and(|store| Journal::of(store, &header.id).exists());
         let mut fold = Fold::new(header, self.reader.options.clone(), &self.reader.secrets, keep);
-        if was_watched_here {
+        if was_watched_here || self.reader.is_beside_run {
             fold.read_manifests();
         }
         let early = std::mem::take(&mut self.early);

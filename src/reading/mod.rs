@@ -26,6 +26,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 pub use file::MAX_FILE_BYTES;
+pub use language::language_of;
 pub use settings::is_check_settings;
 
 use self::file::ChangedFile;
