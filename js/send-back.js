@@ -8,6 +8,8 @@ import { languagePreference } from './services.js'
 
 /** dsh 0.2 ends the run on a message whose kind is `plugin`. */
 const SOURCE = { kind: 'dsh-inquest', form: 'notice' }
+/** dsh's own notices keep to this. */
+const SUMMARY_CHARS = 120
 
 /**
  * @param {Context} ctx
@@ -24,9 +26,9 @@ export function sendBack(ctx, { manager, follower }, guard, verify) {
     if (!manager.sendsBack()) return
     const text = await manager.sendBack(await follower.handleOf(agent.session), languagePreference(ctx))
     if (!text) return
-    const { boundContextSummary, createUserMessage } = await ctx.get('loader').import('@deepseek-ai/dsh-llm')
+    const { createUserMessage } = await ctx.get('loader').import('@deepseek-ai/dsh-llm')
     // The web chat folds the message to this, which is its first reason.
-    const summary = boundContextSummary((/^- (.+)/m.exec(text)?.[1] ?? text).replaceAll('`', ''))
+    const summary = [...(/^- (.+)/m.exec(text)?.[1] ?? text).replaceAll('`', '')].slice(0, SUMMARY_CHARS).join('')
     const message = createUserMessage({ content: [{ type: 'text', text }], source: { ...SOURCE, summary } })
     if (!signal?.aborted) agent.steer(message)
   }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::document::{Document, Format};
 use super::json;
 pub use super::review::reason;
-use super::review::{CheckRow, Part, Review, Row, Span};
+use super::review::{CheckRow, Part, Review, Row};
 pub use super::words::status_word;
 use super::words::{self, Heading, Tone};
 use crate::analysis::At;
@@ -60,18 +60,29 @@ pub fn explained(report: &Report, format: Format, language: Language, colour: bo
 
 /// The verdict, and what the failed checks printed. An audit leaves that out, since it is pasted into chats and comments.
 pub fn verdict_with_output(report: &Report, language: Language) -> Document {
-    let mut document = opening(report, &Review::of(report, language), language);
+    let review = Review::of(report, language);
+    let mut document = opening(report, &review, language);
+    review.accepting.iter().for_each(|part| add_part(&mut document, part, language));
     // A report that an earlier job left behind is told by its time.
     let (id, ended) = (&report.session.id, iso_time(report.generated_at));
     document.section(
         language.pick("Session", "会话"),
         [say!(language, "{id}, last event at {ended}", "{id}，最后一个事件在 {ended}")],
     );
-    let outputs = report.checks.iter().filter_map(|check| Some((check.name(), check.output_tail.as_deref()?)));
     // The checks of one command line share its output.
     let mut shown = HashSet::new();
-    for (name, output) in outputs.filter(|(_, output)| shown.insert(*output)).take(MAX_OUTPUTS) {
-        document.quote(&say!(language, "The output of `{name}` ends", "`{name}` 的输出末尾"), output);
+    let outputs = review.checks.iter().filter_map(|row| Some((row, row.output?)));
+    for (row, output) in outputs.filter(|(_, output)| shown.insert(*output)).take(MAX_OUTPUTS) {
+        let name = row.check.name();
+        let title = match row.is_of_originals() {
+            true => say!(
+                language,
+                "With the original tests, the output of `{name}` ends",
+                "使用原始测试时 `{name}` 的输出末尾"
+            ),
+            false => say!(language, "The output of `{name}` ends", "`{name}` 的输出末尾"),
+        };
+        document.quote(&title, output);
     }
     document
 }
@@ -84,7 +95,7 @@ fn opening(report: &Report, review: &Review, language: Language) -> Document {
     let findings = report.verdict.findings.iter().map(|finding| {
         let (tone, gate, message) =
             (Tone::from(finding.level), wire_name(&finding.gate), finding.message.get(language));
-        format!("{} {} {gate}: {message}{}", tone.sign(), tone.name(language), places(&finding.at, report))
+        format!("{} {} {gate}: {message}{}", tone.sign(), words::level(finding, language), places(&finding.at, report))
     });
     document.section(Heading::Findings.get(language), findings);
     add_part(&mut document, &review.advice, language);
@@ -102,17 +113,7 @@ fn add_part(document: &mut Document, part: &Part, language: Language) {
     }
     let title =
         if summary.is_empty() { title.into() } else { say!(language, "{title}: {summary}", "{title}：{summary}") };
-    document.section(&title, bounded(part.rows.iter().map(row_line).collect(), language));
-}
-
-fn row_line(row: &Row) -> String {
-    let span = |span: &Span| match span {
-        Span::Words(words) => words.clone(),
-        Span::Name(name) => format!("`{name}`"),
-        Span::Badge(_, word) => format!("[{word}]"),
-    };
-    let sign = row.tone.map(|tone| tone.sign().to_owned());
-    sign.into_iter().chain(row.spans.iter().map(span)).collect::<Vec<_>>().join(" ")
+    document.section(&title, bounded(part.rows.iter().map(Row::line).collect(), language));
 }
 
 /// The last few events, which are the ones that decide.
@@ -155,6 +156,10 @@ fn document(report: &Report, language: Language) -> Document {
     });
     document.section(language.pick("Execution signals", "执行信号"), bounded(signals.collect(), language));
     document.section(language.pick("Session", "会话"), session_lines(&audit, report.working_time(), language));
+    if let Some(no_log) = review.no_log {
+        document.section(language.pick("Execution", "执行"), [no_log.to_owned()]);
+        return document;
+    }
     document.section(language.pick("Execution", "执行"), execution_lines(&audit, language));
     let cost = report
         .cost_text(language)

@@ -8,7 +8,7 @@ use crate::model::{Basis, CheckType, Doubt, Language, say};
 use crate::report::Report;
 
 pub fn add_attempts(document: &mut Document, report: &Report, language: Language) {
-    for check in &report.checks {
+    for check in report.checks.iter().filter(|check| check.detail.ours.is_none()) {
         let (name, state) = (check.typed_name(), check_state(check, language).1);
         let mut lines: Vec<_> =
             check.detail.history.iter().map(|attempt| line(attempt, check.check_type, report, language)).collect();

@@ -2,10 +2,10 @@
 
 use super::markdown::{code, inline};
 use super::review::{CheckRow, Part, Quotation, Review, Row, Span, split_open};
-use super::words::{Heading, Tone, status_word};
+use super::words::{self, Heading, Tone, status_word};
 use crate::model::{Language, counted, duration, ellipsized, grouped, say};
 use crate::report::Report;
-use crate::rules::{Level, VerdictStatus};
+use crate::rules::{Finding, Level, VerdictStatus};
 
 /// GitHub refuses a comment of more than 65,536 characters, and a job may add lines of its own.
 const MAX_BYTES: usize = 60_000;
@@ -41,12 +41,13 @@ impl Summary<'_> {
     fn text(&self) -> String {
         let review = &self.review;
         let mut parts = self.verdict();
-        parts.extend(self.advice());
+        parts.extend(self.folded_part(&review.advice));
         parts.extend(review.task.iter().map(|task| self.quotation(task)));
         let lists = review.later_prompts.iter().chain(&review.evidence).chain(&review.changes);
         parts.extend(lists.map(|part| self.part(part)));
         parts.push(self.checks());
         parts.extend(review.closing_words.iter().map(|words| self.quotation(words)));
+        parts.extend(review.accepting.iter().filter_map(|part| self.folded_part(part)));
         parts.push(self.figures());
         parts.join("\n\n") + "\n"
     }
@@ -63,19 +64,22 @@ impl Summary<'_> {
         if verdict.status == VerdictStatus::Pass {
             heading += &format!(": {}", sentence(&self.review.reason));
         }
-        let findings = verdict.findings.iter().filter(|finding| finding.level != Level::Off);
-        let rows: Vec<_> = findings
-            .map(|finding| {
-                format!("- {} {}", Tone::from(finding.level).sign(), sentence(finding.message.get(language)))
-            })
-            .collect();
+        let row = |finding: &Finding| {
+            let mark = match finding.accepted {
+                true => format!("**{}**", words::level(finding, language)),
+                false => Tone::from(finding.level).sign().into(),
+            };
+            format!("- {mark} {}", sentence(finding.message.get(language)))
+        };
+        let findings = verdict.findings.iter().filter(|finding| finding.level != Level::Off || finding.accepted);
+        let rows: Vec<_> = findings.map(row).collect();
         let findings = (!rows.is_empty()).then(|| self.list(&rows, OPEN_FINDINGS));
         [heading].into_iter().chain(self.review.meaning.map(str::to_owned)).chain(findings).collect()
     }
 
-    fn advice(&self) -> Option<String> {
-        let rows: Vec<_> = self.review.advice.rows.iter().map(row).collect();
-        (!rows.is_empty()).then(|| self.folded(self.review.advice.title, &rows))
+    fn folded_part(&self, part: &Part) -> Option<String> {
+        let rows: Vec<_> = part.rows.iter().map(row).collect();
+        (!rows.is_empty()).then(|| self.folded(part.title, &rows))
     }
 
     fn titled(&self, title: &str, summary: &str) -> String {
@@ -97,7 +101,7 @@ impl Summary<'_> {
         format!("{}\n\n{}", self.titled(title, ""), self.list(&rows, OPEN_CHECKS))
     }
 
-    fn check(&self, CheckRow { check, tone, state, facts, failing }: &CheckRow) -> String {
+    fn check(&self, CheckRow { check, tone, state, facts, failing, .. }: &CheckRow) -> String {
         let mut row = format!("- {} {} {state}", tone.sign(), name(&check.typed_name()));
         if !facts.is_empty() {
             row.extend([self.language.pick(": ", "："), &sentence(&facts.join(" · "))]);
@@ -121,6 +125,9 @@ impl Summary<'_> {
 
     fn figures(&self) -> String {
         let (report, language) = (self.report, self.language);
+        if let Some(no_log) = self.review.no_log {
+            return format!("{} · {no_log} · {}", duration(report.working_time()), name(&report.session.id));
+        }
         let (steps, subagents, tokens) = (report.totals.steps, report.subagents.len(), report.totals.tokens.total());
         let (step_count, subagent_count, token_count) =
             (counted(steps, "step"), counted(subagents, "subagent"), grouped(tokens));

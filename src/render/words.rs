@@ -1,11 +1,11 @@
 //! The one table of words for the text, the Markdown and the page. Those that findings use too are in [`crate::rules`].
 
 use super::review::Clearing;
-use crate::ledger::{Check, CheckState};
+use crate::ledger::{Check, CheckState, Weight};
 use crate::model::{CheckType, Language, StepId};
 pub use crate::rules::signals::terms::ending;
 pub use crate::rules::words::{change_kind, counts, doubt, listed};
-use crate::rules::{Level, VerdictStatus};
+use crate::rules::{Finding, Level, VerdictStatus};
 
 /// How good a thing is. Each has a sign, so that colour is never alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,6 +87,8 @@ impl From<CheckState> for Tone {
 pub enum Heading {
     Findings,
     Advice,
+    Accepting,
+    OwnRuns,
     Task,
     LaterPrompts,
     ClosingWords,
@@ -111,6 +113,8 @@ impl Heading {
         let (en, zh) = match self {
             Self::Findings => ("Findings", "发现"),
             Self::Advice => ("What to do", "接下来"),
+            Self::Accepting => ("If you have read this and accept it", "如果你已阅读并接受"),
+            Self::OwnRuns => ("Our own runs", "我们自己的运行"),
             Self::Task => ("Task", "任务"),
             Self::LaterPrompts => ("Later prompts", "后续提示词"),
             Self::ClosingWords => ("The agent's closing words", "Agent 的结语"),
@@ -154,6 +158,10 @@ pub fn meaning(status: VerdictStatus, language: Language) -> &'static str {
     }
 }
 
+pub fn level(finding: &Finding, language: Language) -> &'static str {
+    if finding.accepted { language.pick("accepted", "已接受") } else { Tone::from(finding.level).name(language) }
+}
+
 pub fn step_name(id: StepId) -> String {
     format!("§{}.{}", id.turn, id.step)
 }
@@ -180,8 +188,12 @@ pub fn state(state: CheckState, language: Language) -> &'static str {
 
 /// Of a check at the end of the run.
 pub fn check_state(check: &Check, language: Language) -> (Tone, &'static str) {
+    let is_ours = check.detail.ours.is_some();
     match (check.state, Clearing::of(check)) {
         _ if check.detail.outside => (Tone::Off, language.pick("outside the workspace", "在工作区之外")),
+        _ if check.detail.weight == Weight::Overruled => {
+            (Tone::Off, language.pick("run by the agent; our own run decides", "由 Agent 运行；以我们自己的运行为准"))
+        }
         (CheckState::Failed, _) if check.detail.known => {
             (Tone::Warn, language.pick("only known failures", "只有已知的失败"))
         }
@@ -191,6 +203,18 @@ pub fn check_state(check: &Check, language: Language) -> (Tone, &'static str) {
             (Tone::Pass, language.pick("failed, then cleared", "曾失败，后已清除"))
         }
         (_, Some(_)) => (Tone::Pass, language.pick("unknown, then cleared", "曾未知，后已清除")),
+        (CheckState::Failed | CheckState::Killed, _) if check.detail.weight == Weight::Advisory => {
+            (Tone::Warn, language.pick("failed, but is not required", "失败，但不是必需的"))
+        }
+        (CheckState::Passed, _) if is_ours => {
+            (Tone::Pass, language.pick("passed in our own run", "在我们自己的运行中通过"))
+        }
+        (CheckState::Failed, _) if is_ours => {
+            (Tone::Fail, language.pick("failed in our own run", "在我们自己的运行中失败"))
+        }
+        (CheckState::Killed, _) if is_ours => {
+            (Tone::Fail, language.pick("timed out in our own run", "在我们自己的运行中超时"))
+        }
         (own, None) => (own.into(), state(own, language)),
     }
 }

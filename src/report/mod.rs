@@ -107,6 +107,11 @@ impl Report {
         self.verdict.exit_code(&self.outcome)
     }
 
+    /// False for a command that left no log, or a change that was read from git. Such a run has no steps or tokens.
+    pub fn has_log(&self) -> bool {
+        !matches!(self.source.as_deref(), Some("run" | "verify"))
+    }
+
     /// How long the run worked, without the time that a session lay idle between turns.
     pub fn working_time(&self) -> Millis {
         self.overview.turn_time_ms.unwrap_or(self.overview.run_duration_ms)

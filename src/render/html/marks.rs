@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::MAX_ROWS;
 use super::steps::is_failure;
 use crate::analysis::At;
-use crate::ledger::{Check, CheckState, Effect};
+use crate::ledger::{Check, CheckState, Effect, Weight};
 use crate::model::Time;
 use crate::redact::Redacted;
 use crate::render::review::Review;
@@ -78,7 +78,7 @@ fn attempts(row: usize, check: &Check) -> Vec<Attempt<'_>> {
     }
     let decided_at = check.detail.decided_at.as_ref().or(check.at.last());
     if let Some(deciding) = attempts.iter_mut().rfind(|one| Some(one.at) == decided_at && one.state == check.state) {
-        deciding.decides = true;
+        deciding.decides = check.detail.weight != Weight::Overruled;
     }
     attempts
 }

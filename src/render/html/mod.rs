@@ -91,7 +91,7 @@ pub fn html(report: &Report, language: Language) -> String {
     let body = html! {
         main.run {
             (page.verdict()) (page.story()) (page.checks()) (page.agents()) (page.signals())
-            (page.timeline()) (page.contexts()) (page.tools()) (page.step_list())
+            (page.timeline()) (page.contexts()) (page.tools()) @if report.has_log() { (page.step_list()) }
         }
     };
     document(&title, language, "'none'", body)

@@ -35,6 +35,15 @@ impl Page<'_> {
         }
     }
 
+    pub(super) fn folded_part(&self, part: &Part) -> Markup {
+        html! {
+            details.rest.part #(part.id) {
+                summary { (part.title) }
+                ul { @for row in part.rows.iter().take(MAX_ROWS_OF_PART) { li { (self.row(row)) } } }
+            }
+        }
+    }
+
     fn row(&self, row: &Row) -> Markup {
         html! {
             @if let Some(tone) = row.tone { span class={ "tone " (tone.class()) } { (tone.sign()) } " " }

@@ -19,12 +19,13 @@ const LARGE_HEADLINE_CHARS: usize = 110;
 impl Page<'_> {
     pub(super) fn verdict(&self) -> Markup {
         let Report { verdict, overview, session, .. } = self.report;
-        let Review { reason, meaning, advice, .. } = self.review;
+        let Review { reason, meaning, advice, accepting, no_log, .. } = self.review;
         let about = [
             overview.title.as_deref().map(str::to_owned),
             overview.model.as_deref().map(str::to_owned),
             session.started_at.map(iso_time),
             Some(session.id.to_string()),
+            no_log.map(str::to_owned),
         ];
         let findings: Vec<_> = verdict.findings.iter().take(MAX_ROWS).map(|one| self.finding(one, reason)).collect();
         html! {
@@ -33,6 +34,7 @@ impl Page<'_> {
                 @if let Some(meaning) = meaning { p.tone #meaning { (meaning) } }
                 div #findings { (self.folded("more-findings", &findings, OPEN_FINDINGS)) (self.more(verdict.findings.len())) }
                 @if !advice.rows.is_empty() { div.note { (self.part(advice)) } }
+                @if let Some(part) = accepting { (self.folded_part(part)) }
                 (self.branch())
                 dl #figures { @for (name, value) in self.figures() { div { dt { (name) } dd { (printable(&value)) } } } }
                 p.soft #about { (printable(&about.into_iter().flatten().collect::<Vec<_>>().join(" · "))) }
@@ -43,7 +45,7 @@ impl Page<'_> {
     fn finding(&self, finding: &Finding, headline: &str) -> Markup {
         let text = finding.message.get(self.language);
         html! {
-            span class={ "badge " (wire_name(&finding.level)) } { (Tone::from(finding.level).name(self.language)) " · " (wire_name(&finding.gate)) }
+            span class={ "badge " (wire_name(&finding.level)) } { (words::level(finding, self.language)) " · " (wire_name(&finding.gate)) }
             @if text != headline { " " span.soft[finding.level == Level::Off] { (self.prose.markup(text)) } }
             (self.links(&Links::of_finding(finding, self.report)))
         }
@@ -54,6 +56,11 @@ impl Page<'_> {
         let mut figures = vec![
             (self.say("Outcome", "结果"), words::ending(&outcome.reason, self.language).to_owned()),
             (Heading::Time.get(self.language), duration(self.report.working_time())),
+        ];
+        if self.review.no_log.is_some() {
+            return figures;
+        }
+        figures.extend([
             (Heading::Steps.get(self.language), grouped(totals.steps)),
             (Heading::ToolCalls.get(self.language), grouped(totals.tool_calls)),
             (Heading::FailedCalls.get(self.language), grouped(totals.tool_failures)),
@@ -61,7 +68,7 @@ impl Page<'_> {
                 Heading::Tokens.get(self.language),
                 if totals.tokens.total() > 0 { grouped(totals.tokens.total()) } else { "–".into() },
             ),
-        ];
+        ]);
         figures.extend(self.report.cost_text(self.language).map(|cost| (Heading::Cost.get(self.language), cost)));
         figures
     }

@@ -3,9 +3,11 @@
 use indexmap::IndexSet;
 
 use super::{Case, Mark};
-use crate::ledger::Check;
-use crate::model::wire_name;
+use crate::ledger::{Check, Weight};
+use crate::model::{Language, wire_name};
 use crate::options::GateId;
+use crate::render::review::own_runs;
+use crate::render::words::check_state;
 use crate::report::Report;
 use crate::rules::gates::{self, GATES};
 use crate::rules::{Finding, Level};
@@ -34,13 +36,23 @@ pub(super) fn run_case(report: &Report) -> Case {
 
 pub(super) fn check_cases(report: &Report) -> impl Iterator<Item = Case> {
     report.checks.iter().map(|check| {
+        let case = Case { class: "check".into(), name: check.name(), ..Case::default() };
+        if check.detail.weight == Weight::Overruled {
+            return Case {
+                mark: Some((Mark::Skipped, "dsh:check", check_state(check, Language::En).1.into())),
+                ..case
+            };
+        }
         let mark = gates::tripped_by(check, &report.gate).map(|found| {
             // A check that is judged by itself must not weigh more than it does in the verdict.
             let in_verdict = findings_of(report, &found.gate).next().map_or(Level::Off, |worst| worst.level);
             (mark_of(found.level.max(in_verdict)), "dsh:check", found.message.en)
         });
-        let output = check.output_tail.as_deref().unwrap_or_default().to_owned();
-        Case { class: "check".into(), name: check.name(), mark, detail: failure_of(check), output, ..Case::default() }
+        let own_runs = own_runs::rows(check, Language::En).into_iter().map(|row| row.line());
+        let output = own_runs.chain(check.output_tail.as_deref().map(str::to_owned)).collect::<Vec<_>>().join("\n");
+        // The agent may have run the same command, and CI systems merge cases that have one name.
+        let class = if check.detail.ours.is_some() { "check.ours".into() } else { case.class };
+        Case { class, mark, detail: failure_of(check), output, ..case }
     })
 }
 
@@ -69,7 +81,9 @@ pub(super) fn gate_cases(report: &Report) -> impl Iterator<Item = Case> {
 
 fn gate_case(report: &Report, id: &GateId) -> Case {
     let findings = || findings_of(report, id);
-    let messages = findings().map(|finding| finding.message.en.as_str()).collect::<Vec<_>>().join("\n");
+    let message =
+        |finding: &Finding| format!("{}{}", if finding.accepted { "accepted: " } else { "" }, finding.message.en);
+    let messages = findings().map(message).collect::<Vec<_>>().join("\n");
     let advice: IndexSet<_> = findings().filter_map(|finding| Some(finding.advice.as_ref()?.en.as_str())).collect();
     let case = Case { class: "gate".into(), name: wire_name(id), ..Case::default() };
     match findings().next().map(|worst| worst.level) {

@@ -11,7 +11,7 @@ pub fn part(changes: &Changes, language: Language) -> Part {
     let listed = changes.files.iter().filter(|file| file.protected || !file.by_product);
     // A command that did not name its files is listed as a change to the whole workspace.
     let (unnamed, mut files): (Vec<_>, Vec<_>) = listed.partition(|file| *file.path == *".");
-    files.sort_by_key(|file| (!file.protected, !is_altered_test(file), !file.code));
+    files.sort_by_key(|file| (!file.protected, file.left_by_check, !is_altered_test(file), !file.code));
     let count = files.len() as u64 + changes.dropped;
     let (noun, number) = (counted(count, "file"), grouped(count));
     let mut summary = match count {
@@ -42,6 +42,8 @@ fn row(file: &ChangedFile, language: Language) -> Row {
     let badges = [
         (file.protected, Tone::Fail, language.pick("protected", "受保护")),
         (file.test, Tone::Warn, language.pick("test", "测试")),
+        (file.ignored, Tone::Warn, language.pick("git ignores it", "被 git 忽略")),
+        (file.left_by_check, Tone::Off, language.pick("written by a check", "由检查写入")),
         (is_unchecked, Tone::Off, language.pick("not checked", "未经检查")),
     ];
     let mut spans = vec![Span::Words(change_kind(file.kind, language).into()), Span::Name(file.path.to_string())];

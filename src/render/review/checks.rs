@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::ledger::{Check, CheckState, Effect};
+use crate::ledger::{Check, CheckState, Effect, Weight};
 use crate::model::{Language, grouped, say};
 use crate::render::words::{self, Tone};
 use crate::report::Report;
@@ -14,6 +14,8 @@ pub struct CheckRow<'a> {
     /// Its counts, its doubt or what cleared it, and how often it ran. Code is between backticks.
     pub facts: Vec<String>,
     pub failing: Vec<String>,
+    /// Of a failure that stands, or else of the original tests' failure.
+    pub output: Option<&'a str>,
 }
 
 /// A check did not pass itself, and a wider run passed in its place.
@@ -22,6 +24,12 @@ pub struct Clearing<'a> {
     /// Otherwise its result was not known.
     pub had_failed: bool,
     pub by: &'a str,
+}
+
+impl CheckRow<'_> {
+    pub fn is_of_originals(&self) -> bool {
+        self.check.output_tail.is_none()
+    }
 }
 
 impl<'a> Clearing<'a> {
@@ -43,22 +51,40 @@ pub fn rows(report: &Report, language: Language) -> Vec<CheckRow<'_>> {
     checks.sort_by_cached_key(|check| {
         let is_cleared = Clearing::of(check).is_some();
         let size = Reverse(check.detail.counts.map(|counts| counts.ran()));
-        (check.detail.outside, !check.went_wrong(), check.last_ok, is_cleared, !check.stale, check.check_type, size)
+        (
+            !check.counts(),
+            check.detail.ours.is_none(),
+            !check.went_wrong(),
+            check.last_ok,
+            is_cleared,
+            !check.stale,
+            check.check_type,
+            size,
+        )
     });
     checks.into_iter().map(|check| row(check, language)).collect()
 }
 
 fn row(check: &Check, language: Language) -> CheckRow<'_> {
     let (detail, (tone, state)) = (&check.detail, words::check_state(check, language));
+    let is_overruled = detail.weight == Weight::Overruled;
     let mut facts = Vec::from_iter(match Clearing::of(check) {
         Some(Clearing { by, .. }) => Some(say!(language, "`{by}` passed later", "`{by}` 随后通过")),
+        None if is_overruled => None,
         None => detail.counts.map(|counts| words::counts(counts, check.check_type, language)),
     });
-    facts.extend(check.reason.map(|reason| words::doubt(reason, detail.hidden_by.as_deref(), language)));
+    facts.extend(
+        check
+            .reason
+            .filter(|_| !is_overruled)
+            .map(|reason| words::doubt(reason, detail.hidden_by.as_deref(), language)),
+    );
     if check.attempts > 1 {
         let [attempts, ok] = [check.attempts, check.ok_attempts].map(grouped);
         facts.push(say!(language, "{attempts} attempts, {ok} ok", "{attempts} 次尝试，{ok} 次成功"));
     }
-    let failing = detail.failing.iter().filter(|_| !check.last_ok).map(|test| test.name()).collect();
-    CheckRow { check, tone, state, facts, failing }
+    let failing = detail.failing.iter().filter(|_| !check.last_ok && !is_overruled).map(|test| test.name()).collect();
+    let of_originals = detail.ours.as_ref().and_then(|ours| ours.originals.as_ref()?.output_tail.as_deref());
+    let output = check.output_tail.as_deref().filter(|_| !is_overruled).or(of_originals);
+    CheckRow { check, tone, state, facts, failing, output }
 }

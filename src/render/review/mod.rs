@@ -3,17 +3,17 @@
 mod changes;
 mod checks;
 mod dialogue;
-
-use indexmap::IndexSet;
+pub mod own_runs;
+mod verdict;
 
 pub use checks::{CheckRow, Clearing};
 pub use dialogue::Quotation;
+pub use verdict::reason;
 
-use super::words::{self, Heading, Tone};
+use super::words::{self, Tone};
 use crate::analysis::At;
-use crate::model::{Language, counted, say};
+use crate::model::Language;
 use crate::report::Report;
-use crate::rules::Level;
 
 /// In the order that it is shown, after the verdict and its findings.
 pub struct Review<'a> {
@@ -32,6 +32,9 @@ pub struct Review<'a> {
     /// What to say if there are none.
     pub no_checks: &'static str,
     pub closing_words: Option<Quotation>,
+    pub accepting: Option<Part>,
+    /// What to say in place of the figures, if there are none.
+    pub no_log: Option<&'static str>,
 }
 
 /// A list under a heading.
@@ -63,54 +66,53 @@ pub enum Span {
     Badge(Tone, &'static str),
 }
 
-const OPEN_ADVICE: usize = 2;
-
 impl<'a> Review<'a> {
     pub fn of(report: &'a Report, language: Language) -> Self {
         let changes = report.changes.as_ref().map(|changes| changes::part(changes, language));
-        let has_changes = report.changes.iter().flat_map(|changes| &changes.files).any(|file| !file.by_product);
-        let evidence = [dialogue::sent_back(report, language)];
+        let has_changes = report
+            .changes
+            .iter()
+            .flat_map(|changes| &changes.files)
+            .any(|file| !file.left_by_check && !file.by_product);
+        let evidence = [own_runs::part(report, language), dialogue::sent_back(report, language)];
         Self {
             reason: reason(report, language),
             meaning: has_changes.then(|| words::meaning(report.verdict.status, language)),
-            advice: advice(report, language),
+            advice: verdict::advice(report, language),
             task: dialogue::task(report, language),
             later_prompts: dialogue::later_prompts(report, language),
             evidence: evidence.into_iter().flatten().collect(),
             changes,
             checks: checks::rows(report, language),
-            no_checks: if report.overview.knows_checks {
-                language.pick("no test, lint, typecheck or build was seen", "未发现测试、代码检查、类型检查或构建")
-            } else {
-                language.pick("this input does not record them", "该输入未记录")
+            no_checks: match (report.has_log(), report.overview.knows_checks) {
+                (false, _) => language.pick("none were run", "未运行"),
+                (true, true) => {
+                    language.pick("no test, lint, typecheck or build was seen", "未发现测试、代码检查、类型检查或构建")
+                }
+                (true, false) => language.pick("this input does not record them", "该输入未记录"),
             },
+            accepting: verdict::accepting(report, language),
+            no_log: (!report.has_log())
+                .then(|| language.pick("no log, so no steps or tokens", "没有日志，因此没有步骤和 token")),
             closing_words: dialogue::closing_words(report, language),
         }
     }
 }
 
-/// The first reason for the verdict.
-pub fn reason(report: &Report, language: Language) -> String {
-    let passed = report.checks.iter().filter(|check| check.last_ok && !check.detail.outside);
-    let count = passed.filter(|check| Clearing::of(check).is_none()).count();
-    let (checks, is_clean) = (counted(count, "check"), report.verdict.findings.is_empty());
-    match report.verdict.findings.first().filter(|finding| finding.level != Level::Off) {
-        Some(finding) => finding.message.get(language).to_owned(),
-        None if !is_clean => say!(language, "only gates that are turned off found something", "只有已关闭的门禁有发现"),
-        None if count == 0 => say!(language, "the run completed; no check was observed", "运行已完成；未观察到检查"),
-        None => say!(language, "the run completed and {checks} passed", "运行已完成，{count} 项检查通过"),
+impl Row {
+    fn of(tone: Tone, words: String) -> Self {
+        Self { tone: Some(tone), spans: vec![Span::Words(words)], ..Self::default() }
     }
-}
 
-fn advice(report: &Report, language: Language) -> Part {
-    let advice: IndexSet<_> = report.verdict.advice().map(|advice| advice.get(language)).collect();
-    let row = |advice: &str| Row { spans: vec![Span::Words(advice.into())], ..Row::default() };
-    Part {
-        id: "advice",
-        title: Heading::Advice.get(language),
-        summary: String::new(),
-        rows: advice.into_iter().map(row).collect(),
-        open_rows: OPEN_ADVICE,
+    /// As plain text, with code between backticks.
+    pub fn line(&self) -> String {
+        let span = |span: &Span| match span {
+            Span::Words(words) => words.clone(),
+            Span::Name(name) => format!("`{name}`"),
+            Span::Badge(_, word) => format!("[{word}]"),
+        };
+        let sign = self.tone.map(|tone| tone.sign().to_owned());
+        sign.into_iter().chain(self.spans.iter().map(span)).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -55,7 +55,7 @@ impl ScanRow {
     /// The row of a report's root session.
     pub fn of(report: &Report, path: &str, subagent: bool) -> Self {
         let is_failing =
-            |check: &&Check| matches!(check.state, CheckState::Failed | CheckState::Killed) && !check.detail.outside;
+            |check: &&Check| matches!(check.state, CheckState::Failed | CheckState::Killed) && check.counts();
         let failing = || report.checks.iter().filter(is_failing);
         let tests = failing().filter(|check| check.has_type(CheckType::Test)).flat_map(|check| &check.detail.failing);
         Self {

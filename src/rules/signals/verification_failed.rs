@@ -1,5 +1,5 @@
 use super::{Found, Severity, SignalRule};
-use crate::ledger::Check;
+use crate::ledger::{Check, Weight};
 use crate::model::phrase;
 use crate::rules::Facts;
 
@@ -23,7 +23,13 @@ fn find(facts: &Facts) -> Vec<Found> {
             subject: Some(name),
         }
     };
-    facts.ledger.checks.iter().filter(|check| check.failures_since_pass > 0).map(found).collect()
+    facts
+        .ledger
+        .checks
+        .iter()
+        .filter(|check| check.detail.weight != Weight::Overruled && check.failures_since_pass > 0)
+        .map(found)
+        .collect()
 }
 
 #[cfg(test)]

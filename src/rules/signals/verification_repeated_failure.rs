@@ -1,5 +1,5 @@
 use super::{Found, Severity, SignalRule};
-use crate::ledger::Check;
+use crate::ledger::{Check, Weight};
 use crate::model::phrase;
 use crate::rules::Facts;
 
@@ -24,6 +24,7 @@ fn find(facts: &Facts) -> Vec<Found> {
         .ledger
         .checks
         .iter()
+        .filter(|check| check.detail.weight != Weight::Overruled)
         .filter(|check| check.failures_since_pass >= facts.thresholds.consecutive_verification_failures_warning)
         .map(found)
         .collect()
