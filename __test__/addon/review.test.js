@@ -70,3 +70,17 @@ test('a run with no log says so, and gives no figures of nothing', () => {
     assert.doesNotMatch(shown, /Steps|0 steps|Tool calls|Total calls/)
   }
 })
+
+test('changed tests are named, their lines are quoted as text, and files have their counts', async () => {
+  const weaken = byProgram('sum.test.js', 'sum(2, 3), 5)', 'sum(2, 3), -1) // <img src=x>')
+  const add = `echo "test('new', () => equal(2, 1 + 1))" >> other.test.js; echo '// eslint-disable-next-line' >> sum.js`
+  const show = await reviewOf([weaken, add])
+  for (const shown of allThree(show)) {
+    assert.match(shown, /Tests\W+1 added, 1 changed, 0 removed/)
+    assert.match(shown, /⚠ rewritten `adds` in `sum\.test\.js:3`.*expects something else.*added `new`/s)
+    assert.match(shown, /`sum\.test\.js:4`.*- equal\(.*3\), 5\)\n.*\+ equal\(.*3\), -1\)/s)
+  }
+  assert.match(show('summary'), /modified `sum\.js` \(\+1 −0\).*adds a suppression.*`eslint-disable/)
+  assert.match(show('summary'), /```diff\n.*\n.*<img src=x>\n {2}```/)
+  assert.doesNotMatch(show('render', '--format', 'html'), /<img/)
+})

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::document::{Document, Format};
+use super::document::{Document, Format, quoted};
 use super::json;
 pub use super::review::reason;
-use super::review::{CheckRow, Part, Review, Row};
+use super::review::{CheckRow, Part, Review};
 pub use super::words::status_word;
 use super::words::{self, Heading, Tone};
 use crate::analysis::At;
@@ -113,7 +113,11 @@ fn add_part(document: &mut Document, part: &Part, language: Language) {
     }
     let title =
         if summary.is_empty() { title.into() } else { say!(language, "{title}: {summary}", "{title}：{summary}") };
-    document.section(&title, bounded(part.rows.iter().map(Row::line).collect(), language));
+    let lines = part
+        .rows
+        .iter()
+        .flat_map(|row| [one_line(&row.line())].into_iter().chain(row.diff.iter().map(|line| quoted(line))));
+    document.add(&title, bounded(lines.collect(), language));
 }
 
 /// The last few events, which are the ones that decide.

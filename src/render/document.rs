@@ -19,6 +19,11 @@ pub enum Format {
     Json,
 }
 
+/// The bar keeps a line from posing as one of ours.
+pub(super) fn quoted(line: &str) -> String {
+    format!("│ {line}")
+}
+
 #[derive(Default)]
 pub struct Document {
     pub headline: String,
@@ -36,14 +41,15 @@ impl Document {
         self.add(title, lines.into_iter().map(|line| one_line(&line)).collect());
     }
 
-    /// A program's output, with its indentation. The bar keeps a line of it from posing as one of ours.
+    /// A program's output, with its indentation.
     pub fn quote(&mut self, title: &str, output: &str) {
         let output = printable(output);
         let lines = output.lines().map(str::trim_end).filter(|line| !line.is_empty());
-        self.add(title, lines.map(|line| format!("│ {line}")).collect());
+        self.add(title, lines.map(quoted).collect());
     }
 
-    fn add(&mut self, title: &str, lines: Vec<String>) {
+    /// The lines must be printable, and hold no line break.
+    pub(super) fn add(&mut self, title: &str, lines: Vec<String>) {
         if !lines.is_empty() {
             self.sections.push((title.to_owned(), lines));
         }

@@ -27,6 +27,13 @@ pub fn code(text: &str) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
+/// A block of code below a list's item. Its fence is longer than any run of backticks in it.
+pub fn diff_block(lines: &[String]) -> String {
+    let longest_run = lines.iter().flat_map(|line| line.split(|letter| letter != '`')).map(str::len).max();
+    let fence = "`".repeat(longest_run.unwrap_or_default().max(2) + 1);
+    format!("\n  {fence}diff\n  {}\n  {fence}", lines.join("\n  "))
+}
+
 /// One line. Pairs of backticks stay code spans, a word that could become a link is made one, and the rest is escaped.
 pub fn inline(text: &str) -> String {
     let text = one_line(text);
@@ -86,6 +93,11 @@ mod tests {
         }
         assert_eq!(inline("(@a), ![i](http://x)."), "(`@a`), `![i](http://x`).");
         assert_eq!(inline("Done: 3 of 4 (75%), at 10:30:15."), "Done: 3 of 4 (75%), at 10:30:15.");
+    }
+
+    #[test]
+    fn quoted_code_cannot_close_its_block() {
+        assert_eq!(diff_block(&["  ```".into(), "+ @a".into()]), "\n  ````diff\n    ```\n  + @a\n  ````");
     }
 
     #[test]

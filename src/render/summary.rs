@@ -1,6 +1,6 @@
 //! The review as Markdown, for a pull request or a job's page.
 
-use super::markdown::{code, inline};
+use super::markdown::{code, diff_block, inline};
 use super::review::{CheckRow, Part, Quotation, Review, Row, Span, split_open};
 use super::words::{self, Heading, Tone, status_word};
 use crate::model::{Language, counted, duration, ellipsized, grouped, say};
@@ -177,7 +177,8 @@ fn row(row: &Row) -> String {
         Span::Badge(_, word) => format!("· **{word}**"),
     };
     let sign = row.tone.map(|tone| tone.sign().to_owned());
-    format!("- {}", sign.into_iter().chain(row.spans.iter().map(span)).collect::<Vec<_>>().join(" "))
+    let diff = if row.diff.is_empty() { String::new() } else { diff_block(&row.diff) };
+    format!("- {}{diff}", sign.into_iter().chain(row.spans.iter().map(span)).collect::<Vec<_>>().join(" "))
 }
 
 fn sentence(text: &str) -> String {

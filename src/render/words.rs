@@ -2,7 +2,7 @@
 
 use super::review::Clearing;
 use crate::ledger::{Check, CheckState, Weight};
-use crate::model::{CheckType, Language, StepId};
+use crate::model::{CheckType, Language, NotRead, StepId, TestChangeKind, Weakness};
 pub use crate::rules::signals::terms::ending;
 pub use crate::rules::words::{change_kind, counts, doubt, listed};
 use crate::rules::{Finding, Level, VerdictStatus};
@@ -89,6 +89,8 @@ pub enum Heading {
     Advice,
     Accepting,
     OwnRuns,
+    Tests,
+    Lines,
     Task,
     LaterPrompts,
     ClosingWords,
@@ -115,6 +117,8 @@ impl Heading {
             Self::Advice => ("What to do", "接下来"),
             Self::Accepting => ("If you have read this and accept it", "如果你已阅读并接受"),
             Self::OwnRuns => ("Our own runs", "我们自己的运行"),
+            Self::Tests => ("Tests", "测试"),
+            Self::Lines => ("Lines to read", "需要阅读的代码行"),
             Self::Task => ("Task", "任务"),
             Self::LaterPrompts => ("Later prompts", "后续提示词"),
             Self::ClosingWords => ("The agent's closing words", "Agent 的结语"),
@@ -216,6 +220,40 @@ pub fn check_state(check: &Check, language: Language) -> (Tone, &'static str) {
             (Tone::Fail, language.pick("timed out in our own run", "在我们自己的运行中超时"))
         }
         (own, None) => (own.into(), state(own, language)),
+    }
+}
+
+pub fn test_change(kind: TestChangeKind, language: Language) -> &'static str {
+    match kind {
+        TestChangeKind::Added => language.pick("added", "新增"),
+        TestChangeKind::Renamed => language.pick("renamed", "重命名"),
+        TestChangeKind::Moved => language.pick("moved", "移动"),
+        TestChangeKind::Folded => language.pick("folded into another", "并入其他测试"),
+        TestChangeKind::Rewritten => language.pick("rewritten", "改写"),
+        TestChangeKind::Weakened => language.pick("weakened", "削弱"),
+        TestChangeKind::Skipped => language.pick("skipped", "跳过"),
+        TestChangeKind::Removed => language.pick("removed", "删除"),
+    }
+}
+
+pub fn weakness(weakness: Weakness, language: Language) -> &'static str {
+    match weakness {
+        Weakness::FewerAssertions => language.pick("fewer assertions", "断言变少"),
+        Weakness::FewerCases => language.pick("fewer cases", "用例变少"),
+        Weakness::LaxerAssertion => language.pick("a laxer assertion", "断言变宽松"),
+        Weakness::CannotFail => language.pick("cannot fail", "不可能失败"),
+        Weakness::NotReached => language.pick("not reached", "执行不到"),
+        Weakness::Conditional => language.pick("only under a condition", "仅在某条件下执行"),
+        Weakness::FailureIgnored => language.pick("ignores a failure", "忽略失败"),
+        Weakness::MocksItsSubject => language.pick("mocks what it tests", "模拟了被测对象"),
+    }
+}
+
+pub fn not_read(why: NotRead, language: Language) -> &'static str {
+    match why {
+        NotRead::Binary => language.pick("not read: binary", "未读取：二进制"),
+        NotRead::TooLarge => language.pick("not read: too large", "未读取：过大"),
+        NotRead::DoesNotParse => language.pick("not read: does not parse", "未读取：无法解析"),
     }
 }
 

@@ -56,6 +56,9 @@ impl Page<'_> {
                 " "
             }
             @if let Some(at) = &row.at { (self.link(at)) }
+            @if !row.diff.is_empty() {
+                pre.diff { @for line in &row.diff { span.fail[line.starts_with('-')].pass[line.starts_with('+')] { (line) "\n" } } }
+            }
         }
     }
 

@@ -1,8 +1,10 @@
 //! What a reviewer decides on, chosen, ordered and worded once. The text, the Markdown and the page only lay it out.
 
+mod changed_tests;
 mod changes;
 mod checks;
 mod dialogue;
+mod lines;
 pub mod own_runs;
 mod verdict;
 
@@ -54,6 +56,8 @@ pub struct Row {
     pub tone: Option<Tone>,
     /// A space lies between each two.
     pub spans: Vec<Span>,
+    /// Lines of code below it, each after `-`, `+` or a space.
+    pub diff: Vec<String>,
     /// The event that shows it.
     pub at: Option<At>,
 }
@@ -74,7 +78,12 @@ impl<'a> Review<'a> {
             .iter()
             .flat_map(|changes| &changes.files)
             .any(|file| !file.left_by_check && !file.by_product);
-        let evidence = [own_runs::part(report, language), dialogue::sent_back(report, language)];
+        let evidence = [
+            own_runs::part(report, language),
+            report.changes.as_ref().and_then(|changes| changed_tests::part(changes, language)),
+            lines::part(report, language),
+            dialogue::sent_back(report, language),
+        ];
         Self {
             reason: reason(report, language),
             meaning: has_changes.then(|| words::meaning(report.verdict.status, language)),
