@@ -77,10 +77,16 @@ test('changed tests are named, their lines are quoted as text, and files have th
   const show = await reviewOf([weaken, add])
   for (const shown of allThree(show)) {
     assert.match(shown, /Tests\W+1 added, 1 changed, 0 removed/)
-    assert.match(shown, /⚠ rewritten `adds` in `sum\.test\.js:3`.*expects something else.*added `new`/s)
+    assert.match(shown, /⚠ rewritten `adds` · `sum\.test\.js:3`.*expects something else.*added `new`/s)
     assert.match(shown, /`sum\.test\.js:4`.*- equal\(.*3\), 5\)\n.*\+ equal\(.*3\), -1\)/s)
   }
   assert.match(show('summary'), /modified `sum\.js` \(\+1 −0\).*adds a suppression.*`eslint-disable/)
   assert.match(show('summary'), /```diff\n.*\n.*<img src=x>\n {2}```/)
   assert.doesNotMatch(show('render', '--format', 'html'), /<img/)
+})
+
+test('a test that no longer runs is not called mended', async () => {
+  const show = await reviewOf(["echo 'process.exit(0)' >> sum.js"])
+  assert.match(show('summary'), /Our own runs/)
+  assert.doesNotMatch(show('summary'), /Mended/)
 })

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { scratch } from '../../scripts/lib/dsh.js'
@@ -115,4 +115,16 @@ test("the chat's folded row of a send-back gives its reason", async (t) => {
   const summary = page.getByText(/^npm test failed/)
   await summary.waitFor()
   assert.ok((await summary.innerText()).length <= 120)
+})
+
+test('the tab says which command we are running, and then shows our runs', async (t) => {
+  const moves = [{ calls: [bash("sed -i 's/-/+/' sum.js")] }, { text: 'Done.' }]
+  const go = join(scratch(), 'go')
+  const command = `if grep -q + sum.js; then until [ -e ${go} ]; do sleep 0.2; done; fi; npm test`
+  const { web } = await startSession(t, moves, configured({ gate: { verify: true, commands: [command] } }))
+  const { tab } = await openTab(t, web, 'Scripted session')
+  await tab.getByRole('heading', { name: /^. UNKNOWN .*running.*npm test/ }).waitFor()
+  writeFileSync(go, '')
+  await tab.getByRole('heading', { name: 'PASS 1 check passed in our own run' }).waitFor()
+  assert.match(await tab.locator('#own-runs').innerText(), /at the start failed.*at the end passed/)
 })

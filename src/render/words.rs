@@ -2,7 +2,8 @@
 
 use super::review::Clearing;
 use crate::ledger::{Check, CheckState, Weight};
-use crate::model::{CheckType, Language, NotRead, StepId, TestChangeKind, Weakness};
+use crate::model::{CheckType, Language, NotRead, StepId, TestChangeKind};
+pub use crate::rules::gates::located::weakness;
 pub use crate::rules::signals::terms::ending;
 pub use crate::rules::words::{change_kind, counts, doubt, listed};
 use crate::rules::{Finding, Level, VerdictStatus};
@@ -233,19 +234,6 @@ pub fn test_change(kind: TestChangeKind, language: Language) -> &'static str {
         TestChangeKind::Weakened => language.pick("weakened", "削弱"),
         TestChangeKind::Skipped => language.pick("skipped", "跳过"),
         TestChangeKind::Removed => language.pick("removed", "删除"),
-    }
-}
-
-pub fn weakness(weakness: Weakness, language: Language) -> &'static str {
-    match weakness {
-        Weakness::FewerAssertions => language.pick("fewer assertions", "断言变少"),
-        Weakness::FewerCases => language.pick("fewer cases", "用例变少"),
-        Weakness::LaxerAssertion => language.pick("a laxer assertion", "断言变宽松"),
-        Weakness::CannotFail => language.pick("cannot fail", "不可能失败"),
-        Weakness::NotReached => language.pick("not reached", "执行不到"),
-        Weakness::Conditional => language.pick("only under a condition", "仅在某条件下执行"),
-        Weakness::FailureIgnored => language.pick("ignores a failure", "忽略失败"),
-        Weakness::MocksItsSubject => language.pick("mocks what it tests", "模拟了被测对象"),
     }
 }
 

@@ -42,17 +42,17 @@ fn is_loss(test: &ChangedTest) -> bool {
 }
 
 fn row(file: &ChangedFile, test: &ChangedTest, language: Language) -> Row {
-    let mut spans = vec![
-        Span::Words(words::test_change(test.kind, language).into()),
-        Span::Name(test.name.to_string()),
-        Span::Words(language.pick("in", "位于").into()),
-        Span::Name(format!("{}:{}", file.path, test.line)),
-    ];
+    let name = Span::Name(test.name.to_string());
+    let mut spans = match test.weakness {
+        Some(how) => vec![name, Span::Words(words::weakness(how, language).into())],
+        None => vec![Span::Words(words::test_change(test.kind, language).into()), name],
+    };
     if let Some(before) = test.old_name.as_ref().or(test.old_path.as_ref()) {
         spans.extend([Span::Words(language.pick("from", "原为").into()), Span::Name(before.to_string())]);
     }
-    let expectation = test.changes_expectation.then(|| language.pick("expects something else", "期望的结果变了"));
-    let how = test.weakness.map(|weakness| words::weakness(weakness, language)).or(expectation);
-    spans.extend(how.map(|how| Span::Badge(Tone::Warn, how)));
-    Row { tone: Some(if is_loss(test) || how.is_some() { Tone::Warn } else { Tone::Off }), spans, ..Row::default() }
+    spans.extend([Span::Words("·".into()), Span::Name(format!("{}:{}", file.path, test.line))]);
+    if test.changes_expectation {
+        spans.push(Span::Badge(Tone::Warn, language.pick("expects something else", "期望的结果变了")));
+    }
+    Row { tone: (is_loss(test) || test.changes_expectation).then_some(Tone::Warn), spans, ..Row::default() }
 }

@@ -82,11 +82,14 @@ pub fn sent_back(report: &Report, language: Language) -> Option<Part> {
     if count == 0 {
         return None;
     }
+    let mut told_before = None;
     let row = |message: MessageRecord| {
         // The rest is our standing words, and a check's output, which an audit does not hold.
         let reasons: Vec<_> = message.text.lines().filter_map(|line| line.strip_prefix("- ")).collect();
-        let told = if reasons.is_empty() { message.text.lines().take(1).collect() } else { reasons.join(" ") };
-        row_of(&ellipsized(&told, SEND_BACK_CHARS), &message, report)
+        let told: String = if reasons.is_empty() { message.text.lines().take(1).collect() } else { reasons.join(" ") };
+        let is_repeat = told_before.replace(told.clone()).is_some_and(|before| before == told);
+        let told = if is_repeat { language.pick("The same again.", "同上。") } else { &told };
+        row_of(&ellipsized(told, SEND_BACK_CHARS), &message, report)
     };
     let messages = MessageRecord::of_report(report).into_iter();
     Some(Part {

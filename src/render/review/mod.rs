@@ -16,11 +16,12 @@ use super::words::{self, Tone};
 use crate::analysis::At;
 use crate::model::Language;
 use crate::report::Report;
+use crate::rules::VerdictStatus;
 
 /// In the order that it is shown, after the verdict and its findings.
 pub struct Review<'a> {
     pub reason: String,
-    /// Only for a run that changed something.
+    /// Only for a run that changed something, and is not still going.
     pub meaning: Option<&'static str>,
     pub advice: Part,
     pub task: Option<Quotation>,
@@ -78,6 +79,7 @@ impl<'a> Review<'a> {
             .iter()
             .flat_map(|changes| &changes.files)
             .any(|file| !file.left_by_check && !file.by_product);
+        let is_running = !report.outcome.complete && report.verdict.status == VerdictStatus::Unknown;
         let evidence = [
             own_runs::part(report, language),
             report.changes.as_ref().and_then(|changes| changed_tests::part(changes, language)),
@@ -86,7 +88,7 @@ impl<'a> Review<'a> {
         ];
         Self {
             reason: reason(report, language),
-            meaning: has_changes.then(|| words::meaning(report.verdict.status, language)),
+            meaning: (has_changes && !is_running).then(|| words::meaning(report.verdict.status, language)),
             advice: verdict::advice(report, language),
             task: dialogue::task(report, language),
             later_prompts: dialogue::later_prompts(report, language),

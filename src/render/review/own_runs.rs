@@ -43,13 +43,15 @@ pub fn rows(check: &Check, language: Language) -> Vec<Row> {
     rows
 }
 
-/// A test that passes only since it was changed has not been mended.
+/// A test that passes only since it was changed, or that no longer runs, has not been mended.
 fn mended(ours: &Ours) -> Vec<FailingTest> {
-    let may_still_fail = |test: &FailingTest| {
-        let failed = ours.originals.iter().filter(|originals| originals.state != CheckState::Passed);
-        failed.into_iter().any(|originals| originals.failing.is_empty() || originals.failing.contains(test))
+    let with_old_tests = if ours.judges.is_empty() { Some(&ours.end) } else { ours.originals.as_ref() };
+    let ran = |result: &OwnResult| result.counts.map(|counts| counts.ran());
+    let Some(run) = with_old_tests.filter(|run| ran(run) >= ours.start.as_ref().and_then(ran)) else {
+        return Vec::new();
     };
-    ours.mended.iter().filter(|test| !may_still_fail(test)).cloned().collect()
+    let names_failures = run.state == CheckState::Passed || !run.failing.is_empty();
+    ours.mended.iter().filter(|test| names_failures && !run.failing.contains(test)).cloned().collect()
 }
 
 fn of_originals(originals: &OwnResult, ours: &Ours, check: &Check, language: Language) -> Row {

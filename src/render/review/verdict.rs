@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 
 use super::{Clearing, Part, Row, Span};
-use crate::model::{Language, counted, say, wire_name};
+use crate::model::{Language, counted, ellipsized, say};
 use crate::render::words::Heading;
 use crate::report::Report;
 use crate::rules::{Finding, Level};
 
 const OPEN_ADVICE: usize = 2;
+const ACCEPTED_CHARS: usize = 100;
 
 /// The first reason for the verdict.
 pub fn reason(report: &Report, language: Language) -> String {
@@ -60,9 +61,8 @@ pub fn accepting(report: &Report, language: Language) -> Option<Part> {
     let how = say!(language, "Put `{line}` under `gate` in the config.", "在配置的 `gate` 下写入 `{line}`。");
     let mut rows = vec![Row { spans: vec![Span::Words(how)], ..Row::default() }];
     for finding in findings.iter().filter(|_| findings.len() > 1) {
-        let mut spans = vec![Span::Name(finding.id.clone()), Span::Words(wire_name(&finding.gate))];
-        spans.extend((!finding.subject.is_empty()).then(|| Span::Name(finding.subject.clone())));
-        rows.push(Row { spans, ..Row::default() });
+        let message = ellipsized(finding.message.get(language), ACCEPTED_CHARS);
+        rows.push(Row { spans: vec![Span::Name(finding.id.clone()), Span::Words(message)], ..Row::default() });
     }
     let (title, open_rows) = (Heading::Accepting.get(language), rows.len());
     Some(Part { id: "accepting", title, summary: String::new(), rows, open_rows })

@@ -12,7 +12,7 @@ mod code_fitted;
 mod evidence_complete;
 mod files_ignored;
 mod files_protected;
-mod located;
+pub mod located;
 mod log_intact;
 mod run_completed;
 mod subagents_finished;
