@@ -31,6 +31,7 @@ export class Follower {
   #followed = new Map()
   /** @type {WeakSet<Session>} Sessions whose agent has asked for files of its own. */
   #pinned = new WeakSet()
+  #ownRuns = 0
   /** @type {Promise<unknown> | undefined} */
   #writing
   #ctx
@@ -121,17 +122,19 @@ export class Follower {
   }
 
   /**
-   * A text that changes whenever the session or one of its subagents has a new event.
+   * A text that changes whenever the session or one of its subagents has a new event, or we start a run of our own.
    * @param {Session} session
    */
   progressOf(session) {
     const followed = this.#find(session)
     if (!followed) return 'unseen'
     this.#noteUse(followed)
-    return this.#family(followed.root ?? followed)
-      .map((member) => `${member.handle}:${member.next}`)
-      .sort()
-      .join()
+    const events = this.#family(followed.root ?? followed).map((member) => `${member.handle}:${member.next}`)
+    return [this.#ownRuns, ...events.sort()].join()
+  }
+
+  noteOwnRun() {
+    this.#ownRuns++
   }
 
   /** @param {Session} session */

@@ -45,6 +45,7 @@ export function watchWorkspace(ctx, { manager, follower }, guard) {
     while (!signal.aborted) {
       const job = await manager.nextJob(handle, ticket)
       if (!job) return
+      follower.noteOwnRun()
       await manager.endJob(handle, JSON.stringify(await runJob(ctx, session, JSON.parse(job), signal)))
     }
   }

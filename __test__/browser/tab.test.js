@@ -119,12 +119,16 @@ test("the chat's folded row of a send-back gives its reason", async (t) => {
 
 test('the tab says which command we are running, and then shows our runs', async (t) => {
   const moves = [{ calls: [bash("sed -i 's/-/+/' sum.js")] }, { text: 'Done.' }]
-  const go = join(scratch(), 'go')
-  const command = `if grep -q + sum.js; then until [ -e ${go} ]; do sleep 0.2; done; fi; npm test`
-  const { web } = await startSession(t, moves, configured({ gate: { verify: true, commands: [command] } }))
+  const folder = scratch()
+  const heldUntil = (name) =>
+    `if grep -q + sum.js; then until [ -e ${folder}/${name} ]; do sleep 0.2; done; fi; npm test`
+  const gate = { verify: true, commands: ['first', 'second'].map(heldUntil) }
+  const { web } = await startSession(t, moves, configured({ gate }))
   const { tab } = await openTab(t, web, 'Scripted session')
-  await tab.getByRole('heading', { name: /^. UNKNOWN .*running.*npm test/ }).waitFor()
-  writeFileSync(go, '')
-  await tab.getByRole('heading', { name: 'PASS 1 check passed in our own run' }).waitFor()
+  for (const name of ['first', 'second']) {
+    await tab.getByRole('heading', { name: new RegExp(`UNKNOWN dsh-inquest is running .*${name} `) }).waitFor()
+    writeFileSync(join(folder, name), '')
+  }
+  await tab.getByRole('heading', { name: 'PASS 2 checks passed in our own run' }).waitFor()
   assert.match(await tab.locator('#own-runs').innerText(), /at the start failed.*at the end passed/)
 })
