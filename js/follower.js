@@ -13,7 +13,6 @@ import { servesWeb, sessionsRoot } from './services.js'
  * @property {number} liveFrom The seq of the first event that the host told us of. Those before it are the past.
  * @property {Deltas} deltas Taken, and not yet with the addon.
  * @property {boolean} busy Whether a turn is open.
- * @property {number} ownRuns How many of our own runs have begun or ended.
  * @property {Promise<void> | undefined} catchingUp
  */
 
@@ -32,6 +31,7 @@ export class Follower {
   #followed = new Map()
   /** @type {WeakSet<Session>} Sessions whose agent has asked for files of its own. */
   #pinned = new WeakSet()
+  #ownRuns = 0
   /** @type {Promise<unknown> | undefined} */
   #writing
   #ctx
@@ -122,23 +122,19 @@ export class Follower {
   }
 
   /**
-   * A text that changes whenever the session or one of its subagents has a new event, or one of our runs moves.
+   * A text that changes whenever the session or one of its subagents has a new event, or we start a run of our own.
    * @param {Session} session
    */
   progressOf(session) {
     const followed = this.#find(session)
     if (!followed) return 'unseen'
     this.#noteUse(followed)
-    return this.#family(followed.root ?? followed)
-      .map((member) => `${member.handle}:${member.next}:${member.ownRuns}`)
-      .sort()
-      .join()
+    const events = this.#family(followed.root ?? followed).map((member) => `${member.handle}:${member.next}`)
+    return [this.#ownRuns, ...events.sort()].join()
   }
 
-  /** @param {Session} session */
-  noteOwnRun(session) {
-    const followed = this.#find(session)
-    if (followed) followed.ownRuns++
+  noteOwnRun() {
+    this.#ownRuns++
   }
 
   /** @param {Session} session */
@@ -201,17 +197,7 @@ export class Follower {
     })
     const liveFrom = current?.seq ?? Infinity
     /** @type {Followed} */
-    const followed = {
-      session,
-      handle,
-      root,
-      next,
-      liveFrom,
-      deltas: new Deltas(),
-      busy: false,
-      ownRuns: 0,
-      catchingUp: undefined,
-    }
+    const followed = { session, handle, root, next, liveFrom, deltas: new Deltas(), busy: false, catchingUp: undefined }
     this.#followed.set(session.id, followed)
     this.#catchUp(followed)
     return followed

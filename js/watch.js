@@ -45,9 +45,8 @@ export function watchWorkspace(ctx, { manager, follower }, guard) {
     while (!signal.aborted) {
       const job = await manager.nextJob(handle, ticket)
       if (!job) return
-      follower.noteOwnRun(session)
+      follower.noteOwnRun()
       await manager.endJob(handle, JSON.stringify(await runJob(ctx, session, JSON.parse(job), signal)))
-      follower.noteOwnRun(session)
     }
   }
 

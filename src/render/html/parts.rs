@@ -35,6 +35,15 @@ impl Page<'_> {
         }
     }
 
+    pub(super) fn folded_part(&self, part: &Part) -> Markup {
+        html! {
+            details.rest.part #(part.id) {
+                summary { (part.title) }
+                ul { @for row in part.rows.iter().take(MAX_ROWS_OF_PART) { li { (self.row(row)) } } }
+            }
+        }
+    }
+
     fn row(&self, row: &Row) -> Markup {
         html! {
             @if let Some(tone) = row.tone { span class={ "tone " (tone.class()) } { (tone.sign()) } " " }
@@ -47,6 +56,9 @@ impl Page<'_> {
                 " "
             }
             @if let Some(at) = &row.at { (self.link(at)) }
+            @if !row.diff.is_empty() {
+                pre.diff { @for line in &row.diff { span.fail[line.starts_with('-')].pass[line.starts_with('+')] { (line) "\n" } } }
+            }
         }
     }
 
