@@ -20,7 +20,7 @@ const fn shape(hints: &'static str, pattern: &'static str) -> Shape {
 }
 
 #[rustfmt::skip]
-static KEYS: [Shape; 16] = [
+static KEYS: [Shape; 17] = [
     // OpenAI, Anthropic, DeepSeek and others
     shape("sk-", r"{start}(sk-[\w-]{20,}|sk-[A-Za-z0-9]{8,}[\w-]*)"),
     // Stripe
@@ -43,6 +43,8 @@ static KEYS: [Shape; 16] = [
     shape("hvs.|hvb.|hvr.", r"{start}(hv[sbr]\.[\w-]{20,})"),
     // Webhooks of Discord, Teams, Feishu, Zapier and Slack's workflows, whose address is the secret
     shape("/webhook|/hook/|/hooks/catch|hooks.slack", r"(?:discord(?:app)?\.com/api/webhooks|office\.com/webhook(?:b2)?|/open-apis/bot/v2/hook|zapier\.com/hooks/catch|hooks\.slack\.com/(?:workflows|triggers))/([\w@/-]{12,})"),
+    // Mattermost's, and any that its name calls a webhook
+    shape("/hooks/|webhook_url|webhookurl", r#"https://[\w.:-]+/hooks/([A-Za-z0-9]{26,})|(?i:webhook_?url)["']? ?[:=] ?["']?https://[^\s"']*/([\w-]*[a-zA-Z]\d[\w-]{4,})"#),
     // Telegram
     shape(":AA", r"\d{8,10}:(AA[\w-]{30,})"),
     // SendGrid
@@ -77,7 +79,7 @@ static PLACES: [Shape; 17] = [
     // Redis, OpenLDAP, wpa_supplicant
     shape("requirepass |masterauth |bindpw|rootpw|psk", r#"(?m)(?:^{gutter}|")[ \t]*(?:(?:requirepass|masterauth|bindpw|rootpw|wpa-psk)[ \t]+|psk=){secret}"#),
     // A user and a password, as a client library takes them.
-    shape("auth=(|auth(|login(", r#"(?:\bauth=|(?:Basic|Digest)Auth|\.login)\((?:["'][^"'\n]*["']|\w+), *(?:"([^"\n]+)|'([^'\n]+))"#),
+    shape("auth=(|auth(|login(", r#"(?:\bauth=|(?:Basic|Digest)Auth|\.login|\bdb\.auth)\((?:["'][^"'\n]*["']|\w+), *(?:"([^"\n]+)|'([^'\n]+))"#),
     // A value before the attribute or field that names it.
     shape("value=\"|value\":|- value:", r#"(?i)(?:\bvalue(?:=|": ?)"([^"\n]+)",?|- value: (\S+)){space}"?(?:name|key)"?[:=] ?"?[\w.:-]*(?:password|secret|token|api_?key)\b"#),
 ];
@@ -107,7 +109,7 @@ static COMMANDS: [Shape; 34] = [
     shape("htpasswd", r"\bhtpasswd (?:-\w+ )*-(?:\w*n\w*b\w* |\w*b\w*n\w* |\w*b\w* (?:-\w+ )*{word}){word}{secret}"),
     shape("rabbitmqctl|net user", r"\b(?:rabbitmqctl (?:add_user|change_password)|net user) {word}{secret}"),
     shape("vault login|add-authtoken|wpa_passphrase", r"\b(?:vault login |add-authtoken |wpa_passphrase {word}){secret}"),
-    shape("cargo login|wandb login|snyk auth|setapikey|bw unlock|bw login", r"\b(?:cargo login (?:--registry \S+ )?|wandb login (?:--\w+ )*|snyk auth |nuget setapikey |bw unlock |bw login {word}){secret}"),
+    shape("cargo login|wandb login|snyk auth|setapikey|bw unlock|bw login|mc alias|auth login -t|auth init -t", r"\b(?:cargo login (?:--registry \S+ )?|wandb login (?:--\w+ )*|snyk auth |nuget setapikey |bw unlock |bw login {word}|mc alias set {word}{word}{word}|(?:fly(?:ctl)? auth login|doctl auth init) -t ){secret}"),
     shape(" config", r"(?i)\b(?:git|p?npm|yarn|composer|poetry|bundle|pip|aws|az|gcloud|gh|glab) config(?:ure)? (?:--?[\w-]+ |set )*\S*(?:token|password|secret|api[_-]?key|oauth)[\w.-]* {secret}"),
     shape("http-basic.", r"\bconfig (?:--?[\w-]+ )*http-basic\.\S+ {word}{secret}"),
     shape("bundle config", r#"\bbundle config (?:set |--\w+ )*\S+\.\S+ ["']?[^\s:"']+:([^\s/"'][^\s"']*)"#),

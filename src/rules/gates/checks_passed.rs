@@ -321,6 +321,11 @@ fn cases() {
         known(old("FAILED a.py::rate\n2 failed in 1.0s"), &["*"]),
         "`pytest` failed: 2 failed, 0 passed (`a.py::rate`)",
     );
+    let tries = "  TRY 1 FAIL [   0.003s] (───) app rate\n     Summary [   0.016s] 3 tests run: 2 passed, 1 failed, 0 skipped\n  TRY 2 FAIL [   0.003s] (3/3) app rate";
+    RULE.fires(
+        Log::started().bash("cargo nextest run", tries, 100),
+        "`cargo nextest run` failed: 1 failed, 2 passed (`rate`)",
+    );
     RULE.is_quiet(failed("cd /tmp/other && pytest"));
     RULE.is_quiet(failed("rspec spec/a_spec.rb:12").passes("rspec spec/a_spec.rb"));
     RULE.is_quiet(failed("python manage.py test shop.tests.Cart.test_sum").passes("python manage.py test shop"));
