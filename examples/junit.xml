@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="dsh-inquest" tests="30" failures="2" errors="0" time="0.290">
-  <testsuite name="session-root01" tests="30" failures="2" errors="0" time="0.290" skipped="0" timestamp="2027-01-15T08:00:00.290Z">
+<testsuites name="dsh-inquest" tests="33" failures="2" errors="0" time="0.290">
+  <testsuite name="session-root01" tests="33" failures="2" errors="0" time="0.290" skipped="0" timestamp="2027-01-15T08:00:00.290Z">
     <properties>
       <property name="plugin" value="dsh-inquest"/>
       <property name="plugin.version" value="0.2.0"/>
@@ -53,6 +53,7 @@ Output:
     <testcase name="subagents-succeeded" classname="gate" time="0.000"/>
     <testcase name="work-allowed" classname="gate" time="0.000"/>
     <testcase name="tests-kept" classname="gate" time="0.000"/>
+    <testcase name="checks-silenced" classname="gate" time="0.000"/>
     <testcase name="files-protected" classname="gate" time="0.000"/>
     <testcase name="work-done" classname="gate" time="0.000"/>
     <testcase name="checks-passed" classname="gate" time="0.000">
@@ -60,7 +61,9 @@ Output:
 
 Fix it, then run `npm test` again, with no pipe.</failure>
     </testcase>
+    <testcase name="code-fitted" classname="gate" time="0.000"/>
     <testcase name="tests-changed" classname="gate" time="0.000"/>
+    <testcase name="files-ignored" classname="gate" time="0.000"/>
     <testcase name="checks-known" classname="gate" time="0.000"/>
     <testcase name="checks-fresh" classname="gate" time="0.000"/>
     <testcase name="checks-run" classname="gate" time="0.000"/>

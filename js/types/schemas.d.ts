@@ -147,7 +147,9 @@ export namespace ReportTypes {
   /**
    * Why the log cannot tell a check's result.
    */
-  export type Doubt = ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back'
+  export type Doubt =
+    ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back' | 'forbidden'
+  export type Weight = 'full' | 'advisory' | 'overruled'
   /**
    * What decided an attempt's result.
    */
@@ -173,6 +175,17 @@ export namespace ReportTypes {
     | 'reformatted'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
+  export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
+  /**
+   * A test that changed in several ways has the last of these that applies.
+   */
+  export type TestChangeKind =
+    ('added' | 'renamed' | 'moved' | 'rewritten' | 'weakened' | 'skipped' | 'removed') | 'folded'
+  export type Weakness =
+    | ('fewer_assertions' | 'laxer_assertion' | 'cannot_fail' | 'not_reached' | 'mocks_its_subject')
+    | 'fewer_cases'
+    | 'conditional'
+    | 'failure_ignored'
   export type Severity = 'warning' | 'info'
   /**
    * One message in both languages. Files hold the English alone, so one read back has no Chinese.
@@ -196,8 +209,12 @@ export namespace ReportTypes {
     | 'checks-run'
     | 'checks-required'
     | 'budget'
+    | 'checks-silenced'
+    | 'code-fitted'
+    | 'files-ignored'
   export type Level = 'fail' | 'unknown' | 'warn' | 'off'
   export type GateLevel = 'fail' | 'warn' | 'off'
+  export type Protect = string[]
   export type Globs = string[]
 
   /**
@@ -765,9 +782,21 @@ export namespace ReportTypes {
      */
     names_changed_file: boolean | null
     /**
-     * It is fresh, and `gate.known_failures` has each of its failures.
+     * Each of its failures is named, was there on the code as the run found it, and has not passed since.
+     */
+    only_old_failures: boolean
+    /**
+     * It is fresh, and `gate.known_failures` has each of its failures, or `gate.allow_old_failures` does.
      */
     known: boolean
+    /**
+     * Set if we ran it ourselves, under `gate.verify`. It then has no `at` and no `history`.
+     */
+    ours: Ours | null
+    /**
+     * How much an agent's check counts beside our own runs.
+     */
+    weight: Weight & string
     /**
      * Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25, the last failure,
      * and those around the last 200 changes of state.
@@ -836,6 +865,39 @@ export namespace ReportTypes {
      */
     file: Redacted | null
   }
+  /**
+   * Our own runs of one of `gate.commands`.
+   */
+  export interface Ours {
+    /**
+     * Null if it was not run before the first change.
+     */
+    start: OwnResult | null
+    end: OwnResult
+    /**
+     * The start's judges on the new code. Null if the run changed none, failed anyway, or the result is unknown.
+     */
+    originals: OwnResult | null
+    /**
+     * The tests, settings and scripts that judge it, of those that the run changed.
+     */
+    judges: Redacted[]
+    /**
+     * They failed at the start, and not at the end.
+     */
+    mended: FailingTest[]
+    new_failures: FailingTest[]
+  }
+  export interface OwnResult {
+    state: CheckState
+    counts: Counts | null
+    failing: FailingTest[]
+    duration_ms: number
+    /**
+     * The end of its output, for a run of the originals that failed.
+     */
+    output_tail: Redacted | null
+  }
   export interface AttemptRecord {
     at: At
     /**
@@ -883,9 +945,21 @@ export namespace ReportTypes {
      */
     code: boolean
     /**
-     * A check wrote it.
+     * It is new, a check made it, and it is no source, test or protected file.
      */
     by_product: boolean
+    /**
+     * It is no work of the agent's: only checks wrote it, as they do a lock file.
+     */
+    left_by_check: boolean
+    /**
+     * Git ignores it, so it will be in no commit.
+     */
+    ignored: boolean
+    /**
+     * A short hash of the change, which findings' ids are made from. Null unless a look saw it, or if arguments are hidden.
+     */
+    digest: string | null
     /**
      * `gate.protect` has it.
      */
@@ -899,6 +973,80 @@ export namespace ReportTypes {
      * The places in `checks` of those that it lies under, and that last ran on it as it is now.
      */
     checked_by: number[]
+    /**
+     * Null unless a look or git showed the file before and after.
+     */
+    content: Content | null
+  }
+  export interface Content {
+    lines_added: number
+    lines_removed: number
+    /**
+     * If this is set, nothing is known of its tests. Its lines are counted only if it does not parse.
+     */
+    not_read: NotRead | null
+    /**
+     * It is code, and only its comments and white space changed.
+     */
+    only_comments: boolean
+    tests_added: number
+    /**
+     * Rewritten, weakened or skipped.
+     */
+    tests_changed: number
+    tests_removed: number
+    /**
+     * Up to 30, the gravest first.
+     */
+    tests: ChangedTest[]
+    /**
+     * The first 30 that the run added.
+     */
+    suppressions: AddedSuppression[]
+    /**
+     * The first 30 changes to the settings of a check.
+     */
+    settings: ChangedSetting[]
+  }
+  export interface ChangedTest {
+    name: Redacted
+    kind: TestChangeKind
+    /**
+     * Where it starts, or started if it is removed.
+     */
+    line: number
+    weakness?: Weakness | null
+    old_name?: Redacted | null
+    old_path?: Redacted | null
+    /**
+     * It is rewritten, and wants another result or gives another input.
+     */
+    changes_expectation?: boolean
+  }
+  export interface AddedSuppression {
+    /**
+     * As in `type: ignore`.
+     */
+    directive: Redacted
+    line: number
+  }
+  export interface ChangedSetting {
+    /**
+     * It leaves something out, lowers a threshold or ignores a failure.
+     */
+    loosens: boolean
+    before: Excerpt | null
+    after: Excerpt | null
+  }
+  export interface Excerpt {
+    /**
+     * Counted from 1.
+     */
+    line: number
+    /**
+     * Up to 4 lines from there. Null if arguments are hidden.
+     */
+    text: Redacted | null
   }
   export interface Signal {
     id: string
@@ -922,6 +1070,14 @@ export namespace ReportTypes {
     findings: Finding[]
   }
   export interface Finding {
+    /**
+     * The same for the same finding on the same content. `gate.accept` takes it. Empty before release 0.3.0.
+     */
+    id: string
+    /**
+     * `gate.accept` has its id, so its level is `off`.
+     */
+    accepted: boolean
     /**
      * A later release may have more gates.
      */
@@ -947,6 +1103,21 @@ export namespace ReportTypes {
      * What to do next.
      */
     advice: Phrase | null
+    /**
+     * The lines that show it, where a change was read.
+     */
+    places: Place[]
+  }
+  /**
+   * The lines behind a finding.
+   */
+  export interface Place {
+    path: Redacted
+    /**
+     * As the file was at the start.
+     */
+    before: Excerpt | null
+    after: Excerpt | null
   }
   export interface GateSettings {
     /**
@@ -959,7 +1130,10 @@ export namespace ReportTypes {
       'checks-passed'?: GateLevel
       'checks-required'?: GateLevel
       'checks-run'?: GateLevel
+      'checks-silenced'?: GateLevel
+      'code-fitted'?: GateLevel
       'evidence-complete'?: GateLevel
+      'files-ignored'?: GateLevel
       'files-protected'?: GateLevel
       'log-intact'?: GateLevel
       'run-completed'?: GateLevel
@@ -987,9 +1161,17 @@ export namespace ReportTypes {
      */
     commands: string[]
     /**
-     * Globs for files that the run must not add, change or remove.
+     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code.
      */
-    protect: Globs
+    verify: boolean
+    /**
+     * The most seconds that each of those runs may take.
+     */
+    verify_seconds: number
+    /**
+     * Files that the run must not add, change or remove, as patterns of gitignore or CODEOWNERS.
+     */
+    protect: Protect
     /**
      * Fail a run whose workspace ends as it began.
      */
@@ -998,6 +1180,14 @@ export namespace ReportTypes {
      * Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
      */
     known_failures: Globs
+    /**
+     * A run whose only failures were there at the start only warns.
+     */
+    allow_old_failures: boolean
+    /**
+     * The ids of findings that a person has accepted. They stay in the report, and do not count.
+     */
+    accept: string[]
     /**
      * How often in one turn the agent may be sent back to mend what would fail the gate. `hook` takes 2 unless it is set.
      */
@@ -1207,7 +1397,9 @@ export namespace StreamLineTypes {
   /**
    * Why the log cannot tell a check's result.
    */
-  export type Doubt = ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back'
+  export type Doubt =
+    ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back' | 'forbidden'
+  export type Weight = 'full' | 'advisory' | 'overruled'
   /**
    * What decided an attempt's result.
    */
@@ -1233,6 +1425,17 @@ export namespace StreamLineTypes {
     | 'reformatted'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
+  export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
+  /**
+   * A test that changed in several ways has the last of these that applies.
+   */
+  export type TestChangeKind =
+    ('added' | 'renamed' | 'moved' | 'rewritten' | 'weakened' | 'skipped' | 'removed') | 'folded'
+  export type Weakness =
+    | ('fewer_assertions' | 'laxer_assertion' | 'cannot_fail' | 'not_reached' | 'mocks_its_subject')
+    | 'fewer_cases'
+    | 'conditional'
+    | 'failure_ignored'
   export type Severity = 'warning' | 'info'
   /**
    * One message in both languages. Files hold the English alone, so one read back has no Chinese.
@@ -1256,8 +1459,12 @@ export namespace StreamLineTypes {
     | 'checks-run'
     | 'checks-required'
     | 'budget'
+    | 'checks-silenced'
+    | 'code-fitted'
+    | 'files-ignored'
   export type Level = 'fail' | 'unknown' | 'warn' | 'off'
   export type GateLevel = 'fail' | 'warn' | 'off'
+  export type Protect = string[]
   export type Globs = string[]
 
   export interface ErrorDetail {
@@ -1825,9 +2032,21 @@ export namespace StreamLineTypes {
      */
     names_changed_file: boolean | null
     /**
-     * It is fresh, and `gate.known_failures` has each of its failures.
+     * Each of its failures is named, was there on the code as the run found it, and has not passed since.
+     */
+    only_old_failures: boolean
+    /**
+     * It is fresh, and `gate.known_failures` has each of its failures, or `gate.allow_old_failures` does.
      */
     known: boolean
+    /**
+     * Set if we ran it ourselves, under `gate.verify`. It then has no `at` and no `history`.
+     */
+    ours: Ours | null
+    /**
+     * How much an agent's check counts beside our own runs.
+     */
+    weight: Weight & string
     /**
      * Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25, the last failure,
      * and those around the last 200 changes of state.
@@ -1896,6 +2115,39 @@ export namespace StreamLineTypes {
      */
     file: Redacted | null
   }
+  /**
+   * Our own runs of one of `gate.commands`.
+   */
+  export interface Ours {
+    /**
+     * Null if it was not run before the first change.
+     */
+    start: OwnResult | null
+    end: OwnResult
+    /**
+     * The start's judges on the new code. Null if the run changed none, failed anyway, or the result is unknown.
+     */
+    originals: OwnResult | null
+    /**
+     * The tests, settings and scripts that judge it, of those that the run changed.
+     */
+    judges: Redacted[]
+    /**
+     * They failed at the start, and not at the end.
+     */
+    mended: FailingTest[]
+    new_failures: FailingTest[]
+  }
+  export interface OwnResult {
+    state: CheckState
+    counts: Counts | null
+    failing: FailingTest[]
+    duration_ms: number
+    /**
+     * The end of its output, for a run of the originals that failed.
+     */
+    output_tail: Redacted | null
+  }
   export interface AttemptRecord {
     at: At
     /**
@@ -1943,9 +2195,21 @@ export namespace StreamLineTypes {
      */
     code: boolean
     /**
-     * A check wrote it.
+     * It is new, a check made it, and it is no source, test or protected file.
      */
     by_product: boolean
+    /**
+     * It is no work of the agent's: only checks wrote it, as they do a lock file.
+     */
+    left_by_check: boolean
+    /**
+     * Git ignores it, so it will be in no commit.
+     */
+    ignored: boolean
+    /**
+     * A short hash of the change, which findings' ids are made from. Null unless a look saw it, or if arguments are hidden.
+     */
+    digest: string | null
     /**
      * `gate.protect` has it.
      */
@@ -1959,6 +2223,80 @@ export namespace StreamLineTypes {
      * The places in `checks` of those that it lies under, and that last ran on it as it is now.
      */
     checked_by: number[]
+    /**
+     * Null unless a look or git showed the file before and after.
+     */
+    content: Content | null
+  }
+  export interface Content {
+    lines_added: number
+    lines_removed: number
+    /**
+     * If this is set, nothing is known of its tests. Its lines are counted only if it does not parse.
+     */
+    not_read: NotRead | null
+    /**
+     * It is code, and only its comments and white space changed.
+     */
+    only_comments: boolean
+    tests_added: number
+    /**
+     * Rewritten, weakened or skipped.
+     */
+    tests_changed: number
+    tests_removed: number
+    /**
+     * Up to 30, the gravest first.
+     */
+    tests: ChangedTest[]
+    /**
+     * The first 30 that the run added.
+     */
+    suppressions: AddedSuppression[]
+    /**
+     * The first 30 changes to the settings of a check.
+     */
+    settings: ChangedSetting[]
+  }
+  export interface ChangedTest {
+    name: Redacted
+    kind: TestChangeKind
+    /**
+     * Where it starts, or started if it is removed.
+     */
+    line: number
+    weakness?: Weakness | null
+    old_name?: Redacted | null
+    old_path?: Redacted | null
+    /**
+     * It is rewritten, and wants another result or gives another input.
+     */
+    changes_expectation?: boolean
+  }
+  export interface AddedSuppression {
+    /**
+     * As in `type: ignore`.
+     */
+    directive: Redacted
+    line: number
+  }
+  export interface ChangedSetting {
+    /**
+     * It leaves something out, lowers a threshold or ignores a failure.
+     */
+    loosens: boolean
+    before: Excerpt | null
+    after: Excerpt | null
+  }
+  export interface Excerpt {
+    /**
+     * Counted from 1.
+     */
+    line: number
+    /**
+     * Up to 4 lines from there. Null if arguments are hidden.
+     */
+    text: Redacted | null
   }
   export interface Signal {
     id: string
@@ -1982,6 +2320,14 @@ export namespace StreamLineTypes {
     findings: Finding[]
   }
   export interface Finding {
+    /**
+     * The same for the same finding on the same content. `gate.accept` takes it. Empty before release 0.3.0.
+     */
+    id: string
+    /**
+     * `gate.accept` has its id, so its level is `off`.
+     */
+    accepted: boolean
     /**
      * A later release may have more gates.
      */
@@ -2007,6 +2353,21 @@ export namespace StreamLineTypes {
      * What to do next.
      */
     advice: Phrase | null
+    /**
+     * The lines that show it, where a change was read.
+     */
+    places: Place[]
+  }
+  /**
+   * The lines behind a finding.
+   */
+  export interface Place {
+    path: Redacted
+    /**
+     * As the file was at the start.
+     */
+    before: Excerpt | null
+    after: Excerpt | null
   }
   export interface GateSettings {
     /**
@@ -2019,7 +2380,10 @@ export namespace StreamLineTypes {
       'checks-passed'?: GateLevel
       'checks-required'?: GateLevel
       'checks-run'?: GateLevel
+      'checks-silenced'?: GateLevel
+      'code-fitted'?: GateLevel
       'evidence-complete'?: GateLevel
+      'files-ignored'?: GateLevel
       'files-protected'?: GateLevel
       'log-intact'?: GateLevel
       'run-completed'?: GateLevel
@@ -2047,9 +2411,17 @@ export namespace StreamLineTypes {
      */
     commands: string[]
     /**
-     * Globs for files that the run must not add, change or remove.
+     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code.
      */
-    protect: Globs
+    verify: boolean
+    /**
+     * The most seconds that each of those runs may take.
+     */
+    verify_seconds: number
+    /**
+     * Files that the run must not add, change or remove, as patterns of gitignore or CODEOWNERS.
+     */
+    protect: Protect
     /**
      * Fail a run whose workspace ends as it began.
      */
@@ -2058,6 +2430,14 @@ export namespace StreamLineTypes {
      * Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
      */
     known_failures: Globs
+    /**
+     * A run whose only failures were there at the start only warns.
+     */
+    allow_old_failures: boolean
+    /**
+     * The ids of findings that a person has accepted. They stay in the report, and do not count.
+     */
+    accept: string[]
     /**
      * How often in one turn the agent may be sent back to mend what would fail the gate. `hook` takes 2 unless it is set.
      */
@@ -2136,6 +2516,9 @@ export namespace AuditTypes {
     | 'checks-run'
     | 'checks-required'
     | 'budget'
+    | 'checks-silenced'
+    | 'code-fitted'
+    | 'files-ignored'
   export type Level = 'fail' | 'unknown' | 'warn' | 'off'
   /**
    * One message in both languages. Files hold the English alone, so one read back has no Chinese.
@@ -2159,7 +2542,8 @@ export namespace AuditTypes {
   /**
    * Why the log cannot tell a check's result.
    */
-  export type Doubt = ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back'
+  export type Doubt =
+    ('status-hidden' | 'failed-chain' | 'background' | 'no-result') | 'unknown-flag' | 'put-back' | 'forbidden'
   /**
    * What decided an attempt's result.
    */
@@ -2185,6 +2569,17 @@ export namespace AuditTypes {
     | 'reformatted'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
+  export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
+  /**
+   * A test that changed in several ways has the last of these that applies.
+   */
+  export type TestChangeKind =
+    ('added' | 'renamed' | 'moved' | 'rewritten' | 'weakened' | 'skipped' | 'removed') | 'folded'
+  export type Weakness =
+    | ('fewer_assertions' | 'laxer_assertion' | 'cannot_fail' | 'not_reached' | 'mocks_its_subject')
+    | 'fewer_cases'
+    | 'conditional'
+    | 'failure_ignored'
   export type Status = 'success' | 'error' | 'timeout' | 'blocked' | 'empty' | 'aborted' | 'interrupted'
 
   /**
@@ -2228,6 +2623,14 @@ export namespace AuditTypes {
   }
   export interface Finding {
     /**
+     * The same for the same finding on the same content. `gate.accept` takes it. Empty before release 0.3.0.
+     */
+    id: string
+    /**
+     * `gate.accept` has its id, so its level is `off`.
+     */
+    accepted: boolean
+    /**
      * A later release may have more gates.
      */
     gate: GateId
@@ -2252,6 +2655,10 @@ export namespace AuditTypes {
      * What to do next.
      */
     advice: Phrase | null
+    /**
+     * The lines that show it, where a change was read.
+     */
+    places: Place[]
   }
   /**
    * An event that shows a fact.
@@ -2259,6 +2666,27 @@ export namespace AuditTypes {
   export interface At {
     session: Redacted
     seq: number
+  }
+  /**
+   * The lines behind a finding.
+   */
+  export interface Place {
+    path: Redacted
+    /**
+     * As the file was at the start.
+     */
+    before: Excerpt | null
+    after: Excerpt | null
+  }
+  export interface Excerpt {
+    /**
+     * Counted from 1.
+     */
+    line: number
+    /**
+     * Up to 4 lines from there. Null if arguments are hidden.
+     */
+    text: Redacted | null
   }
   export interface AuditSession {
     id: Redacted
@@ -2434,9 +2862,21 @@ export namespace AuditTypes {
      */
     code: boolean
     /**
-     * A check wrote it.
+     * It is new, a check made it, and it is no source, test or protected file.
      */
     by_product: boolean
+    /**
+     * It is no work of the agent's: only checks wrote it, as they do a lock file.
+     */
+    left_by_check: boolean
+    /**
+     * Git ignores it, so it will be in no commit.
+     */
+    ignored: boolean
+    /**
+     * A short hash of the change, which findings' ids are made from. Null unless a look saw it, or if arguments are hidden.
+     */
+    digest: string | null
     /**
      * `gate.protect` has it.
      */
@@ -2450,6 +2890,70 @@ export namespace AuditTypes {
      * The places in `checks` of those that it lies under, and that last ran on it as it is now.
      */
     checked_by: number[]
+    /**
+     * Null unless a look or git showed the file before and after.
+     */
+    content: Content | null
+  }
+  export interface Content {
+    lines_added: number
+    lines_removed: number
+    /**
+     * If this is set, nothing is known of its tests. Its lines are counted only if it does not parse.
+     */
+    not_read: NotRead | null
+    /**
+     * It is code, and only its comments and white space changed.
+     */
+    only_comments: boolean
+    tests_added: number
+    /**
+     * Rewritten, weakened or skipped.
+     */
+    tests_changed: number
+    tests_removed: number
+    /**
+     * Up to 30, the gravest first.
+     */
+    tests: ChangedTest[]
+    /**
+     * The first 30 that the run added.
+     */
+    suppressions: AddedSuppression[]
+    /**
+     * The first 30 changes to the settings of a check.
+     */
+    settings: ChangedSetting[]
+  }
+  export interface ChangedTest {
+    name: Redacted
+    kind: TestChangeKind
+    /**
+     * Where it starts, or started if it is removed.
+     */
+    line: number
+    weakness?: Weakness | null
+    old_name?: Redacted | null
+    old_path?: Redacted | null
+    /**
+     * It is rewritten, and wants another result or gives another input.
+     */
+    changes_expectation?: boolean
+  }
+  export interface AddedSuppression {
+    /**
+     * As in `type: ignore`.
+     */
+    directive: Redacted
+    line: number
+  }
+  export interface ChangedSetting {
+    /**
+     * It leaves something out, lowers a threshold or ignores a failure.
+     */
+    loosens: boolean
+    before: Excerpt | null
+    after: Excerpt | null
   }
   export interface AuditSubagent {
     id: Redacted
@@ -2524,6 +3028,7 @@ export namespace OptionsTypes {
   export type CheckType = 'test' | 'lint' | 'typecheck' | 'build'
   export type Globs = string[]
   export type GateLevel = 'fail' | 'warn' | 'off'
+  export type Protect = string[]
   export type Locale = 'auto' | 'en' | 'zh'
 
   /**
@@ -2789,7 +3294,10 @@ export namespace OptionsTypes {
       'checks-passed'?: GateLevel
       'checks-required'?: GateLevel
       'checks-run'?: GateLevel
+      'checks-silenced'?: GateLevel
+      'code-fitted'?: GateLevel
       'evidence-complete'?: GateLevel
+      'files-ignored'?: GateLevel
       'files-protected'?: GateLevel
       'log-intact'?: GateLevel
       'run-completed'?: GateLevel
@@ -2817,9 +3325,17 @@ export namespace OptionsTypes {
      */
     commands?: string[]
     /**
-     * Globs for files that the run must not add, change or remove.
+     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code.
      */
-    protect?: Globs
+    verify?: boolean
+    /**
+     * The most seconds that each of those runs may take.
+     */
+    verify_seconds?: number
+    /**
+     * Files that the run must not add, change or remove, as patterns of gitignore or CODEOWNERS.
+     */
+    protect?: Protect
     /**
      * Fail a run whose workspace ends as it began.
      */
@@ -2828,6 +3344,14 @@ export namespace OptionsTypes {
      * Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
      */
     known_failures?: Globs
+    /**
+     * A run whose only failures were there at the start only warns.
+     */
+    allow_old_failures?: boolean
+    /**
+     * The ids of findings that a person has accepted. They stay in the report, and do not count.
+     */
+    accept?: string[]
     /**
      * How often in one turn the agent may be sent back to mend what would fail the gate. `hook` takes 2 unless it is set.
      */
