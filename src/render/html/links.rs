@@ -8,7 +8,7 @@ use crate::analysis::At;
 use crate::ledger::{Check, CheckState};
 use crate::options::GateId;
 use crate::render::words::Tone;
-use crate::report::Report;
+use crate::report::{MessageRecord, Report};
 use crate::rules::{Finding, Signal};
 
 const MAX_LINKS: usize = 4;
@@ -59,8 +59,9 @@ impl<'a> Links<'a> {
 
 impl Page<'_> {
     pub(super) fn link(&self, at: &At) -> Markup {
-        if at.session == self.report.session.id && self.messages.iter().any(|message| message.seq == at.seq) {
-            return html! { a href={ "#" (message_anchor(at.seq)) } { (self.say("message", "消息")) } };
+        let is_it = |message: &&MessageRecord| at.session == self.report.session.id && message.seq == at.seq;
+        if let Some(MessageRecord { turn, .. }) = self.messages.iter().find(is_it) {
+            return html! { a href={ "#" (message_anchor(at.seq)) } { "§" (turn) } };
         }
         match self.steps.find(at) {
             Some((target, label)) => html! { a href={ "#" (target) } { (label) } },
