@@ -86,6 +86,7 @@ pub(super) fn find<'r>(recorder: &Recorder<'r, '_>, reading: Option<&'r Reading>
             let suspects = if are_only_tests { changed } else { snapshots };
             if suspects.iter().any(|file| !blamed.contains(&&file.path)) {
                 let files = names(recorder, &suspects);
+                let check = recorder.command(&turn.failure, &turn.failure.attempt.typed, 200);
                 found.push(match are_only_tests {
                     true => LostTests::OnlyTestsChanged { check, files, at },
                     false => LostTests::SnapshotsChanged { check, files, at },

@@ -17,6 +17,7 @@ mod reach;
 mod recorder;
 mod records;
 mod reformatted;
+mod rerun;
 mod roots;
 mod suspects;
 mod timeline;

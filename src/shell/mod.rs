@@ -6,6 +6,7 @@ pub mod flow;
 mod powershell;
 pub mod programs;
 mod script;
+pub mod skim;
 mod wrappers;
 
 pub use command::{Command, Dir};

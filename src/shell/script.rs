@@ -8,7 +8,7 @@ use std::rc::Rc;
 use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
 use super::wrappers::{self, Invocation};
-use super::{Command, Dir, bash, powershell};
+use super::{Command, Dir, bash, powershell, skim};
 use crate::model::{Dialect, lists};
 
 /// Past any of these a line is not analysed, and the audit says so.
@@ -55,7 +55,7 @@ impl Script {
     /// `output` tells which `cd` failed. `None` if the line is past the limits.
     pub fn parse(line: &str, dialect: Dialect, output: &str) -> Option<Self> {
         let mut builder = Builder { output, ..Builder::default() };
-        let root = builder.parse(line, dialect);
+        let root = builder.parse(&skim::without_messages(line), dialect);
         // A trap can replace the status after everything else.
         let traps_exit = |command: &Command| {
             command.program() == "trap" && command.operands().next().is_some_and(|action| action.contains("exit"))

@@ -37,7 +37,7 @@ pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
 
 /// serde checks depth only in the parts that it keeps, and the limit holds for the whole row.
 pub fn nests_too_deep(json: &[u8]) -> bool {
-    if json.len() <= MAX_DEPTH || memchr_iter(b'[', json).count() + memchr_iter(b'{', json).count() <= MAX_DEPTH {
+    if json.len() <= MAX_DEPTH || openings(json) <= MAX_DEPTH {
         return false;
     }
     let (mut depth, mut at) = (0usize, 0);
@@ -55,6 +55,12 @@ pub fn nests_too_deep(json: &[u8]) -> bool {
         }
     }
     false
+}
+
+/// `[` and `{` differ by one bit, so one pass that the compiler can vectorise counts both.
+fn openings(json: &[u8]) -> usize {
+    let in_chunk = |chunk: &[u8]| chunk.iter().fold(0u8, |count, byte| count + u8::from(byte | 0x20 == b'{'));
+    json.chunks(192).map(|chunk| usize::from(in_chunk(chunk))).sum()
 }
 
 /// Of a string whose opening quote has been passed. Most escapes are line ends, so only quotes are stopped at.
@@ -79,6 +85,11 @@ pub fn word<'a>(raw: Raw<'a>) -> &'a str {
 pub fn string(raw: Raw) -> String {
     let text = word(raw);
     if memchr::memchr(b'\\', text.as_bytes()).is_none() { text.to_owned() } else { read(raw).unwrap_or_default() }
+}
+
+/// `None` for another shape.
+pub fn optional_string(raw: Raw) -> Option<String> {
+    raw.filter(|raw| raw.get().starts_with('"')).map(|raw| string(Some(raw)))
 }
 
 pub fn is_true(raw: Raw) -> bool {

@@ -9,7 +9,7 @@ use super::results::{self, ToolResult};
 use super::tools::{self, Call};
 use super::wire;
 use crate::model::{AbortCause, Content, EndReason, Failure, SEND_BACK_MARK, Time, TurnEnding, Usage};
-use crate::source::json::{Raw, describe, is_true, read, string, timestamp, word};
+use crate::source::json::{Raw, describe, is_true, optional_string, read, string, timestamp, word};
 use crate::source::shape::Shape;
 
 const BOOKKEEPING: &str = "agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route \
@@ -149,7 +149,7 @@ pub enum Total {
 
 pub fn parse(line: &str) -> Result<Row, String> {
     let mut wire: wire::Row = serde_json::from_str(line).map_err(|error| describe(&error))?;
-    let session = read::<String>(wire.session_id.or(wire.stream_session_id));
+    let (session, cwd, version) = (wire.session_id.or(wire.stream_session_id), wire.cwd, wire.version);
     let is_of_other_session =
         wire.request_session_id.is_some() && word(wire.request_session_id) != word(wire.session_id);
     let is_streamed = wire.session_id.is_none() && wire.stream_session_id.is_some();
@@ -159,9 +159,9 @@ pub fn parse(line: &str) -> Result<Row, String> {
         said: Said::Unknown,
         time: timestamp(wire.timestamp),
         uuid: hash(wire.uuid),
-        session,
-        cwd: read(wire.cwd),
-        version: read(wire.version),
+        session: None,
+        cwd: None,
+        version: None,
         is_streamed,
         is_copy: wire.forked_from.is_some() || is_of_other_session,
         subagent: is_of_subagent.then(|| Subagent {
@@ -183,7 +183,11 @@ pub fn parse(line: &str) -> Result<Row, String> {
         row.uuid = hash(relayed.uuid).or(row.uuid);
         wire = relayed;
     }
-    row.said = said(wire, is_streamed);
+    row.said = said(&mut wire, is_streamed);
+    // Half of all rows are bookkeeping, whose place nobody asks for.
+    if row.said.is_message() {
+        [row.session, row.cwd, row.version] = [session, cwd, version].map(optional_string);
+    }
     Ok(row)
 }
 
@@ -191,15 +195,15 @@ fn hash(id: Raw) -> Option<u64> {
     id.map(|id| xxh3_64(id.get().as_bytes()))
 }
 
-fn said(row: wire::Row, is_streamed: bool) -> Said {
+fn said(row: &mut wire::Row, is_streamed: bool) -> Said {
     let first_notice = |text: &str| notices(text).pop().map_or(Said::Bookkeeping, Said::TaskEnded);
     match word(row.type_name) {
         "assistant" => assistant(row),
         "user" => user(row),
-        "system" => system(&row),
-        "result" if is_streamed => outcome(&row),
+        "system" => system(row),
+        "result" if is_streamed => outcome(row),
         "queue-operation" if word(row.content).starts_with(NOTICE) => first_notice(&string(row.content)),
-        "attachment" => match row.attachment.into_object() {
+        "attachment" => match std::mem::take(&mut row.attachment).into_object() {
             Some(queued) if word(queued.type_name) == "queued_command" => first_notice(&queued.prompt.into_words()),
             Some(hook) if word(hook.type_name) == "hook_success" && word(hook.hook_event) == "Stop" => {
                 Said::StopHookSeen
@@ -273,12 +277,12 @@ fn outcome(row: &wire::Row) -> Said {
     Said::Outcome { ending, total }
 }
 
-fn assistant(mut row: wire::Row) -> Said {
+fn assistant(row: &mut wire::Row) -> Said {
     let message = std::mem::take(&mut row.message).into_object().unwrap_or_default();
     let is_made_up = word(message.model) == "<synthetic>";
     // An older stream has no flag, only the error's kind.
     if is_true(row.is_api_error_message) || (is_made_up && row.error.is_some()) {
-        return Said::Error(failure(&row, message.content.into_words()));
+        return Said::Error(failure(row, message.content.into_words()));
     }
     if is_made_up {
         return Said::Bookkeeping;
@@ -291,7 +295,7 @@ fn assistant(mut row: wire::Row) -> Said {
         id,
         // A side question's copy has a request id of its own.
         fingerprint: hash(message.id).map(|id| message.content.objects().fold(id, fingerprint)),
-        model: read::<String>(message.model).map(Into::into),
+        model: optional_string(message.model).map(Into::into),
         stop: stop(message.stop_reason),
         usage: usage.map(Usage::from),
         advisors: advisors.map(|advisor| (word(advisor.model).into(), advisor.into())).collect(),
@@ -318,7 +322,7 @@ fn fingerprint(so_far: u64, block: &wire::Block) -> u64 {
     parts.fold(so_far, |hash, part| xxh3_64_with_seed(part.get().as_bytes(), hash))
 }
 
-fn user(mut row: wire::Row) -> Said {
+fn user(row: &mut wire::Row) -> Said {
     let content = std::mem::take(&mut row.message).into_object().unwrap_or_default().content;
     let (results, text) = match content {
         Shape::List(blocks) => {
@@ -333,7 +337,7 @@ fn user(mut row: wire::Row) -> Said {
         .strip_prefix("[Request interrupted by user")
         .map(|rest| if rest.starts_with(" for tool use") { Interruption::AtCall } else { Interruption::OfAnswer });
     if !results.is_empty() {
-        let results = results.into_iter().filter_map(Shape::into_object).map(|block| results::result(block, &row));
+        let results = results.into_iter().filter_map(Shape::into_object).map(|block| results::result(block, row));
         return Said::Results { results: results.collect(), ends_turn: is_true(row.tool_ends_turn), interruption };
     }
     if let Some(interruption) = interruption {
