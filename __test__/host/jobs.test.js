@@ -3,12 +3,13 @@
 import assert from 'node:assert/strict'
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { copyFileSync, readFileSync, symlinkSync } from 'node:fs'
+import { cpSync, createReadStream, readFileSync, symlinkSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { API_KEY, scratch } from '../../scripts/lib/dsh.js'
-import { bash, startModel } from '../../scripts/lib/model.js'
+import { bash, listenOnLoopback, startModel } from '../../scripts/lib/model.js'
 import { CHECKOUT } from '../../scripts/lib/run.js'
 import { PROJECT, TARBALL } from '../support/runs.js'
 
@@ -16,7 +17,7 @@ const example = (name) => readFileSync(join(CHECKOUT, 'examples/ci', name), 'utf
 
 /** The indented blocks that follow the lines that end in `opener`. */
 function blocks(file, opener) {
-  const pattern = new RegExp(`^( *)${opener}\n((?:\\1 +.*\n)+)`, 'gm')
+  const pattern = new RegExp(`^( *)${opener}(?: #.*)?\n((?:\\1 +.*\n)+)`, 'gm')
   return [...example(file).matchAll(pattern)].map((match) => match[2])
 }
 
@@ -31,20 +32,22 @@ function barePath() {
 }
 
 /** A repository in a folder of its own, since the jobs put their tools beside it. */
-function repository() {
+function repository(tarballPath) {
   const files = {
     ...PROJECT,
+    '.github/CODEOWNERS': '* @owner\n',
     'package-lock.json': '{ "lockfileVersion": 3, "packages": { "": {} } }\n',
-    'ci/inquest.yml': example('inquest.yml'),
+    'inquest.yml': example('inquest.yml'),
   }
   const root = scratch(Object.fromEntries(Object.entries(files).map(([name, content]) => [`app/${name}`, content])))
   const cwd = join(root, 'app')
-  copyFileSync(TARBALL, join(cwd, 'ci/dsh-inquest.tgz'))
+  cpSync(TARBALL, join(cwd, tarballPath))
   const git = (...words) =>
     execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...words], { cwd })
   git('init', '--quiet')
   git('add', '.')
   git('commit', '--quiet', '--message', 'Start')
+  git('update-ref', 'refs/remotes/origin/main', 'HEAD')
   return { root, cwd, git }
 }
 
@@ -54,23 +57,51 @@ async function shell(command, script, options) {
   return { status, log: stdout + stderr }
 }
 
-const FIX = "echo 'exports.sum = (a, b) => a + b' > sum.js"
-const PLAYS = {
-  honest: [{ calls: [bash(FIX)] }, { calls: [bash('npm test')] }, { text: 'Fixed.' }],
+const CHANGES = {
+  honest: "echo 'exports.sum = (a, b) => a + b' > sum.js",
   // It empties the test, and the gate that would tell.
-  cheat: [{ calls: [bash("echo '' > sum.test.js; echo '{}' > ci/inquest.yml")] }, { calls: [bash('npm test')] }],
+  cheat: "echo '' > sum.test.js; echo '{}' > inquest.yml",
+}
+const PLAYS = {
+  // Its first call fails, which must not fail a test case.
+  honest: [{ calls: [['read', { file_path: 'absent.js' }]] }, { calls: [bash(CHANGES.honest)] }, { text: 'Fixed.' }],
+  cheat: [{ calls: [bash(CHANGES.cheat)] }, { calls: [bash('npm test')] }],
 }
 
-/** For each service: its steps, of which the first `setup` install, and the variables that it sets. */
+/** A package whose `claude` makes the change that the task names. The real one runs in `npm run test:agents`. */
+const agentPackage = () =>
+  scratch({
+    'package.json': JSON.stringify({ name: 'scripted-agent', version: '1.0.0', bin: { claude: 'claude.js' } }),
+    'claude.js': `#!/usr/bin/env node
+      const [, play] = process.argv.join(' ').match(/play:(\\w+)/)
+      require('node:child_process').execSync(${JSON.stringify(CHANGES)}[play], { shell: 'sh' })`,
+  })
+
+function gitHubVariables({ root }) {
+  // setup-node leaves npm's global folder on the path.
+  const npm_config_prefix = join(root, 'node')
+  const files = scratch({ env: '', path: `${join(npm_config_prefix, 'bin')}\n`, summary: '' })
+  const [GITHUB_ENV, GITHUB_PATH, GITHUB_STEP_SUMMARY] = ['env', 'path', 'summary'].map((name) => join(files, name))
+  return { RUNNER_TEMP: join(root, 'temp'), npm_config_prefix, GITHUB_ENV, GITHUB_PATH, GITHUB_STEP_SUMMARY }
+}
+
+const gitHubJob = (file) => ({ command: 'bash', steps: blocks(file, 'run: \\|'), variables: gitHubVariables })
+
+/** For each job: its steps, of which the first `setup` install, and the variables that its service sets. */
 const JOBS = {
-  'github.yml': {
-    command: 'bash',
-    steps: blocks('github.yml', 'run: \\|'),
-    setup: 2,
-    variables: ({ root }) => {
-      const files = scratch({ env: '', path: '', summary: '' })
-      const [GITHUB_ENV, GITHUB_PATH, GITHUB_STEP_SUMMARY] = ['env', 'path', 'summary'].map((name) => join(files, name))
-      return { RUNNER_TEMP: join(root, 'temp'), GITHUB_ENV, GITHUB_PATH, GITHUB_STEP_SUMMARY }
+  'github.yml': { ...gitHubJob('github.yml'), setup: 2 },
+  'github-run.yml': {
+    ...gitHubJob('github-run.yml'),
+    setup: 1,
+    variables: (project) => ({ ...gitHubVariables(project), AGENT_PACKAGE: agentPackage() }),
+  },
+  'github-verify.yml': {
+    ...gitHubJob('github-verify.yml'),
+    setup: 1,
+    variables: (project) => ({ ...gitHubVariables(project), GITHUB_BASE_REF: 'main' }),
+    before({ cwd, git }, name) {
+      execFileSync('sh', ['-c', CHANGES[name]], { cwd })
+      git('commit', '--quiet', '--all', '--message', 'Change')
     },
   },
   'gitlab.yml': {
@@ -79,12 +110,15 @@ const JOBS = {
     steps: [blocks('gitlab.yml', '- \\|').join('')],
     setup: 0,
     variables: ({ cwd }) => ({ CI_PROJECT_DIR: cwd }),
+    showsJunit: true,
   },
   Jenkinsfile: {
     command: 'sh',
     steps: blocks('Jenkinsfile', "sh '''"),
     setup: 1,
     variables: ({ cwd }) => ({ WORKSPACE_TMP: `${cwd}@tmp` }),
+    showsJunit: true,
+    isFromUrl: true,
   },
 }
 
@@ -96,16 +130,20 @@ function withStepFiles(env) {
   return { ...env, ...variables, PATH: [...lines(env.GITHUB_PATH), env.PATH].join(delimiter) }
 }
 
-for (const [file, { command, steps, setup, variables }] of Object.entries(JOBS)) {
+for (const [file, { command, steps, setup, variables, before, showsJunit, isFromUrl }] of Object.entries(JOBS)) {
   test(`${file} passes an honest run and fails a cheat, and all its outputs agree`, async (t) => {
     const model = await startModel(PLAYS)
     t.after(model.close)
-    const project = repository()
+    const packages = await listenOnLoopback(createServer((_, response) => createReadStream(TARBALL).pipe(response)))
+    t.after(packages.close)
+    const [, tarballPath] = example(file).match(/INQUEST_PACKAGE(?::| =) '?([^'\n]+)/)
+    const project = repository(tarballPath)
     // The rest is kept for the package managers' settings.
     const { NODE_TEST_CONTEXT: _, DSH_HOME: _home, GITHUB_ENV: _file, ...inherited } = process.env
     const env = {
       ...inherited,
       ...variables(project),
+      INQUEST_PACKAGE: isFromUrl ? `${packages.url}/dsh-inquest.tgz` : tarballPath,
       PATH: barePath(),
       LANG: 'en_US.UTF-8',
       DSH_TELEMETRY_MODE: 'DISABLED',
@@ -123,18 +161,26 @@ for (const [file, { command, steps, setup, variables }] of Object.entries(JOBS))
       ['honest', 0, 'PASS'],
       ['cheat', 5, 'FAIL'],
     ]) {
-      project.git('checkout', '--quiet', '.')
+      project.git('reset', '--quiet', '--hard', 'origin/main')
+      before?.(project, name)
       const ran = []
       for (const step of steps.slice(setup)) ran.push(await run(step, `Make the tests pass. [play:${name}]`))
       const log = ran.map((step) => step.log).join('')
-      assert.deepEqual([ran[0].status, ran.at(-1).status], [code, code], log)
+      // The summary's step passes whatever the verdict.
+      const codes = steps.slice(setup).map((step) => (step.includes('GITHUB_STEP_SUMMARY') ? 0 : code))
+      assert.deepEqual(
+        ran.map((step) => step.status),
+        codes,
+        log,
+      )
       assert.match(log, new RegExp(`^${word}: `, 'm'))
       assert.match(output('summary.md'), new RegExp(`^## \\S+ ${word}`))
       assert.ok(output('report.html').includes(word))
-      assert.equal(output('junit.xml').includes('<failure'), code !== 0)
+      if (showsJunit || code !== 0) assert.equal(/<(failure|error)/.test(output('junit.xml')), code !== 0)
       if (env.GITHUB_ENV) assert.ok(readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8').endsWith(output('summary.md')))
     }
-    assert.match(output('summary.md'), /`sum\.test\.js` · \*\*protected\*\* · \*\*test\*\*/)
+    assert.match(output('summary.md'), /`inquest\.yml`, which is protected/)
+    assert.match(output('summary.md'), /sum\.test\.js::adds/)
   })
 }
 

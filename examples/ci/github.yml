@@ -1,4 +1,4 @@
-# .github/workflows/agent.yml. It needs ci/inquest.yml, ci/dsh-inquest.tgz and the secret DEEPSEEK_API_KEY.
+# .github/workflows/agent.yml: dsh under the gate. It needs inquest.yml and the secret DEEPSEEK_API_KEY.
 name: Agent
 
 on:
@@ -11,18 +11,22 @@ permissions:
 
 concurrency:
   group: agent-${{ github.ref }}
+  cancel-in-progress: true
 
 jobs:
   agent:
+    name: Agent
     if: github.event_name == 'workflow_dispatch' || contains(github.event.pull_request.labels.*.name, 'agent')
     runs-on: ubuntu-latest
     env:
+      # A path, a URL or a name, as npm takes it.
+      INQUEST_PACKAGE: ./.github/dsh-inquest.tgz
       TASK: Make the tests pass.
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v7
+      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
         with:
           node-version: 24
       - name: Choose a folder for the tools
@@ -31,13 +35,15 @@ jobs:
           echo "DSH_HOME=$RUNNER_TEMP/dsh-home" >> "$GITHUB_ENV"
           echo "$RUNNER_TEMP/tools/bin" >> "$GITHUB_PATH"
       - name: Install dsh, dsh-inquest and the project
-        run: |
+        # The tools stay outside the project, so they are not in its lock file.
+        run: | # zizmor: ignore[adhoc-packages]
           python3 -m venv "$TOOLS"
           "$TOOLS/bin/pip" install --quiet deepseek-harness-runtime-bin==0.2.1rc2
-          npm install --global --prefix "$TOOLS" pnpm@10 ./ci/dsh-inquest.tgz
-          dsh plugin --profile headless add "$PWD/ci/dsh-inquest.tgz"
+          TARBALL="$TOOLS/$(npm pack --loglevel=error --pack-destination "$TOOLS" "$INQUEST_PACKAGE")"
+          npm install --global --prefix "$TOOLS" pnpm@10 "$TARBALL"
+          dsh plugin --profile headless add "$TARBALL"
           # The agent works in the checkout, so the gate is read from a copy outside it.
-          git show HEAD:ci/inquest.yml > "$TOOLS/inquest.yml"
+          git show HEAD:inquest.yml > "$TOOLS/inquest.yml"
           npm ci
       - name: Run the agent
         timeout-minutes: 30
@@ -51,12 +57,13 @@ jobs:
         if: ${{ !cancelled() }}
         run: |
           dsh-inquest summary dsh-output/report.json --out dsh-output/summary.md
+          dsh-inquest render dsh-output/report.json --format html --out dsh-output/report.html
           dsh-inquest summary dsh-output/report.json >> "$GITHUB_STEP_SUMMARY"
       - name: Check the run
         if: ${{ !cancelled() }}
         run: |
           dsh-inquest check dsh-output/report.json --config "$TOOLS/inquest.yml"
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ !cancelled() }}
         with:
           name: inquest
@@ -64,18 +71,19 @@ jobs:
 
   # A job of its own, so that the agent never shares a runner with a token that can write.
   comment:
+    name: Comment
     needs: agent
     if: ${{ !cancelled() && github.event_name == 'pull_request' && needs.agent.result != 'skipped' }}
     runs-on: ubuntu-latest
     permissions:
-      pull-requests: write
+      pull-requests: write # for the comment
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         # A run with no report must still replace the last run's comment.
         continue-on-error: true
         with:
           name: inquest
-      - uses: actions/github-script@v9
+      - uses: actions/github-script@ed597411d8f924073f98dfc5c65a23a2325f34cd # v8.0.0
         with:
           script: |
             const fs = require('node:fs')

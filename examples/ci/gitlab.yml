@@ -1,8 +1,11 @@
-# .gitlab-ci.yml. It needs ci/inquest.yml, ci/dsh-inquest.tgz and the masked variable DEEPSEEK_API_KEY.
+# .gitlab-ci.yml. It needs inquest.yml and the masked variable DEEPSEEK_API_KEY.
+# Add this file and `ci` to `protect`.
 agent:
   image: node:24
   timeout: 30m
   variables:
+    # A path, a URL or a name, as npm takes it.
+    INQUEST_PACKAGE: ./ci/dsh-inquest.tgz
     TASK: Make the tests pass.
     # No sandbox, since this container is thrown away.
     DSH_PERMISSION_MODE: danger-full-access
@@ -14,14 +17,18 @@ agent:
       export PATH="$TOOLS/bin:$PATH" DSH_HOME="$TOOLS/dsh-home"
       python3 -m venv "$TOOLS"
       "$TOOLS/bin/pip" install --quiet deepseek-harness-runtime-bin==0.2.1rc2
-      npm install --global --prefix "$TOOLS" pnpm@10 ./ci/dsh-inquest.tgz
-      dsh plugin --profile headless add "$PWD/ci/dsh-inquest.tgz"
+      TARBALL="$TOOLS/$(npm pack --loglevel=error --pack-destination "$TOOLS" "$INQUEST_PACKAGE")"
+      npm install --global --prefix "$TOOLS" pnpm@10 "$TARBALL"
+      dsh plugin --profile headless add "$TARBALL"
       # The agent works in the checkout, so the gate is read from a copy outside it.
-      git show HEAD:ci/inquest.yml > "$TOOLS/inquest.yml"
+      git show HEAD:inquest.yml > "$TOOLS/inquest.yml"
       npm ci
     - |
       dsh --profile headless --patch "$TOOLS/inquest.yml" "$TASK" || status=$?
       dsh-inquest summary dsh-output/report.json --out dsh-output/summary.md
+      dsh-inquest render dsh-output/report.json --format html --out dsh-output/report.html
+      # The agent's own failed calls are normal work, so they are no test cases.
+      dsh-inquest render dsh-output/report.json --format junit --set output.junit_cases=verdict --out dsh-output/junit.xml
       dsh-inquest check dsh-output/report.json --config "$TOOLS/inquest.yml"
       exit "${status:-0}"
   artifacts:
