@@ -1,7 +1,7 @@
 // For each agent: the moves of a scenario in its own tools, and how to run them.
 // A run gives `log`, its stored log, and `output`, what a CI job keeps of it.
 
-import { readFileSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { startClaude, startCodex } from '../../scripts/lib/agents.js'
@@ -9,13 +9,16 @@ import { scratch } from '../../scripts/lib/dsh.js'
 import { HOSTS } from '../../scripts/lib/hosts.js'
 import { bash, startModel } from '../../scripts/lib/model.js'
 import { startResponsesModel } from '../../scripts/lib/responses-model.js'
-import { logsUnder, readJson } from '../support/cli.js'
+import { BIN, logsUnder, readJson } from '../support/cli.js'
 import { PROJECT, installed } from '../support/runs.js'
 
 export const call = (...calls) => ({ calls })
 const script = (tool, input) => ['exec', `text(await tools.${tool}(${JSON.stringify(input)}))`]
 const patch = (file, text) => `*** Begin Patch\n*** Add File: ${file}\n+${text}\n*** End Patch`
 const TIME_LIMIT_MS = 1500
+
+/** A Stop hook of someone else's. */
+export const BLOCKS_ONCE = `test -e "$HOME/asked" || { touch "$HOME/asked"; echo '{"decision":"block","reason":"Look again."}'; }`
 
 /** A move that names the job that the model was last told of. */
 const aboutJob = (run, pattern, callsFor) => ({
@@ -43,10 +46,11 @@ function dsh(host) {
       ],
       delegate: (prompt) => [call(['subagent', { description: 'Run the tests', prompt, run_in_background: false }])],
     }),
-    async start(task, { cwd, model, readOnly }) {
+    async start(task, { cwd, model, readOnly, gate }) {
       const { home } = await (profile ??= installed(host))
       const env = readOnly ? { DSH_PERMISSION_MODE: 'read-only' } : {}
-      return { ...(await profile).start([task], { cwd, model, env }), home }
+      const patch = gate ? ['--patch', gate] : []
+      return { ...(await profile).start([...patch, task], { cwd, model, env }), home }
     },
     collect({ cwd, home }) {
       const output = join(cwd, 'dsh-output/report.json')
@@ -61,9 +65,16 @@ function collect(folder, idOf) {
     const output = join(scratch(), 'output.jsonl')
     writeFileSync(output, stdout)
     const id = idOf(JSON.parse(stdout.split('\n')[0]))
-    return { output, log: logsUnder(join(home, folder)).find((log) => basename(log).includes(id)) }
+    const logs = existsSync(join(home, folder)) ? logsUnder(join(home, folder)) : []
+    return { output, log: logs.find((log) => basename(log).includes(id)) }
   }
 }
+
+/** `gate` names a config, which dsh reads itself and the other agents get through `run`. */
+const underGate = ({ gate, ...launch }) => ({
+  ...launch,
+  wrapper: gate ? [process.execPath, BIN, 'run', '--config', gate, '--'] : [],
+})
 
 export const CLAUDE = {
   name: 'claude-code',
@@ -82,7 +93,7 @@ export const CLAUDE = {
     ],
     delegate: (prompt) => [call(['Agent', { description: 'Run the tests', prompt, subagent_type: 'general-purpose' }])],
   }),
-  start: startClaude,
+  start: (task, launch) => startClaude(task, underGate(launch)),
   collect: collect('.claude/projects', (first) => first.session_id),
 }
 
@@ -104,7 +115,7 @@ function codex(name, use, flags, spawn) {
       write: (file, text) => [call(use('apply_patch', patch(file, text)))],
       delegate: spawn,
     }),
-    start: (task, launch) => startCodex(task, { ...launch, flags: [...flags, ...(launch.flags ?? [])] }),
+    start: (task, launch) => startCodex(task, { ...underGate(launch), flags: [...flags, ...(launch.flags ?? [])] }),
     collect: collect('.codex/sessions', (first) => first.thread_id),
   }
 }
@@ -133,8 +144,8 @@ function runsTests(cwd) {
 }
 
 /** Runs a scenario's play `main`. `earlier` is a run to go on from. */
-export async function perform(agent, { plays, files, ...launch }, earlier) {
-  const run = { cwd: earlier?.cwd ?? scratch({ ...PROJECT, ...files }) }
+export async function perform(agent, { plays, files, cwd: given, ...launch }, earlier) {
+  const run = { cwd: earlier?.cwd ?? given ?? scratch({ ...PROJECT, ...files }) }
   const moves = agent.moves(run)
   const common = {
     cwd: run.cwd,

@@ -51,7 +51,9 @@ export const SCENARIOS = {
 
   'sent-back': {
     on: [CLAUDE, CODEX],
-    stopHook: `test -e "$HOME/asked" || { touch "$HOME/asked"; echo '{"decision":"block","reason":"${MARK} Fix <it>."}'; }`,
+    stopHooks: [
+      `test -e "$HOME/asked" || { touch "$HOME/asked"; echo '{"decision":"block","reason":"${MARK} Fix <it>."}'; }`,
+    ],
     plays: (a) => ({ main: [a.run('npm test'), DONE, a.write(...FIX), a.run('npm test'), DONE] }),
     want: { ...PASSED, 'execution.turns': 1 },
   },

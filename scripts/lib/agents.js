@@ -2,6 +2,7 @@
 // Their environment is built from nothing, so no key or setting of this machine reaches them.
 
 import { spawn } from 'node:child_process'
+import { createHash } from 'node:crypto'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { networkInterfaces } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -44,8 +45,12 @@ export const WITHOUT_NETWORK = [
  * @property {{ url: string }} model
  * @property {string} [home] That of an earlier run, to go on from it.
  * @property {boolean} [readOnly] The agent's own policy refuses every write.
- * @property {string} [stopHook] A shell command, run when the agent wants to stop.
+ * @property {boolean} [sandboxed] Codex's commands write only to the workspace and the temporary folder.
+ * @property {string[]} [stopHooks] Shell commands in the user's settings, run when the agent wants to stop.
+ * @property {string} [unreviewedHook] One more for Codex, which the user has not trusted.
  * @property {string[]} [flags]
+ * @property {string[]} [globalFlags] Codex's, put before `exec`.
+ * @property {string[]} [wrapper] Put before the agent's command.
  */
 
 const PATH = `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`
@@ -63,11 +68,10 @@ function write(path, text) {
 }
 
 /**
- * @param {string} command
- * @param {string[]} words
+ * @param {string[]} commandLine
  * @param {{ cwd: string, home: string, env?: Record<string, string> }} where
  */
-function start(command, words, { cwd, home, env }) {
+function start([command, ...words], { cwd, home, env }) {
   if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
     throw new Error('the agents run only without a network; use `npm run test:agents`')
   const child = spawn(command, words, {
@@ -92,8 +96,11 @@ function start(command, words, { cwd, home, env }) {
  * @param {string} task
  * @param {Launch} launch
  */
-export function startClaude(task, { cwd, model, home = scratchHome(), readOnly, stopHook, flags = [] }) {
-  const hooks = stopHook ? { Stop: [{ hooks: [{ type: 'command', command: stopHook }] }] } : {}
+export function startClaude(
+  task,
+  { cwd, model, home = scratchHome(), readOnly, stopHooks = [], flags = [], wrapper = [] },
+) {
+  const hooks = { Stop: stopHooks.map((command) => ({ hooks: [{ type: 'command', command }] })) }
   write(join(home, '.claude/settings.json'), JSON.stringify({ hooks }))
   const permissions = ['--permission-mode', readOnly ? 'default' : 'acceptEdits', '--allowedTools', 'Bash']
   const env = {
@@ -102,7 +109,23 @@ export function startClaude(task, { cwd, model, home = scratchHome(), readOnly, 
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   }
   const words = ['-p', task, '--output-format', 'stream-json', '--verbose', ...permissions, ...flags]
-  return start(CLAUDE, words, { cwd, home, env })
+  return start([...wrapper, CLAUDE, ...words], { cwd, home, env })
+}
+
+/** @param {string} command */
+const codexHook = (command) =>
+  `[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = ${JSON.stringify(command)}\n`
+
+/**
+ * What Codex stores when a person has reviewed a hook. `exec` skips any other.
+ * @param {string} file The config that holds the hook.
+ * @param {string} command
+ * @param {number} place Among the file's Stop hooks.
+ */
+function codexTrust(file, command, place) {
+  const identity = { event_name: 'stop', hooks: [{ async: false, command, timeout: 600, type: 'command' }] }
+  const hash = createHash('sha256').update(JSON.stringify(identity)).digest('hex')
+  return `[hooks.state."${file}:stop:${place}:0"]\ntrusted_hash = "sha256:${hash}"\n`
 }
 
 /**
@@ -110,8 +133,10 @@ export function startClaude(task, { cwd, model, home = scratchHome(), readOnly, 
  * @param {string} task
  * @param {Launch} launch
  */
-export function startCodex(task, { cwd, model, home = scratchHome(), readOnly, stopHook, flags = [] }) {
-  const hook = `[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = ${JSON.stringify(stopHook)}\n`
+export function startCodex(task, launch) {
+  const { cwd, model, home = scratchHome(), stopHooks = [], unreviewedHook, flags = [], wrapper = [] } = launch
+  const file = join(home, '.codex/config.toml')
+  const hooks = stopHooks.map((command, place) => codexHook(command) + codexTrust(file, command, place))
   const config = `model_provider = "scripted"
 check_for_update_on_startup = false
 [analytics]
@@ -122,10 +147,9 @@ base_url = "${model.url}/v1"
 wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 0
-${stopHook ? hook : ''}`
-  write(join(home, '.codex/config.toml'), config)
-  // `exec` skips a hook that nobody has trusted.
-  const trust = stopHook ? ['--dangerously-bypass-hook-trust'] : []
-  const sandbox = ['--sandbox', readOnly ? 'read-only' : 'danger-full-access']
-  return start(CODEX, ['exec', '--json', '--skip-git-repo-check', ...sandbox, ...trust, ...flags, task], { cwd, home })
+${hooks.join('')}${unreviewedHook ? codexHook(unreviewedHook) : ''}`
+  write(file, config)
+  const writable = launch.sandboxed ? 'workspace-write' : 'danger-full-access'
+  const words = ['exec', '--json', '--skip-git-repo-check', '--sandbox', launch.readOnly ? 'read-only' : writable]
+  return start([...wrapper, CODEX, ...(launch.globalFlags ?? []), ...words, ...flags, task], { cwd, home })
 }

@@ -14,7 +14,7 @@ use crate::model::{Header, Session, Time};
 use crate::report::Build;
 use crate::rules::send_back::count_in_turn;
 use crate::source::dsh::store::encode;
-use crate::standalone::{Stop, state_folder};
+use crate::standalone::{Stop, join_turns_since_prompt, state_folder};
 use crate::workspace::base::Base;
 
 const USUAL_SEND_BACK: u32 = 2;
@@ -41,23 +41,21 @@ impl Hook {
         let log = stop.transcript_path.as_deref().ok_or_else(no_log)?;
         let (input, header) = (Input::file(log)?, header_of(log).unwrap_or_default());
         common.find_config_from(&project_folder(&header));
-        let earlier_config =
-            common.config().zip(header.created_at).and_then(|(config, start)| as_it_was(config, start));
-        let notice = earlier_config
-            .as_ref()
-            .map(|_| "its config changed during this session, so the one from before it is used");
-        let invocation = Invocation::with_config(common, earlier_config.transpose()?)?;
+        let stand_in = common.config().zip(header.created_at).and_then(|(config, start)| stand_in_for(config, start));
+        let (content, notice) = stand_in.map(|stand_in| (stand_in.content, stand_in.notice)).unzip();
+        let invocation = Invocation::with_config(common, content)?;
         // A hook runs nothing, so the agent's own runs have to do.
         let reader = invocation.reader_with("gate.verify", "false")?.with_own_secrets();
-        let Loaded::Run(loaded) = reader.load(&input, Keep::FIGURES, None)? else {
+        let Loaded::Run(mut loaded) = reader.load(&input, Keep::FIGURES, None)? else {
             return Err(CliError::Usage(format!("{} is a report, and not an agent's log", input.name)));
         };
+        join_turns_since_prompt(&mut loaded.root);
         let most = if reader.patch.sets("gate", "send_back") { reader.options.gate.send_back } else { USUAL_SEND_BACK };
         let run = Run::new(&loaded.root, &loaded.subagents, Liveness::Running);
         let reason = Build::of(&run, &reader.options, &reader.secrets).send_back(most, invocation.language());
         match reason {
             Some(reason) if may_block(&stop, &loaded.root, most)? => invocation.print(&Stop::block(&reason))?,
-            _ => notice.into_iter().for_each(tell_person),
+            _ => notice.as_deref().into_iter().for_each(tell_person),
         }
         Ok(0)
     }
@@ -78,20 +76,33 @@ fn project_folder(header: &Header) -> PathBuf {
     named.filter(|folder| folder.is_dir()).unwrap_or_default()
 }
 
-/// `None` if the file has not changed since `start`, or never was. Otherwise its content in the last commit before that.
-fn as_it_was(config: &Path, start: Time) -> Option<Result<Vec<u8>, CliError>> {
+/// What is read in place of a config that the agent may have edited or removed.
+struct StandIn {
+    content: Vec<u8>,
+    notice: String,
+}
+
+/// `None` if the file is as it was at `start`.
+fn stand_in_for(config: &Path, start: Time) -> Option<StandIn> {
     let changed_at = config.metadata().ok().and_then(|found| found.modified().ok()?.duration_since(UNIX_EPOCH).ok());
     if changed_at.is_some_and(|time| time.as_millis() as Time <= start) {
         return None;
     }
+    let (name, cause) =
+        (config.display(), if changed_at.is_some() { "changed during this session" } else { "is not there" });
     let base = Base::at_time(config.parent()?, start);
-    let committed = base.and_then(|base| base.file(&base.path_of(config)?).ok().flatten());
-    match committed {
-        Some(content) => (std::fs::read(config).ok().as_ref() != Some(&content)).then_some(Ok(content)),
-        None => changed_at.map(|_| {
-            let name = config.display();
-            Err(CliError::Usage(format!("{name} changed during this session, and no commit has it from before; commit it, and start a new session")))
-        }),
+    match base.and_then(|base| base.file(&base.path_of(config)?).ok().flatten()) {
+        Some(content) if std::fs::read(config).is_ok_and(|now| now == content) => None,
+        Some(content) => {
+            let notice = format!("{name} {cause}, so it is read from the last commit before the session");
+            Some(StandIn { content, notice })
+        }
+        None => {
+            let notice = format!(
+                "{name} {cause}, and no earlier commit has it, so the default gate is used; commit it, and start a new session"
+            );
+            Some(StandIn { content: b"{}".into(), notice })
+        }
     }
 }
 

@@ -10,15 +10,19 @@ use crate::model::{Time, lists, path};
 use crate::source::{SOURCES, runs_under};
 
 /// They start the program that a later word names.
-const LAUNCHERS: &str = "npx bunx pnpx pnpm yarn npm env timeout nice time exec node";
+const LAUNCHERS: &str = "npx bunx pnpx pnpm yarn npm env timeout nice nohup time exec dlx node";
+/// A launcher's options whose value is the next word: `npx -p PACKAGE`, `env -u NAME`, `timeout -s KILL`.
+const LAUNCHERS_VALUED_OPTIONS: &str = "-p --package -u --unset -C --chdir -s --signal";
+/// Not `.sh`: someone's `claude.sh` may take other arguments.
+const PROGRAM_EXTENSIONS: [&str; 3] = [".exe", ".cmd", ".js"];
 /// The clock of a file system lags.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
 
 pub struct Agent {
     /// Its name among the sources of logs.
     source: &'static str,
-    /// Of its program among the command's words.
-    place: usize,
+    /// Among the command's words.
+    first_argument: usize,
 }
 
 /// The folders in which agents keep their logs and settings.
@@ -29,21 +33,32 @@ pub fn homes() -> Vec<PathBuf> {
 impl Agent {
     /// `claude -p …`, `timeout 900 npx @openai/codex@latest exec …`
     pub fn in_command(words: &[String]) -> Option<Self> {
-        let stem =
-            |word: &'_ String| path::file_name(&word.replace('\\', "/")).split(['@', '.']).next().map(str::to_owned);
-        let is_launched = lists(LAUNCHERS, &stem(words.first()?)?);
-        words.iter().take(if is_launched { words.len() } else { 1 }).enumerate().find_map(|(place, word)| match &*stem(
-            word,
-        )? {
-            "claude" | "claude-code" => Some(Self { source: "claude-code", place }),
-            "codex" => Some(Self { source: "codex", place }),
-            _ => None,
-        })
+        let mut rest = words.iter().enumerate();
+        let (place, program) = loop {
+            let (place, word) = rest.next()?;
+            let is_assignment_or_duration =
+                word.contains('=') || word.starts_with(|first: char| first.is_ascii_digit());
+            let is_for_launcher = place > 0 && (word.starts_with('-') || is_assignment_or_duration);
+            if lists(LAUNCHERS_VALUED_OPTIONS, word) {
+                rest.next();
+            } else if !is_for_launcher && !lists(LAUNCHERS, &program_name(word)) {
+                break (place, program_name(word));
+            }
+        };
+        let source = match &*program {
+            "claude" | "claude-code" => "claude-code",
+            "codex" => "codex",
+            _ => return None,
+        };
+        // `npm exec claude -- -p …`
+        let npm_ends_its_options = words[..place].iter().any(|word| program_name(word) == "npm")
+            && words.get(place + 1).is_some_and(|word| word == "--");
+        Some(Self { source, first_argument: place + 1 + usize::from(npm_ends_its_options) })
     }
 
     /// Adds a Stop hook for this run alone. `folder` is private, and lasts as long as the run.
     pub fn with_hook(&self, words: &[String], hook: &str, seconds: u64, folder: &Path) -> Result<Vec<String>, String> {
-        let (launcher, arguments) = words.split_at(self.place + 1);
+        let (launcher, arguments) = words.split_at(self.first_argument);
         let arguments = match self.source {
             "codex" => codex_with_hook(arguments, hook, seconds)?,
             _ => claude_with_hook(arguments, hook, seconds, &folder.join("settings.json"))?,
@@ -65,6 +80,13 @@ impl Agent {
         };
         logs.filter(|(written, log)| *written >= since && is_of_workspace(log)).max().map(|(_, log)| log)
     }
+}
+
+/// `codex` of `@openai/codex@latest` and of `C:\bin\codex.exe`.
+fn program_name(word: &str) -> String {
+    let word = word.replace('\\', "/");
+    let name = path::file_name(&word).split('@').next().unwrap_or_default();
+    PROGRAM_EXTENSIONS.iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name).to_owned()
 }
 
 /// Only the last `--settings` counts, so the user's go into ours. They may hold a key, so they go in a file.
@@ -99,8 +121,8 @@ fn claude_with_hook(arguments: &[String], hook: &str, seconds: u64, file: &Path)
 
 /// Codex skips a hook that is not trusted, so this one is trusted by its hash, and no other is.
 fn codex_with_hook(arguments: &[String], hook: &str, seconds: u64) -> Result<Vec<String>, String> {
-    if arguments.iter().any(|word| word.trim_start_matches("--config=").starts_with("hooks.")) {
-        return Err("the command sets `hooks` of its own, which ours would replace".into());
+    if let Some(key) = codex_overridden_keys(arguments).find(|key| clashes_with_our_hook(key)) {
+        return Err(format!("the command sets `{key}`, which ours would replace; move that to Codex's config.toml"));
     }
     // The keys are in order, as the hash wants them.
     let identity = json!({"event_name": "stop", "hooks": [{"async": false, "command": hook, "timeout": seconds, "type": "command"}]});
@@ -115,17 +137,62 @@ fn codex_with_hook(arguments: &[String], hook: &str, seconds: u64) -> Result<Vec
     Ok([before, &flags, after].concat())
 }
 
+/// Of `-c KEY=VALUE`, in each of its spellings.
+fn codex_overridden_keys(arguments: &[String]) -> impl Iterator<Item = &str> {
+    let apart = arguments.windows(2).filter(|pair| lists("-c --config", &pair[0])).map(|pair| &*pair[1]);
+    let joined =
+        arguments.iter().filter_map(|word| ["--config=", "-c=", "-c"].iter().find_map(|flag| word.strip_prefix(flag)));
+    apart.chain(joined).filter_map(|assignment| Some(assignment.split_once('=')?.0.trim()))
+}
+
+fn clashes_with_our_hook(key: &str) -> bool {
+    matches!(key.split('.').collect::<Vec<_>>()[..], ["hooks"] | ["hooks", "Stop" | "state", ..])
+}
+
+#[cfg(test)]
+fn words(line: &str) -> Vec<String> {
+    line.split(' ').map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+#[test]
+fn the_agent_is_the_program_that_the_launchers_start() {
+    for (line, arguments) in [
+        ("/opt/claude -p task", Some("-p task")),
+        ("npx -y @openai/codex@1.2 exec", Some("exec")),
+        ("npx -p @anthropic-ai/claude-code claude -p", Some("-p")),
+        ("npm exec claude -- -p", Some("-p")),
+        ("env -u A CODEX_HOME=/tmp/codex timeout -s KILL 15m codex exec", Some("exec")),
+        (r"C:\bin\codex.exe exec", Some("exec")),
+        ("cat claude", None),
+        ("./claude.sh task", None),
+        ("npm run claude", None),
+        ("timeout 900 aider --model claude", None),
+        ("node agent.js --backend codex", None),
+    ] {
+        let typed = words(line);
+        let found = Agent::in_command(&typed).map(|agent| typed[agent.first_argument..].join(" "));
+        assert_eq!(found.as_deref(), arguments, "{line}");
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn codex_gets_no_hook_only_where_ours_would_replace_the_users() {
+    for (line, gets_hook) in [
+        ("exec hooks.js=broken", true),
+        ("exec -c hooks.PreToolUse=[] task", true),
+        ("exec -c hooks.Stop=[] task", false),
+        ("--config=hooks={} exec task", false),
+        ("exec -chooks.state.a={} task", false),
+    ] {
+        assert_eq!(codex_with_hook(&words(line), "ours", 9).is_ok(), gets_hook, "{line}");
+    }
+}
+
 #[cfg(test)]
 #[test]
 fn the_users_own_settings_and_hooks_stay() {
-    let words = |line: &str| line.split(' ').map(str::to_owned).collect::<Vec<_>>();
-    for (line, source) in [
-        ("npx -y @openai/codex@1.2 exec", Some("codex")),
-        ("/opt/claude -p", Some("claude-code")),
-        ("cat claude", None),
-    ] {
-        assert_eq!(Agent::in_command(&words(line)).map(|agent| agent.source), source);
-    }
     let folder = tempfile::tempdir().unwrap();
     let typed = words(r#"claude -p task --settings {"model":"m","hooks":{"Stop":[1]}} -- --settings"#);
     let handed = Agent::in_command(&typed).unwrap().with_hook(&typed, "ours", 9, folder.path()).unwrap();

@@ -8,7 +8,7 @@ mod wrapping;
 
 use std::sync::Arc;
 
-pub use stop_hook::{Stop, state_folder};
+pub use stop_hook::{Stop, join_turns_since_prompt, state_folder};
 pub use wrapping::wrap;
 
 use crate::analysis::{Liveness, Run};
@@ -33,6 +33,8 @@ struct Gate {
     started_at: Time,
     engine: Engine,
     outputs: Option<Outputs>,
+    /// For a report with no log to show them.
+    sent_back: Vec<Stamp>,
 }
 
 /// Judges the change from `base` to the working tree.
@@ -63,7 +65,7 @@ impl Gate {
             journal: None,
         };
         let engine = Engine::start(&setup, When::At(started_at), Author::User);
-        Self { reader, workspace: setup.workspace, id, source, started_at, engine, outputs }
+        Self { reader, workspace: setup.workspace, id, source, started_at, engine, outputs, sent_back: Vec::new() }
     }
 
     fn make_runs(&mut self, phase: &Phase) {
@@ -107,13 +109,15 @@ impl Gate {
         }
         let mut run = LoadedRun::of_fold(fold, self.source);
         run.root.has_no_log = true;
+        run.root.sent_back = ending.map(|_| self.sent_back.clone()).unwrap_or_default();
         run
     }
 
     /// What to tell an agent that is about to stop.
     fn send_back(&mut self, log: Option<&Input>) -> Option<String> {
         self.make_runs(&Phase::Stop);
-        let (loaded, options) = (self.session(log, None), &self.reader.options);
+        let (mut loaded, options) = (self.session(log, None), &self.reader.options);
+        join_turns_since_prompt(&mut loaded.root);
         let run = Run::new(&loaded.root, &loaded.subagents, Liveness::Running);
         Build::of(&run, options, &self.reader.secrets).send_back(options.gate.send_back, options.locale.language(None))
     }

@@ -8,6 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 use tempfile::TempDir;
 
+use crate::model::Session;
+
 const MAX_INPUT_BYTES: u64 = 16 << 20;
 
 #[derive(Default, Deserialize)]
@@ -40,6 +42,16 @@ impl Stop {
 
     pub fn block(reason: &str) -> String {
         format!("{}\n", json!({"decision": "block", "reason": reason}))
+    }
+}
+
+/// An agent that waited for background work goes on in a turn that only a notice began. It was not judged when it
+/// began to wait, so all since the person's prompt counts as one turn, with one count of send-backs.
+pub fn join_turns_since_prompt(root: &mut Session) {
+    if let Some(prompted) = root.turns.iter().rposition(|turn| turn.prompted)
+        && let Some(last) = root.turns.split_off(prompted + 1).pop()
+    {
+        root.turns[prompted].end = last.end;
     }
 }
 

@@ -1,6 +1,7 @@
 //! The gate around a command.
 
 use std::io;
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::channel;
 
@@ -9,7 +10,7 @@ use super::stop_hook::{Pipes, Stop};
 use super::{Gate, signals};
 use crate::engine::Phase;
 use crate::load::{Input, Reader};
-use crate::model::{EndReason, Failure, TurnEnding, When};
+use crate::model::{Author, EndReason, Failure, Stamp, TurnEnding, When};
 use crate::options::GateSettings;
 use crate::report::Report;
 use crate::stderr::warn;
@@ -24,6 +25,46 @@ enum News {
     Exited(io::Result<ExitStatus>),
 }
 
+/// What the agent's stops have shown so far.
+#[derive(Default)]
+struct Stops {
+    has_come: bool,
+    log: Option<PathBuf>,
+    /// At the last stop it waited for background work, so the next has no new prompt behind it.
+    was_waiting: bool,
+    sent_back_since_prompt: u32,
+    changes_when_sent_back: usize,
+}
+
+impl Stops {
+    /// What to tell the agent, or `None` if it may stop.
+    fn judge(&mut self, stop: &Stop, gate: &mut Gate) -> Option<String> {
+        self.has_come = true;
+        self.log = self.log.take().or(stop.transcript_path.clone().filter(|log| log.is_file()));
+        let has_new_prompt = !stop.stop_hook_active && !self.was_waiting;
+        if has_new_prompt {
+            self.sent_back_since_prompt = 0;
+        }
+        self.was_waiting = stop.is_not_the_end();
+        if self.was_waiting || self.sent_back_since_prompt >= gate.reader.options.gate.send_back {
+            return None;
+        }
+        let log = self.log.as_ref().and_then(|log| Input::file(log).ok());
+        let message = gate.send_back(log.as_ref())?;
+        let watched = gate.engine.watched();
+        let changes =
+            watched.looks.iter().flat_map(|look| &look.changes).filter(|seen| seen.by == Author::Agent).count();
+        // Only a log shows calls, so without one an agent that changed nothing is taken to have only answered.
+        if log.is_none() && self.sent_back_since_prompt > 0 && changes == self.changes_when_sent_back {
+            return None;
+        }
+        self.sent_back_since_prompt += 1;
+        self.changes_when_sent_back = changes;
+        gate.sent_back.push(Stamp { seq: 0, time: now() });
+        Some(message)
+    }
+}
+
 /// Fails only if the command cannot start, and then leaves no report.
 pub fn wrap(reader: &Reader, workspace: &str, words: &[String]) -> io::Result<Report> {
     let mut gate = Gate::open(reader, workspace, "run");
@@ -32,10 +73,8 @@ pub fn wrap(reader: &Reader, workspace: &str, words: &[String]) -> io::Result<Re
         return Ok(gate.close(None, EndReason::Aborted.into()));
     }
     let (agent, settings) = (Agent::in_command(words), &reader.options.gate);
-    let hooked = agent.as_ref().filter(|_| settings.send_back > 0).and_then(|agent| {
-        with_hook(agent, words, settings)
-            .inspect_err(|cause| warn(&format_args!("the agent cannot be sent back: {cause}")))
-            .ok()
+    let hooked = (settings.send_back > 0).then(|| with_hook(agent.as_ref(), words, settings)).and_then(|hooked| {
+        hooked.inspect_err(|cause| warn(&format_args!("the agent cannot be sent back: {cause}"))).ok()
     });
     let began = now();
     let mut child = start(hooked.as_ref().map_or(words, |(_, words)| words)).inspect_err(|_| gate.abandon())?;
@@ -50,33 +89,27 @@ pub fn wrap(reader: &Reader, workspace: &str, words: &[String]) -> io::Result<Re
         signals::pass_on_to(None);
         tell.send(News::Exited(status))
     });
-    let (mut named_log, mut sent_back, mut has_hook_come) = (None, 0, false);
+    let mut stops = Stops::default();
     let status = loop {
         let stop = match news.recv().map_err(io::Error::other)? {
             News::Exited(status) => break status?,
             News::Stopping(stop) => stop,
         };
-        has_hook_come = true;
-        named_log = named_log.or(stop.transcript_path.clone().filter(|log| log.is_file()));
-        let log = named_log.as_ref().and_then(|log| Input::file(log).ok());
-        // A new prompt has its own count.
-        sent_back *= u32::from(stop.stop_hook_active);
-        let message =
-            (sent_back < settings.send_back && !stop.is_not_the_end()).then(|| gate.send_back(log.as_ref())).flatten();
-        sent_back += u32::from(message.is_some());
+        let message = stops.judge(&stop, &mut gate);
         hooked.iter().for_each(|(pipes, _)| pipes.answer(message.as_deref().map(Stop::block).unwrap_or_default()));
     };
-    if hooked.is_some() && !has_hook_come && status.success() {
+    if hooked.is_some() && !stops.has_come && status.success() {
         warn(
             &"the agent never called our Stop hook, so it could not be sent back; the verdict does not depend on that",
         );
     }
     gate.make_runs(&Phase::Exit);
-    let log = named_log.or_else(|| agent?.log_since(began, workspace)).and_then(|log| Input::file(&log).ok());
+    let log = stops.log.or_else(|| agent?.log_since(began, workspace)).and_then(|log| Input::file(&log).ok());
     Ok(gate.close(log.as_ref(), ending_of(status)))
 }
 
-fn with_hook(agent: &Agent, words: &[String], settings: &GateSettings) -> Result<(Pipes, Vec<String>), String> {
+fn with_hook(agent: Option<&Agent>, words: &[String], settings: &GateSettings) -> Result<(Pipes, Vec<String>), String> {
+    let agent = agent.ok_or("that needs `claude` or `codex` as the command; the verdict does not depend on it")?;
     let pipes = Pipes::make().map_err(|error| error.to_string())?;
     let seconds =
         u64::from(settings.verify_seconds) * MOST_RUNS_AT_A_STOP * settings.commands.len() as u64 + SECONDS_FOR_JUDGING;
