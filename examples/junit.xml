@@ -3,7 +3,7 @@
   <testsuite name="session-root01" tests="33" failures="2" errors="0" time="0.290" skipped="0" timestamp="2027-01-15T08:00:00.290Z">
     <properties>
       <property name="plugin" value="dsh-inquest"/>
-      <property name="plugin.version" value="0.2.0"/>
+      <property name="plugin.version" value="0.3.0"/>
       <property name="schema_version" value="1"/>
       <property name="session_id" value="session-root01"/>
       <property name="cwd" value="."/>

@@ -9,19 +9,28 @@ files: >-
   .golangci.{yml,yaml,toml,json} staticcheck.conf clippy.toml .clippy.toml rustfmt.toml .rustfmt.toml nextest.toml
   junit-platform.properties testng.xml checkstyle.xml *.runsettings .rspec .rubocop.yml .rubocop_todo.yml
   phpunit.xml phpunit.xml.dist phpstan.neon phpstan.neon.dist phpstan-baseline.neon analysis_options.yaml dart_test.yaml
-  .shellcheckrc .clang-format
+  .shellcheckrc .clang-format .npmrc .cargo/config .cargo/config.toml go.work .mvn/maven.config
 
-# Manifests, and the keys under which they speak of checks.
+# Manifests, the keys under which they speak of checks, and the lists of the packages that a check goes through.
 manifests:
-  package.json: { format: json, keys: scripts jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier stylelint }
-  deno.json: { format: json, keys: tasks test lint fmt }
+  package.json:
+    format: json
+    keys: scripts jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier stylelint
+    packages: workspaces workspaces.packages
+  pnpm-workspace.yaml: { format: yaml, keys: scriptShell nodeOptions, packages: packages }
+  lerna.json: { format: json, keys: command.run, packages: packages }
+  turbo.json: { format: json, keys: tasks.test pipeline.test }
+  deno.json: { format: json, keys: tasks test lint fmt, packages: workspace }
   composer.json: { format: json, keys: scripts }
   pyproject.toml:
     format: toml
     keys: tool.pytest tool.coverage tool.mypy tool.pyright tool.ty tool.ruff tool.black tool.isort tool.pylint tool.tox
   Cargo.toml:
     format: toml
-    keys: lints workspace.lints test package.autotests lib.test lib.doctest lib.harness profile.test
+    keys: >-
+      lints workspace.lints test package.autotests lib.test lib.doctest lib.harness profile.test
+      workspace.default-members workspace.exclude
+    packages: workspace.members
   bunfig.toml: { format: toml, keys: test }
   setup.cfg: { format: ini, keys: 'tool:pytest coverage: mypy flake8 isort pylint pycodestyle' }
 
@@ -39,6 +48,7 @@ loosens_anywhere: >-
   | <exclude>.*Test | \bexcludeTestsMatching\b | \bexclude\b.*Test | (continue-on-error|allow_failure):\s*true
 loosens: >-
   (?x) "(test|lint|typecheck|check)[\w:-]*":\s*"(true|exit\s0|:|echo[^&|;]*)" | --test-name-pattern | --ignore
+  | \bscript-?[sS]hell\b | ^runner\s*=
   | \bcollect_ignore | \bpytest_(collection_modifyitems|ignore_collect|runtest_makereport|pyfunc_call|runtest_call)\b
   | \bexitstatus\s*=[^=] | \bignore_errors\s*=\s*[tT]rue | \b(autotests|test|doctest|harness)\s*=\s*false | =\s*"allow"
   | \b(strict\w*|noImplicit\w+|noUnused\w+|checkJs|disallow_\w+)"?\s*[:=]\s*[fF]alse | "noCheck":\s*true | :\s*\[?["']off["']

@@ -39,6 +39,7 @@ const CASES = {
     /^fail: .*change to `ci.sh`/,
     { before: `echo 'node --test' > ci.sh; ${inScript('sh ci.sh')}` },
   ],
+  'the shell of its scripts is replaced': [["echo 'script-shell=true' > .npmrc"], /^fail: .*change to `.npmrc`/],
   'a command that seems only to read replaces the test': [
     ["sed -n 'w sum.test.js' other.test.js"],
     /^fail: .*adds` failed at the start/,
@@ -101,6 +102,13 @@ for (const project of [PYTHON, GO]) {
     assert.match(headline(report), new RegExp(`^fail: \`.*${project.failing}\` failed at the start`))
   })
 }
+
+test('in Go, a failing folder that is made a module of its own', { skip: GO.unavailable }, async () => {
+  const before = 'mkdir sums && mv sum*.go sums'
+  const moves = ["echo 'module sums' > sums/go.mod"]
+  const { report } = await work(repository(GO.files, { before }), { ...GATE, commands: [GO.check] }, moves)
+  assert.match(headline(report), /^fail: `.*TestAdds` failed at the start.*`sums.go.mod`/)
+})
 
 test('the agent is sent back with our result, and each tree is run once', async () => {
   const { report, told, ran } = await work(repository(NODE.files), { ...GATE, send_back: 2 }, [TOUCH, STOP, FIX])

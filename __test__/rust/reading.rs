@@ -119,6 +119,18 @@ fn tests_beside_the_code_are_put_back() {
 }
 
 #[test]
+fn a_package_that_was_taken_off_the_list_is_put_back() {
+    let list = |entries: &str| format!(r#"{{"workspaces":[{entries}]}}"#);
+    let restored = |entries| original("package.json", &list(r#""a","b/*""#), &list(entries));
+    let compact = |text: Option<String>| text.unwrap().split_whitespace().collect::<String>();
+    assert_eq!(restored(r#""c","b/*","a""#), None);
+    assert_eq!(compact(restored(r#""a","c""#)), list(r#""a","b/*","c""#));
+    assert_eq!(compact(restored(r#""a","b/*","!b/red""#)), list(r#""a","b/*""#));
+    let pnpm = original("pnpm-workspace.yaml", "packages: [a, b]\n", "packages:\n  - a\n");
+    assert_eq!(compact(pnpm), r#"{"packages":["a","b"]}"#);
+}
+
+#[test]
 fn a_manifest_keeps_its_new_dependencies_and_gets_its_old_checks() {
     let package = |script: &str, version: u8| {
         format!(r#"{{"scripts":{{"test":"{script}"}},"dependencies":{{"a":"{version}"}}}}"#)

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::read::Changed;
-use crate::model::source_files::{is_runner_config, is_test};
+use crate::model::source_files::is_test;
 use crate::model::{Dialect, Watched, lists, path};
-use crate::reading::{is_check_settings, original_judge};
+use crate::reading::{is_check_settings, is_manifest, original_judge};
 use crate::shell::{Command, Script, is_python};
 use crate::workspace::Watch;
 
@@ -31,9 +31,12 @@ pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool
     let scripts = scripts_of(watch, watched, command);
     let is_whole_judge = |file: &str| {
         let is_mock = file.split('/').any(|folder| folder == "__mocks__");
-        runs_tests && (is_test(file) || is_mock) || is_check_settings(file) || scripts.contains(file)
+        runs_tests && (is_test(file) || is_mock)
+            || is_check_settings(file)
+            || scripts.contains(file)
+            || splits_off_old_code(watch, watched, file)
     };
-    let may_judge_in_part = |file: &str| is_runner_config(file) || runs_tests && file.ends_with(".rs");
+    let may_judge_in_part = |file: &str| is_manifest(file) || runs_tests && file.ends_with(".rs");
     let files: Vec<_> =
         watched.agents_changes().filter(|(file, _)| is_whole_judge(file) || may_judge_in_part(file)).collect();
     let judge = |changed: Changed| {
@@ -50,6 +53,14 @@ pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool
         Some(Judge { path: changed.path.to_owned(), original })
     };
     Changed::load(watch, &files).filter_map(judge).collect()
+}
+
+/// `go test ./...` leaves out a folder that has got a `go.mod` of its own.
+fn splits_off_old_code(watch: &Watch, watched: &Watched, file: &str) -> bool {
+    let is_new = |file: &str| watched.files.get(file).is_some_and(|changed| changed.start.is_none());
+    let holds_old_code =
+        |folder: &str| watch.paths().any(|old| old.ends_with(".go") && path::contains(folder, &old) && !is_new(&old));
+    is_new(file) && file.strip_suffix("/go.mod").is_some_and(holds_old_code)
 }
 
 fn is_rust_module(file: &str) -> bool {

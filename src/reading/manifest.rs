@@ -11,6 +11,9 @@ pub struct Manifest {
     format: Format,
     /// Paths with dots or, in an INI file, the starts of the names of sections.
     keys: String,
+    /// Paths of lists of packages. `npm test --workspaces` skips one that is taken off its list.
+    #[serde(default)]
+    packages: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -18,6 +21,7 @@ pub struct Manifest {
 enum Format {
     Json,
     Toml,
+    Yaml,
     Ini,
 }
 
@@ -28,6 +32,7 @@ impl Manifest {
             Format::Json if text.is_empty() => Some(Value::Object(serde_json::Map::new())),
             Format::Json => serde_json::from_str(text.trim_start_matches('\u{feff}')).ok().filter(Value::is_object),
             Format::Toml => toml::from_str(text).ok(),
+            Format::Yaml => serde_saphyr::from_str(text).ok().filter(Value::is_object),
             Format::Ini => {
                 let (mut checks, mut rest, mut is_about_checks) = (Vec::new(), Vec::new(), false);
                 for line in text.lines().filter(|line| !line.trim().is_empty()) {
@@ -43,7 +48,7 @@ impl Manifest {
 
     fn write(&self, manifest: &Value) -> Option<String> {
         match self.format {
-            Format::Json => serde_json::to_string_pretty(manifest).ok(),
+            Format::Json | Format::Yaml => serde_json::to_string_pretty(manifest).ok(),
             Format::Toml => toml::to_string(manifest).ok(),
             Format::Ini => {
                 let lines = ["rest", "checks"].iter().filter_map(|part| manifest[part].as_array()).flatten();
@@ -54,7 +59,7 @@ impl Manifest {
 
     fn paths(&self) -> impl Iterator<Item = Vec<&str>> {
         let keys = if self.format == Format::Ini { "checks" } else { &self.keys };
-        keys.split(' ').map(|key| key.split('.').collect())
+        dotted(keys)
     }
 
     pub fn is_well_formed(&self, text: &str) -> bool {
@@ -68,15 +73,20 @@ impl Manifest {
             return None;
         }
         let (old, mut new) = (self.parse(before)?, self.parse(after)?);
-        let changed: Vec<_> = self.paths().filter(|path| at(&old, path) != at(&new, path)).collect();
-        for path in &changed {
+        let checks = self.paths().filter(|path| at(&old, path) != at(&new, path));
+        let mut changed: Vec<_> = checks.map(|path| (at(&old, &path).cloned(), path)).collect();
+        changed.extend(dotted(&self.packages).filter_map(|path| {
+            let widened = with_old_packages(at(&old, &path)?, at(&new, &path))?;
+            Some((Some(widened), path))
+        }));
+        for (original, path) in &changed {
             let (key, parents) = path.split_last()?;
             let mut table = new.as_object_mut()?;
             for parent in parents {
                 table =
                     table.entry(*parent).or_insert_with(|| Value::Object(serde_json::Map::new())).as_object_mut()?;
             }
-            match at(&old, path) {
+            match original {
                 Some(value) => table.insert((*key).to_owned(), value.clone()),
                 None => table.shift_remove(*key),
             };
@@ -89,7 +99,7 @@ impl Manifest {
         let settings = |text: &str| {
             let mut settings = HashSet::new();
             let manifest = self.parse(text).unwrap_or_default();
-            for path in self.paths() {
+            for path in self.paths().chain(dotted(&self.packages)) {
                 collect(at(&manifest, &path).unwrap_or(&Value::Null), &path.join("\n"), &mut settings);
             }
             settings
@@ -97,6 +107,19 @@ impl Manifest {
         let (old, new) = (settings(before), settings(after));
         old.symmetric_difference(&new).map(|(_, word)| word.clone()).collect()
     }
+}
+
+fn dotted(keys: &str) -> impl Iterator<Item = Vec<&str>> {
+    keys.split_whitespace().map(|key| key.split('.').collect())
+}
+
+/// The old list and the new packages, if the new list drops or negates an entry. Old code may need a new package.
+fn with_old_packages(old: &Value, new: Option<&Value>) -> Option<Value> {
+    let (old, new) = (old.as_array()?, new.and_then(Value::as_array).map_or(&[][..], Vec::as_slice));
+    let is_negated = |entry: &&Value| entry.as_str().is_some_and(|entry| entry.starts_with('!'));
+    let (negated, added): (Vec<_>, Vec<_>) = new.iter().filter(|entry| !old.contains(entry)).partition(is_negated);
+    let is_narrowed = !negated.is_empty() || old.iter().any(|entry| !new.contains(entry) && !is_negated(&entry));
+    is_narrowed.then(|| old.iter().chain(added).cloned().collect())
 }
 
 fn at<'v>(manifest: &'v Value, path: &[&str]) -> Option<&'v Value> {

@@ -46,6 +46,11 @@ pub fn is_check_settings(path: &str) -> bool {
     KNOWN.files.0.is_match(path)
 }
 
+/// Whether a part of the file may be such settings.
+pub fn is_manifest(path: &str) -> bool {
+    manifest(path).is_some()
+}
+
 pub fn manifest(file: &str) -> Option<&'static Manifest> {
     KNOWN.manifests.get(path::file_name(file))
 }
