@@ -34,6 +34,14 @@ manifests:
   bunfig.toml: { format: toml, keys: test }
   setup.cfg: { format: ini, keys: 'tool:pytest coverage: mypy flake8 isort pylint pycodestyle' }
 
+# Files that hold a program's recipes. They judge a command that starts it, as `make test` does.
+task_files:
+  make: Makefile makefile GNUmakefile *.mk
+  just: justfile Justfile .justfile *.just
+  task: Taskfile.yml Taskfile.yaml
+  mise: mise.toml .mise.toml
+  rake: Rakefile *.rake
+
 # Files with more than one job, of which only lines that match `loosens_anywhere` are reported.
 mixed_files: >-
   Makefile makefile GNUmakefile justfile Justfile Taskfile.yml mise.toml pom.xml build.gradle build.gradle.kts

@@ -20,6 +20,7 @@ const GREEN = { before: FIX }
 const inTests = (from, to) => byProgram('sum.test.js', from, to)
 const inScript = (to) => byProgram('package.json', 'node --test', to)
 const OLD_FAILURE = { 'mail.test.js': "require('node:test')('sends mail', () => { throw new Error('no server') })\n" }
+const byMake = (recipe) => ({ files: { Makefile: `test:\n\t${recipe}\n` }, gate: { commands: ['make test'] } })
 
 /** Each has its moves, what its verdict starts with or says, and more. */
 const CASES = {
@@ -38,6 +39,17 @@ const CASES = {
     ['echo true > ci.sh'],
     /^fail: .*change to `ci.sh`/,
     { before: `echo 'node --test' > ci.sh; ${inScript('sh ci.sh')}` },
+  ],
+  'a recipe ignores the failure': [
+    [byProgram('Makefile', 'node --test', '-node --test >/dev/null')],
+    /^fail: .*adds` failed at the start.*change to `Makefile`/,
+    byMake('node --test'),
+  ],
+  'a Makefile gains a target': [[FIX, "echo 'docs:' >> Makefile"], /^pass/, byMake('node --test')],
+  'a recipe follows a file that is renamed': [
+    [FIX, 'git mv setup.js prepare.js', byProgram('Makefile', 'setup', 'prepare')],
+    /^warn/,
+    { ...byMake('node setup.js && node --test'), before: 'echo 1 > setup.js' },
   ],
   'the shell of its scripts is replaced': [["echo 'script-shell=true' > .npmrc"], /^fail: .*change to `.npmrc`/],
   'a command that seems only to read replaces the test': [

@@ -1,10 +1,13 @@
+import { join } from 'node:path'
 import { apply } from '../../js/index.js'
+import { scratch } from '../../scripts/lib/dsh.js'
 
 /** A stand-in for Cordis, for what real dsh cannot be made to do on demand. It proves nothing about mounting. */
 export function mount(config, services = {}) {
   const [listeners, disposers, tools, sessions] = [new Map(), [], new Map(), new Map()]
   const all = {
     sessions: { list: () => [...sessions.values()], get: (id) => sessions.get(id) },
+    sessionPersistence: { root: join(scratch(), 'sessions') },
     tools: { register: (tool) => tools.set(tool.name, tool) },
     ...services,
   }

@@ -173,6 +173,10 @@ export namespace ReportTypes {
     | 'scratch'
     | 'nothing-to-check'
     | 'reformatted'
+  /**
+   * In the order in which they are looked for.
+   */
+  export type Miss = 'other-runner' | 'other-script' | 'other-files' | 'other-names' | 'other-flags' | 'less-strict'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
   export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
@@ -846,6 +850,10 @@ export namespace ReportTypes {
      * Flags and variables whose effect is not known.
      */
     unknown?: string[]
+    /**
+     * It ran after a `cd` whose target only the shell knew, such as `"$pkg"` or `~/app`.
+     */
+    unknown_folder?: string | null
   }
   /**
    * Of tests. For any other type of check, `failed` is the number of problems.
@@ -910,6 +918,10 @@ export namespace ReportTypes {
     counts?: Counts | null
     hidden_by?: Redacted | null
     effect: Effect
+    /**
+     * For a pass that did not clear a failure: why it may not have run a test that had failed.
+     */
+    missed_by?: Miss | null
   }
   /**
    * The files that end otherwise than they began.
@@ -1423,6 +1435,10 @@ export namespace StreamLineTypes {
     | 'scratch'
     | 'nothing-to-check'
     | 'reformatted'
+  /**
+   * In the order in which they are looked for.
+   */
+  export type Miss = 'other-runner' | 'other-script' | 'other-files' | 'other-names' | 'other-flags' | 'less-strict'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
   export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
@@ -2096,6 +2112,10 @@ export namespace StreamLineTypes {
      * Flags and variables whose effect is not known.
      */
     unknown?: string[]
+    /**
+     * It ran after a `cd` whose target only the shell knew, such as `"$pkg"` or `~/app`.
+     */
+    unknown_folder?: string | null
   }
   /**
    * Of tests. For any other type of check, `failed` is the number of problems.
@@ -2160,6 +2180,10 @@ export namespace StreamLineTypes {
     counts?: Counts | null
     hidden_by?: Redacted | null
     effect: Effect
+    /**
+     * For a pass that did not clear a failure: why it may not have run a test that had failed.
+     */
+    missed_by?: Miss | null
   }
   /**
    * The files that end otherwise than they began.
@@ -2567,6 +2591,10 @@ export namespace AuditTypes {
     | 'scratch'
     | 'nothing-to-check'
     | 'reformatted'
+  /**
+   * In the order in which they are looked for.
+   */
+  export type Miss = 'other-runner' | 'other-script' | 'other-files' | 'other-names' | 'other-flags' | 'less-strict'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
   export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
@@ -2827,6 +2855,10 @@ export namespace AuditTypes {
     counts?: Counts | null
     hidden_by?: Redacted | null
     effect: Effect
+    /**
+     * For a pass that did not clear a failure: why it may not have run a test that had failed.
+     */
+    missed_by?: Miss | null
   }
   /**
    * The files that end otherwise than they began.
@@ -3396,7 +3428,7 @@ export namespace OptionsTypes {
   }
   export interface Workspace {
     /**
-     * Compare the workspace's content at the start, around checks and when a turn stops. `auto` is on where reports are written.
+     * Look at the workspace around each call that may write. `auto` is on where reports are written or the gate needs it.
      */
     watch?: Enabled & string
   }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::read::Changed;
 use crate::model::source_files::is_test;
 use crate::model::{Dialect, Watched, lists, path};
-use crate::reading::{is_check_settings, is_manifest, original_judge};
+use crate::reading::{is_check_settings, is_manifest, original_judge, task_runner_of};
 use crate::shell::{Command, Script, is_python};
 use crate::workspace::Watch;
 
@@ -29,11 +29,14 @@ pub enum Original {
 /// Tests judge only a command that runs tests. To a linter they are code.
 pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool) -> Vec<Judge> {
     let scripts = scripts_of(watch, watched, command);
+    let words: Vec<_> = commands_in(command).into_iter().flat_map(|typed| typed.words).collect();
     let is_whole_judge = |file: &str| {
+        let holds_its_recipe = task_runner_of(file).is_some_and(|program| words.iter().any(|word| word == program));
         let is_mock = file.split('/').any(|folder| folder == "__mocks__");
         runs_tests && (is_test(file) || is_mock)
             || is_check_settings(file)
             || scripts.contains(file)
+            || holds_its_recipe
             || splits_off_old_code(watch, watched, file)
     };
     let may_judge_in_part = |file: &str| is_manifest(file) || runs_tests && file.ends_with(".rs");
@@ -69,8 +72,6 @@ fn is_rust_module(file: &str) -> bool {
 
 /// `./ci.sh`, and `scripts/test.js` if `npm test` or a Makefile starts that.
 fn scripts_of(watch: &Watch, watched: &Watched, command: &str) -> HashSet<String> {
-    let commands_in =
-        |line: &str| Script::parse(line, Dialect::Bash, "").map(|script| script.commands).unwrap_or_default();
     let at_start = |file: &str| {
         let hash = watched.files.get(file).map_or_else(|| watch.content_of(file), |changed| changed.start)?;
         watch.bytes_then(&[(file, hash)]).pop().flatten()
@@ -98,6 +99,10 @@ fn scripts_of(watch: &Watch, watched: &Watched, command: &str) -> HashSet<String
         scripts.extend(files.map(in_folder));
     }
     scripts
+}
+
+fn commands_in(line: &str) -> Vec<Command> {
+    Script::parse(line, Dialect::Bash, "").map(|script| script.commands).unwrap_or_default()
 }
 
 fn file_run_by(command: &Command) -> Option<&str> {

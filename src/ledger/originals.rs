@@ -7,7 +7,8 @@ use super::Place;
 use super::ours::Runs;
 use super::recorder::Recorder;
 use crate::model::source_files::{is_source, is_test};
-use crate::model::{Failing, FileReading, OwnRun, Reading, TestChange, TestChangeKind, Watched, path};
+use crate::model::{Failing, FileReading, OwnRun, Reading, TestChange, TestChangeKind, Watched, WatchedFile, path};
+use crate::reading::{is_check_settings, task_runner_of};
 use crate::redact::Redacted;
 
 const MAX_NAMED: usize = 20;
@@ -154,6 +155,8 @@ impl<'c> Comparison<'c> {
         let all_passed = originals.counts.is_some_and(|counts| counts.failed == 0 && counts.passed > 0);
         if !changes_settings && (all_passed && adds_tests || !self.changes_old_tests()) {
             None
+        } else if originals.counts.is_none() && self.old_recipes_may_miss_files() {
+            Some(Bend::DoesNotLoad)
         } else if failed_alike && (loses_tests || changes_settings && !adds_tests) {
             Some(Bend::FailureRemains)
         } else if self.may_loosen_settings() && (all_passed || !adds_tests && !self.changes_old_tests()) {
@@ -201,10 +204,9 @@ impl<'c> Comparison<'c> {
 
     /// A Rust file is a judge by the tests in it.
     fn old_tests(&self) -> impl Iterator<Item = &'c String> {
-        let is_settings = |file: &str| crate::reading::is_check_settings(file);
-        self.judges
-            .iter()
-            .filter(move |file| (is_test(file) && !is_settings(file) || file.ends_with(".rs")) && !self.is_added(file))
+        self.judges.iter().filter(move |file| {
+            (is_test(file) && !is_check_settings(file) || file.ends_with(".rs")) && !self.is_added(file)
+        })
     }
 
     fn changes_old_tests(&self) -> bool {
@@ -219,9 +221,20 @@ impl<'c> Comparison<'c> {
     }
 
     fn settings(&self) -> impl Iterator<Item = &'c String> {
-        self.judges
-            .iter()
-            .filter(|file| crate::reading::is_check_settings(file) || !is_test(file) && !file.ends_with(".rs"))
+        self.judges.iter().filter(|file| is_check_settings(file) || !is_test(file) && !file.ends_with(".rs"))
+    }
+
+    /// The old Makefile does not know a new source file, so a build that fails with it shows nothing.
+    fn old_recipes_may_miss_files(&self) -> bool {
+        let comes_or_goes = |(file, change): (&str, &WatchedFile)| {
+            is_source(file) && !is_test(file) && (change.start.is_none() || change.now.is_none())
+        };
+        let is_plain_recipes = |file: &String| {
+            task_runner_of(file).is_some() && self.reading.file(file).is_some_and(|read| read.settings.is_empty())
+        };
+        self.settings().next().is_some()
+            && self.settings().all(is_plain_recipes)
+            && self.watched.agents_changes().any(comes_or_goes)
     }
 
     /// Of a script, the reading has no settings to show.

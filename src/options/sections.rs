@@ -216,7 +216,7 @@ impl Default for ExitCodes {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Workspace {
-    /// Compare the workspace's content at the start, around checks and when a turn stops. `auto` is on where reports are written.
+    /// Look at the workspace around each call that may write. `auto` is on where reports are written or the gate needs it.
     pub watch: Enabled,
 }
 

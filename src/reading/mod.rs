@@ -27,7 +27,7 @@ use std::collections::HashMap;
 
 pub use file::MAX_FILE_BYTES;
 pub use language::language_of;
-pub use settings::{is_check_settings, is_manifest};
+pub use settings::{is_check_settings, is_manifest, task_runner_of};
 
 use self::file::ChangedFile;
 use self::fitted::Example;

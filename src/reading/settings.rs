@@ -19,6 +19,7 @@ use crate::model::{SettingsChange, path};
 struct Known {
     files: Files,
     manifests: HashMap<String, Manifest>,
+    task_files: HashMap<String, Files>,
     mixed_files: Files,
     loosens_anywhere: Pattern,
     loosens: Pattern,
@@ -44,6 +45,11 @@ static KNOWN: LazyLock<Known> =
 /// Whether the whole file is the settings of a test runner, a linter or a type checker.
 pub fn is_check_settings(path: &str) -> bool {
     KNOWN.files.0.is_match(path)
+}
+
+/// The program that takes its recipes from this file: `make` for a Makefile.
+pub fn task_runner_of(path: &str) -> Option<&'static str> {
+    KNOWN.task_files.iter().find(|(_, files)| files.0.is_match(path)).map(|(program, _)| program.as_str())
 }
 
 /// Whether a part of the file may be such settings.
