@@ -1,7 +1,6 @@
-// Installs what the tests need and runs them. --all adds the rest of the tests in real dsh, and --rest runs only those.
+// Installs what the tests need and runs them. --all adds the slow ones, and --rest runs only those.
 // Name files to run only those: `npm test -- __test__/host/web.test.js`.
 
-import { basename } from 'node:path'
 import { parseArgs } from 'node:util'
 import { pack, testRust } from './lib/build.js'
 import { ensureChromium } from './lib/chromium.js'
@@ -9,17 +8,16 @@ import { Profile } from './lib/dsh.js'
 import { HOSTS, PYTEST } from './lib/hosts.js'
 import { ensureDependencies, run, testsIn } from './lib/run.js'
 
-/** They show loading, signals, the order of hooks, the sandbox and the reports. */
-const EVERYDAY_IN_DSH = ['gate.test.js', 'reports.test.js']
+/** They take long and seldom break. Of the tests in real dsh, the others show loading, signals, hooks and reports. */
+const SLOW = /host.(?!gate|reports)|browser.tab|addon.release/
 
 const { values: tier, positionals: named } = parseArgs({
   options: { all: { type: 'boolean' }, rest: { type: 'boolean' } },
   allowPositionals: true,
 })
-const inDsh = (/** @type {boolean} */ isEveryday) =>
-  testsIn('__test__/host').filter((file) => EVERYDAY_IN_DSH.includes(basename(file)) === isEveryday)
-const everyday = tier.rest ? [] : [...inDsh(true), ...testsIn('__test__/addon'), ...testsIn('__test__/browser')]
-const files = named.length > 0 ? named : [...everyday, ...(tier.all || tier.rest ? inDsh(false) : [])]
+const isChosen = (/** @type {string} */ file) => tier.all || SLOW.test(file) === Boolean(tier.rest)
+const every = ['host', 'addon', 'browser'].flatMap((folder) => testsIn(`__test__/${folder}`))
+const files = named.length > 0 ? named : every.filter(isChosen)
 
 ensureDependencies()
 if (named.length === 0 && !tier.rest) testRust()
