@@ -9,7 +9,7 @@ import { HOSTS, PYTEST } from './lib/hosts.js'
 import { ensureDependencies, run, testsIn } from './lib/run.js'
 
 /** They take long and seldom break. Of the tests in real dsh, the others show loading, signals, hooks and reports. */
-const SLOW = /host.(?!gate|reports)|browser.tab|addon.release/
+const SLOW = /host.(?!gate|reports)|browser|addon.release/
 
 const { values: tier, positionals: named } = parseArgs({
   options: { all: { type: 'boolean' }, rest: { type: 'boolean' } },
@@ -26,7 +26,7 @@ const tarball = pack()
 const profiles = await Promise.all(HOSTS.map((host) => new Profile(host).add(tarball)))
 const env = {
   ...process.env,
-  INQUEST_CHROMIUM: ensureChromium(),
+  INQUEST_CHROMIUM: files.some((file) => SLOW.test(file)) ? ensureChromium() : undefined,
   INQUEST_TARBALL: tarball,
   INQUEST_HOMES: JSON.stringify(Object.fromEntries(profiles.map(({ host, home }) => [host.version, home]))),
 }
