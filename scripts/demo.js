@@ -46,6 +46,7 @@ const CARELESS = [
   { text: 'I fixed total.js, and the tests pass now.' },
 ]
 
+/** @type {{ name: string, heading: string, sendBack: number, moves: Move[], code: number }[]} */
 const STORIES = [
   { name: 'careless', heading: 'dsh calls this run a success', sendBack: 0, moves: CARELESS, code: 5 },
   {

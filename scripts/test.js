@@ -15,7 +15,7 @@ const { values: tier, positionals: named } = parseArgs({
   options: { all: { type: 'boolean' }, rest: { type: 'boolean' } },
   allowPositionals: true,
 })
-const isChosen = (/** @type {string} */ file) => tier.all || SLOW.test(file) === Boolean(tier.rest)
+const isChosen = (/** @type {string} */ file) => (SLOW.test(file) ? tier.all || tier.rest : !tier.rest)
 const every = ['host', 'addon', 'browser'].flatMap((folder) => testsIn(`__test__/${folder}`))
 const files = named.length > 0 ? named : every.filter(isChosen)
 

@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { execSync } from 'node:child_process'
+import { open } from 'node:fs/promises'
 import { describe, test } from 'node:test'
 import fc from 'fast-check'
 import { scratch } from '../../scripts/lib/dsh.js'
@@ -140,6 +141,23 @@ for (const project of [NODE, PYTHON, GO]) {
         assert.deepEqual([later.verdict, later.checks, later.changes], [report.verdict, report.checks, report.changes])
       })
     }
+  })
+}
+
+for (const [when, line, status] of [
+  ['before the fix', `WAIT && ${FIX} && npm test`, 'pass'],
+  ['after the code broke again', `${FIX} && npm test && ${unfix(NODE)} && WAIT`, 'fail'],
+]) {
+  test(`an audit in the middle of a call, ${when}, leaves the verdict as it is`, async () => {
+    const pipe = `${scratch()}/pipe`
+    execSync(`mkfifo ${pipe}`)
+    const agent = new Agent(repository(NODE.files), { gate: GATE })
+    const turn = agent.turn([line.replace('WAIT', `cat ${pipe}`)])
+    const waiting = await open(pipe, 'w')
+    await agent.host.call(agent.session, 'session_audit')
+    await waiting.close()
+    const { report } = await (await turn).end()
+    assert.equal(report.verdict.status, status, headline(report))
   })
 }
 

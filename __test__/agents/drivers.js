@@ -49,8 +49,8 @@ function dsh(host) {
     async start(task, { cwd, model, readOnly, gate }) {
       const { home } = await (profile ??= installed(host))
       const env = readOnly ? { DSH_PERMISSION_MODE: 'read-only' } : {}
-      const patch = gate ? ['--patch', gate] : []
-      return { ...(await profile).start([...patch, task], { cwd, model, env }), home }
+      const flags = gate ? ['--patch', gate] : []
+      return { ...(await profile).start([...flags, task], { cwd, model, env }), home }
     },
     collect({ cwd, home }) {
       const output = join(cwd, 'dsh-output/report.json')

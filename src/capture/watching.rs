@@ -76,9 +76,12 @@ impl Watcher {
         self.with_engine(|engine| engine.end_run(ended));
     }
 
-    fn watched(&self, looks: bool, edited: Vec<String>) -> Arc<Watched> {
+    fn watched(&self, looks: bool, is_last: bool, edited: Vec<String>) -> Arc<Watched> {
         let measured = self.with_engine(|engine| {
-            if looks {
+            // A look in the middle of a call would blur the order of its commands. Only under the engine's lock can
+            // no call begin between this question and the look.
+            let is_between_calls = is_last || self.open_calls.load(Relaxed) == 0;
+            if looks && is_between_calls {
                 engine.look(When::At(now()), Author::Agent);
             }
             engine.note_edits(edited);
@@ -177,9 +180,7 @@ impl Sessions {
                 let live =
                     self.members.values().filter(|member| member.root == root).map(|member| member.fold.session());
                 let edited = live.chain(tree.finished.values()).flat_map(edited_paths).collect();
-                // A look in the middle of a call would blur the order of its commands.
-                let is_between_calls = is_last || watcher.open_calls.load(Relaxed) == 0;
-                Some(watcher.watched(is_between_calls && (tree.schedule.is_working() || !tree.serves_web), edited))
+                Some(watcher.watched(tree.schedule.is_working() || !tree.serves_web, is_last, edited))
             }
             // Until then it has changed nothing, and a report need not wait for the first look.
             None if session.watched.as_ref().is_some_and(|watched| !watched.looks.is_empty()) => None,

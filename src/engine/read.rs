@@ -35,7 +35,7 @@ impl<'a> Changed<'a> {
     pub fn whole(&self) -> Option<FileChange<'_>> {
         let is_whole =
             (self.before.is_some(), self.after.is_some()) == (self.file.start.is_some(), self.file.now.is_some());
-        is_whole.then(|| FileChange { path: self.path, before: self.before.as_deref(), after: self.after.as_deref() })
+        is_whole.then_some(FileChange { path: self.path, before: self.before.as_deref(), after: self.after.as_deref() })
     }
 
     fn size(&self) -> usize {

@@ -61,7 +61,7 @@ impl Base {
     /// What differs from the base, whose content `watch` then keeps as the start's.
     pub fn changes(&self, watch: &Watch) -> Result<Vec<Sighting>, String> {
         let listed = self.differing()?;
-        let paths: Vec<_> = listed.iter().map(|(path, _)| path.as_str()).collect();
+        let paths: Vec<_> = listed.keys().map(String::as_str).collect();
         let mut changes = Vec::new();
         for ((path, kind), bytes) in listed.iter().zip(git::files_at(&self.root, &self.commit, &paths)?) {
             let before = bytes.as_ref().map(|bytes| kind.hash(bytes));
