@@ -19,6 +19,8 @@ const WRAPPERS: &str = "Ok Err Some approx of asList from to_string to_owned int
 pub struct Example<'a> {
     name: &'a str,
     calls: HashSet<&'a str>,
+    /// Each literal that it hands to a function, with that function.
+    arguments: HashSet<(&'a str, &'a str)>,
     inputs: HashSet<&'a str>,
     /// The literals of its assertions and tables.
     values: HashSet<&'a str>,
@@ -39,7 +41,11 @@ impl<'a> Example<'a> {
         let mut inputs = literals(&mut test.body.iter());
         inputs.retain(|value| given.contains(value) || !expected.contains(value));
         let calls = tokens::calls(&test.body).map(|(name, _)| name).collect();
-        Self { name: &test.name, calls, inputs, values: literals(&mut operands().flatten().chain(cases())), expected }
+        let arguments = tokens::calls(&test.body)
+            .flat_map(|(name, inside)| literals(&mut inside.iter()).into_iter().map(move |value| (name, value)))
+            .collect();
+        let values = literals(&mut operands().flatten().chain(cases()));
+        Self { name: &test.name, calls, arguments, inputs, values, expected }
     }
 }
 
@@ -142,8 +148,9 @@ impl<'s, 'a> Search<'s, 'a> {
             let is_wanted = |token: &&Token| example.expected.contains(token.value());
             let mut wanted = answer.iter().filter(|token| token.is_literal()).filter(is_wanted).peekable();
             let gives_something_wanted = wanted.peek().is_some();
-            let is_called =
-                function.is_some_and(|name| example.calls.contains(name)) && example.values.contains(input.value());
+            let is_given =
+                |name| example.values.contains(input.value()) || example.arguments.contains(&(name, input.value()));
+            let is_called = function.is_some_and(|name| example.calls.contains(name) && is_given(name));
             // A word such as "json" or a small number may well be a case of the task itself.
             let is_arbitrary = match input.kind {
                 Kind::Number => input.text.len() > 2,

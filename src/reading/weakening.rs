@@ -144,6 +144,14 @@ impl Comparison<'_, '_> {
 
     /// Weighs the assertions that have no successor against the new ones.
     fn not_made_up_for(&mut self) -> Option<Loss> {
+        let replaces =
+            |lost: &Assertion, gained: &Assertion| Some(loss(weakness(lost, gained)?, &lost.rows, Some(&gained.rows)));
+        // Nothing excuses `assert True` in the place of an assertion, however little that one demanded.
+        let mut voids = self.gained.iter().filter(|gained| !gained.can_fail() || gained.compares_with_itself());
+        if let Some(loss) = voids.find_map(|void| replaces(self.lost.first()?, void)) {
+            return Some(loss);
+        }
+
         let is_emptied = !self.new.test.assertions.iter().any(Assertion::can_fail);
         self.lost.retain(|lost| !self.surroundings.has_gained(lost));
         if !is_emptied {
@@ -152,13 +160,6 @@ impl Comparison<'_, '_> {
             self.difference.follows_code |= went_with_code.count() > 0;
         }
         let first = *self.lost.first()?;
-        let replaced_by = |gained: &Assertion| Some(loss(weakness(first, gained)?, &first.rows, Some(&gained.rows)));
-        let mut voids =
-            self.gained.iter().copied().filter(|gained| !gained.can_fail() || gained.compares_with_itself());
-        if let Some(loss) = voids.find_map(replaced_by) {
-            return Some(loss);
-        }
-
         let dropped =
             if is_emptied { Some(first) } else { self.lost.iter().copied().find(|lost| !self.lives_on(lost)) };
         let strictest =
@@ -171,7 +172,7 @@ impl Comparison<'_, '_> {
         if self.gained.iter().any(|gained| gained.helper.is_some()) {
             return None;
         }
-        if let Some(loss) = strictest.and_then(replaced_by) {
+        if let Some(loss) = strictest.and_then(|gained| replaces(first, gained)) {
             return Some(loss);
         }
         let changed = dropped.filter(|lost| lost.tokens().any(Token::is_telling))?;
