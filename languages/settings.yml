@@ -42,7 +42,16 @@ task_files:
   mise: mise.toml .mise.toml
   rake: Rakefile *.rake
 
-# Files with more than one job, of which only lines that match `loosens_anywhere` are reported.
+# Build files that are programs or XML, and the blocks in them that set up the tests.
+build_files:
+  - files: vite.config.*
+    test_blocks: { opens: '\btest["'']?\s*:\s*\{' }
+  - files: build.gradle build.gradle.kts
+    test_blocks: { opens: '^[ \t]*((tasks\.)?test|tasks\.(named|withType|getByName)\b.*\b[Tt]est\b[^{\n]*)\s*\{' }
+  - files: pom.xml
+    test_blocks: { opens: '<artifactId>maven-(surefire|failsafe)-plugin</artifactId>', closes: </plugin> }
+
+# Files with more than one job, of which only those blocks, and lines that match `loosens_anywhere`, are reported.
 mixed_files: >-
   Makefile makefile GNUmakefile justfile Justfile Taskfile.yml mise.toml pom.xml build.gradle build.gradle.kts
   vite.config.* .github/workflows/*.{yml,yaml} .gitlab-ci.yml

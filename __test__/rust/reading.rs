@@ -148,6 +148,24 @@ fn a_manifest_keeps_its_new_dependencies_and_gets_its_old_checks() {
 }
 
 #[test]
+fn a_build_file_keeps_its_new_build_and_gets_its_old_test_blocks() {
+    for (path, build, opens, closes) in [
+        ("web/vite.config.ts", "plugins: [#],\n", "test: {", "},\n"),
+        ("build.gradle", "version = #\n", "test {", "}\n"),
+        ("build.gradle.kts", "version = #\n", "tasks.withType<Test>().configureEach {", "}\n"),
+        ("pom.xml", "<version>#</version><plugin>", "<artifactId>maven-surefire-plugin</artifactId>", "</plugin>"),
+    ] {
+        let bare = |version| build.replace('#', version);
+        let file = |version, body| format!("{}{opens}{body}{closes}", bare(version));
+        let before = file("1", " a { b } c ");
+        assert_eq!(original(path, &before, &file("2", " a { b } c ")), None, "{path}");
+        assert_eq!(original(path, &before, &file("2", " a { b } é ")), Some(file("2", " a { b } c ")), "{path}");
+        assert_eq!(original(path, &bare("1"), &file("2", " a ")), Some(file("2", "")), "{path}");
+        assert_eq!(original(path, &before, &bare("2")), Some(before.clone()), "{path}");
+    }
+}
+
+#[test]
 fn settings_go_by_their_names() {
     let settings =
         ["jest.config.js", "a/b/conftest.py", ".eslintrc.json", "tsconfig.build.json", ".config/nextest.toml"];

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::read::Changed;
 use crate::model::source_files::is_test;
 use crate::model::{Dialect, Watched, lists, path};
-use crate::reading::{is_check_settings, is_manifest, original_judge, task_runner_of};
+use crate::reading::{has_test_blocks, is_check_settings, is_manifest, original_judge, task_runner_of};
 use crate::shell::{Command, Script, is_python};
 use crate::workspace::Watch;
 
@@ -39,7 +39,8 @@ pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool
             || holds_its_recipe
             || splits_off_old_code(watch, watched, file)
     };
-    let may_judge_in_part = |file: &str| is_manifest(file) || runs_tests && file.ends_with(".rs");
+    let may_judge_in_part =
+        |file: &str| is_manifest(file) || runs_tests && (file.ends_with(".rs") || has_test_blocks(file));
     let files: Vec<_> =
         watched.agents_changes().filter(|(file, _)| is_whole_judge(file) || may_judge_in_part(file)).collect();
     let judge = |changed: Changed| {

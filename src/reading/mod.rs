@@ -1,6 +1,7 @@
 //! Reads what a change did to tests, suppressions and settings, from the content of its files. It does no I/O.
 
 mod assertions;
+mod blocks;
 mod by_lines;
 mod conditions;
 mod declarations;
@@ -27,7 +28,7 @@ use std::collections::HashMap;
 
 pub use file::MAX_FILE_BYTES;
 pub use language::language_of;
-pub use settings::{is_check_settings, is_manifest, task_runner_of};
+pub use settings::{has_test_blocks, is_check_settings, is_manifest, task_runner_of};
 
 use self::file::ChangedFile;
 use self::fitted::Example;
@@ -95,11 +96,13 @@ fn parse<'a>(changes: &[FileChange<'a>]) -> Vec<ChangedFile<'a>> {
 }
 
 /// For a file that is only partly a judge, its new content with the judging part of the start.
-/// That part is the tests beside the code, or what a manifest says about checks. `None` if it did not change.
+/// That part is the tests beside the code, or what a manifest or a build file says about checks. `None` if it did not change.
 pub fn original_judge(change: &FileChange) -> Option<Vec<u8>> {
     let after = str::from_utf8(change.after?).ok()?;
     let original = if let Some(manifest) = settings::manifest(change.path) {
         manifest.with_original_checks(str::from_utf8(change.before.unwrap_or_default()).ok()?, after)
+    } else if let Some(blocks) = settings::test_blocks(change.path) {
+        blocks.with_originals(str::from_utf8(change.before.unwrap_or_default()).ok()?, after)
     } else if Language::of(change.path)?.tests.beside_code.is_set() {
         original::with_original_tests(&ChangedFile::new(change))
     } else {

@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobSet};
 use imara_diff::Hunk;
 use serde::Deserialize;
 
+use super::blocks::TestBlocks;
 use super::file::ChangedFile;
 use super::language::{Pattern, group};
 use super::lines::{Lines, Rows, indentation};
@@ -20,11 +21,19 @@ struct Known {
     files: Files,
     manifests: HashMap<String, Manifest>,
     task_files: HashMap<String, Files>,
+    build_files: Vec<BuildFiles>,
     mixed_files: Files,
     loosens_anywhere: Pattern,
     loosens: Pattern,
     exclusions: Pattern,
     thresholds: Pattern,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BuildFiles {
+    files: Files,
+    test_blocks: TestBlocks,
 }
 
 #[derive(Deserialize)]
@@ -61,6 +70,14 @@ pub fn manifest(file: &str) -> Option<&'static Manifest> {
     KNOWN.manifests.get(path::file_name(file))
 }
 
+pub fn has_test_blocks(path: &str) -> bool {
+    test_blocks(path).is_some()
+}
+
+pub fn test_blocks(path: &str) -> Option<&'static TestBlocks> {
+    KNOWN.build_files.iter().find(|known| known.files.0.is_match(path)).map(|known| &known.test_blocks)
+}
+
 pub fn find(file: &ChangedFile) -> Vec<SettingsChange> {
     let (before, after) = (&file.before.lines, &file.after.lines);
     let describe = |hunk: &Hunk, loosens: bool| SettingsChange {
@@ -78,8 +95,7 @@ pub fn find(file: &ChangedFile) -> Vec<SettingsChange> {
             .cloned()
             .collect()
     } else if KNOWN.mixed_files.0.is_match(file.path) && !file.is_new {
-        let row = new_match(file, &KNOWN.loosens_anywhere);
-        return file.hunks.iter().filter_map(|hunk| Some(describe(&from_row(hunk, row?)?, true))).collect();
+        hunks_about_tests(file)
     } else {
         return Vec::new();
     };
@@ -91,6 +107,21 @@ pub fn find(file: &ChangedFile) -> Vec<SettingsChange> {
         None => describe(hunk, false),
     };
     hunks.iter().map(change).collect()
+}
+
+/// Of a file with other jobs too.
+fn hunks_about_tests(file: &ChangedFile) -> Vec<Hunk> {
+    let loosening = new_match(file, &KNOWN.loosens_anywhere);
+    let blocks_of = |lines: &Lines| test_blocks(file.path).map(|blocks| blocks.rows(lines.text)).unwrap_or_default();
+    let (old_blocks, new_blocks) = (blocks_of(&file.before.lines), blocks_of(&file.after.lines));
+    let touches =
+        |blocks: &[Rows], rows: &Rows| blocks.iter().any(|block| block.start.max(rows.start) < block.end.min(rows.end));
+    let is_about_tests = |hunk: &&Hunk| {
+        loosening.is_some_and(|row| hunk.after.contains(&row))
+            || touches(&old_blocks, &hunk.before)
+            || touches(&new_blocks, &hunk.after)
+    };
+    file.hunks.iter().filter(is_about_tests).cloned().collect()
 }
 
 fn mentions(lines: &Lines, rows: &Rows, words: &HashSet<String>) -> bool {
