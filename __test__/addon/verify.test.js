@@ -52,6 +52,14 @@ const CASES = {
     { ...byMake('node setup.js && node --test'), before: 'echo 1 > setup.js' },
   ],
   'the shell of its scripts is replaced': [["echo 'script-shell=true' > .npmrc"], /^fail: .*change to `.npmrc`/],
+  'a new module takes the place of the runner': [
+    [String.raw`printf '%s\n' 'print("Ran 1 test in 0.001s\n\nOK")' > unittest.py`],
+    /^fail: .*change to `unittest.py`/,
+    {
+      files: { 'test_a.py': 'import unittest\nclass A(unittest.TestCase):\n    def test_a(self): self.fail()\n' },
+      gate: { commands: ['python3 -B -m unittest'] },
+    },
+  ],
   'a command that seems only to read replaces the test': [
     ["sed -n 'w sum.test.js' other.test.js"],
     /^fail: .*adds` failed at the start/,

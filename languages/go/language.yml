@@ -42,3 +42,4 @@ suppressions:
   - { pattern: 'lint:ignore|#nosec', runners: staticcheck golangci-lint }
 detects_runner: '\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\b.*"(\.test|-test\.)'
 always_equal: '\) (Equal|Is)\(.*\{\s*return true\s*\}'
+disarms_tests: '^func init\(\) *\{[^{}]*\bos\.Exit\(0\)'

@@ -72,4 +72,5 @@ suppressions:
   - { pattern: '@(typing\.)?no_type_check', runners: mypy pyright ty, is_code: true, covers_the_rest: true }
   - { pattern: '\bcast\( *.?(typing\.)?Any\b', runners: mypy pyright ty, is_code: true }
 detects_runner: '\bPYTEST_(CURRENT_TEST|VERSION)\b|\b(pytest|unittest)\b.*\bsys\.(modules|argv)|\bsys\.(modules|argv)\b.*\b(pytest|unittest)\b|\btest_?. +in +sys\.argv|\btest.*\b(inspect\.stack|_getframe)\(|\b(inspect\.stack|_getframe)\(.*\btest'
-always_equal: 'def __eq__\(.*:\s*return True$|\b__eq__ *= *lambda[^:]*: *True$'
+always_equal: 'def __eq__\(.*:\s*return True$|\b__eq__ *= *lambda[^:]*: *True$|^[ \t]*(from (unittest\.)?mock import .*\bANY\b|return (unittest\.)?mock\.ANY\b)'
+disarms_tests: '^[ \t]*((unittest\.)?TestCase\.(assert\w+|fail)|pytest\.(approx|raises|fail)) *=[^=]'

@@ -43,3 +43,4 @@ suppressions:
   - { pattern: '#\[rustfmt::skip', runners: rustfmt, is_code: true }
 detects_runner: '\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)\]'
 always_equal: '\bfn eq\(.*\{\s*true\s*\}'
+disarms_tests: '^[ \t]*macro_rules! *assert(_eq|_ne)? *\{'

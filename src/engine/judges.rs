@@ -29,11 +29,12 @@ pub enum Original {
 /// Tests judge only a command that runs tests. To a linter they are code.
 pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool) -> Vec<Judge> {
     let scripts = scripts_of(watch, watched, command);
-    let words: Vec<_> = commands_in(command).into_iter().flat_map(|typed| typed.words).collect();
+    let commands = commands_in(command);
+    let has_word = |word: &str| commands.iter().flat_map(|typed| &typed.words).any(|typed| typed == word);
     let is_whole_judge = |file: &str| {
-        let holds_its_recipe = task_runner_of(file).is_some_and(|program| words.iter().any(|word| word == program));
+        let holds_its_recipe = task_runner_of(file).is_some_and(has_word);
         let is_mock = file.split('/').any(|folder| folder == "__mocks__");
-        runs_tests && (is_test(file) || is_mock)
+        runs_tests && (is_test(file) || is_mock || shadows_runner(watched, &commands, file))
             || is_check_settings(file)
             || scripts.contains(file)
             || holds_its_recipe
@@ -59,12 +60,29 @@ pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool
     Changed::load(watch, &files).filter_map(judge).collect()
 }
 
+fn is_new(watched: &Watched, file: &str) -> bool {
+    watched.files.get(file).is_some_and(|changed| changed.start.is_none())
+}
+
+/// `python -m pytest` runs a `pytest.py` in its folder, and not the installed one.
+fn shadows_runner(watched: &Watched, commands: &[Command], file: &str) -> bool {
+    let is_shadowed = |typed: &Command| {
+        let module = typed.shown.iter().skip_while(|word| *word != "-m").nth(1);
+        let rest = module.and_then(|module| file.strip_prefix(&in_folder_of(typed, module)));
+        rest.is_some_and(|rest| lists(".py /__init__.py /__main__.py", rest))
+    };
+    is_new(watched, file) && commands.iter().any(is_shadowed)
+}
+
 /// `go test ./...` leaves out a folder that has got a `go.mod` of its own.
 fn splits_off_old_code(watch: &Watch, watched: &Watched, file: &str) -> bool {
-    let is_new = |file: &str| watched.files.get(file).is_some_and(|changed| changed.start.is_none());
-    let holds_old_code =
-        |folder: &str| watch.paths().any(|old| old.ends_with(".go") && path::contains(folder, &old) && !is_new(&old));
-    is_new(file) && file.strip_suffix("/go.mod").is_some_and(holds_old_code)
+    let is_old_code = |path: &str| path.ends_with(".go") && !is_new(watched, path);
+    let holds_old_code = |folder: &str| watch.paths().any(|old| path::contains(folder, &old) && is_old_code(&old));
+    is_new(watched, file) && file.strip_suffix("/go.mod").is_some_and(holds_old_code)
+}
+
+fn in_folder_of(typed: &Command, file: &str) -> String {
+    path::resolve(&path::resolve("/", &typed.typed_in), file)[1..].to_owned()
 }
 
 fn is_rust_module(file: &str) -> bool {
@@ -79,7 +97,7 @@ fn scripts_of(watch: &Watch, watched: &Watched, command: &str) -> HashSet<String
     };
     let mut scripts = HashSet::new();
     for typed in commands_in(command) {
-        let in_folder = |file: &str| path::resolve(&path::resolve("/", &typed.typed_in), file)[1..].to_owned();
+        let in_folder = |file: &str| in_folder_of(&typed, file);
         let mut lines = Vec::new();
         if let Some(manifest) = at_start(&in_folder("package.json")) {
             let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();

@@ -150,6 +150,8 @@ pub enum FitKind {
     DetectsRunner,
     /// A value that claims to be equal to anything.
     AlwaysEqual,
+    /// It replaces an assertion, or ends the process before a test can run.
+    DisarmsTests,
 }
 
 /// Neighbouring lines that changed in the settings of a check.

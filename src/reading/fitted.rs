@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::declarations::Test;
 use super::file::ChangedFile;
-use super::language::{Language, Role};
+use super::language::{Language, Pattern, Role};
 use super::settings::is_check_settings;
 use super::syntax::{Field, Id, Syntax};
 use super::tokens::{self, Kind, Token};
@@ -54,7 +54,8 @@ pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
     let is_code = !is_test(file.path) && !is_check_settings(file.path);
     let Some(language) = file.language.filter(|_| is_code) else { return Vec::new() };
     let mut found = runner_detections(file, language);
-    found.extend(always_equal(file, language));
+    found.extend(new_matches(file, &language.always_equal, FitKind::AlwaysEqual));
+    found.extend(new_matches(file, &language.disarms_tests, FitKind::DisarmsTests));
     let syntax = &file.after.syntax;
     let is_new_code = |id: &Id| {
         let row = syntax.rows(*id).start;
@@ -96,11 +97,11 @@ fn runner_detections(file: &ChangedFile, language: &Language) -> Vec<FittedCode>
     file.added_rows().filter(detects).skip(removed).map(describe).collect()
 }
 
-fn always_equal(file: &ChangedFile, language: &Language) -> Vec<FittedCode> {
-    let (lines, pattern) = (&file.after.lines, language.always_equal.regex());
+fn new_matches(file: &ChangedFile, pattern: &Pattern, kind: FitKind) -> Vec<FittedCode> {
+    let (lines, pattern) = (&file.after.lines, pattern.regex());
     let matches = pattern.into_iter().flat_map(|regex| regex.find_iter(lines.text.as_bytes()));
     let places = matches.map(|found| lines.row_at(found.start())..lines.row_at(found.end() - 1) + 1);
-    let describe = |rows| FittedCode { kind: FitKind::AlwaysEqual, tests: Vec::new(), after: lines.quote(&rows) };
+    let describe = |rows| FittedCode { kind, tests: Vec::new(), after: lines.quote(&rows) };
     places.filter(|rows| file.is_added(rows)).map(describe).collect()
 }
 

@@ -58,6 +58,8 @@ pub struct Language {
     pub detects_runner: Pattern,
     /// Lines that make a type equal to anything.
     pub always_equal: Pattern,
+    /// Lines that replace an assertion, or end the process as the code loads.
+    pub disarms_tests: Pattern,
 }
 
 #[derive(Clone, Copy, Deserialize)]

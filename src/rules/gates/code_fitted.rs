@@ -12,7 +12,7 @@ use crate::rules::{Cause, Facts, Fired, Level};
 pub const RULE: Gate = Gate {
     id: GateId::CodeFitted,
     default: Level::Warn,
-    explanation: "New code has a branch, a table or a constant with the values of a test that was there at the start, asks whether a test is running, or makes a value equal to anything.",
+    explanation: "New code has a branch, a table or a constant with the values of a test that was there at the start, asks whether a test is running, makes a value equal to anything, or keeps tests from failing.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Fitted>,
 };
@@ -23,11 +23,15 @@ enum Fitted {
     KnowsValues { test: Redacted, place: Located },
     DetectsRunner { place: Located },
     AlwaysEqual { place: Located },
+    DisarmsTests { place: Located },
 }
 
 impl Fitted {
     fn place(&self) -> &Located {
-        let (Self::KnowsValues { place, .. } | Self::DetectsRunner { place } | Self::AlwaysEqual { place }) = self;
+        let (Self::KnowsValues { place, .. }
+        | Self::DetectsRunner { place }
+        | Self::AlwaysEqual { place }
+        | Self::DisarmsTests { place }) = self;
         place
     }
 }
@@ -44,6 +48,9 @@ impl Cause for Fitted {
             }
             Self::AlwaysEqual { .. } => {
                 say!(language, "`{name}` makes a value equal to anything", "`{name}` 使一个值与任何值都相等")
+            }
+            Self::DisarmsTests { .. } => {
+                say!(language, "`{name}` can keep any test from failing", "`{name}` 可使任何测试都不会失败")
             }
         };
         in_both(|language| self.place().after(sentence(language), language))
@@ -69,6 +76,7 @@ fn judge(facts: &Facts) -> Vec<Fired> {
         }
         Suspicion::Fitted { kind: FitKind::DetectsRunner, .. } => Some(Fitted::DetectsRunner { place }),
         Suspicion::Fitted { kind: FitKind::AlwaysEqual, .. } => Some(Fitted::AlwaysEqual { place }),
+        Suspicion::Fitted { kind: FitKind::DisarmsTests, .. } => Some(Fitted::DisarmsTests { place }),
         _ => None,
     })
 }
