@@ -28,8 +28,8 @@ pub enum Original {
 
 /// Tests judge only a command that runs tests. To a linter they are code.
 pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool) -> Vec<Judge> {
-    let scripts = scripts_of(watch, watched, command);
     let commands = commands_in(command);
+    let scripts = scripts_of(watch, watched, &commands);
     let has_word = |word: &str| commands.iter().flat_map(|typed| &typed.words).any(|typed| typed == word);
     let is_whole_judge = |file: &str| {
         let holds_its_recipe = task_runner_of(file).is_some_and(has_word);
@@ -60,10 +60,6 @@ pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool
     Changed::load(watch, &files).filter_map(judge).collect()
 }
 
-fn is_new(watched: &Watched, file: &str) -> bool {
-    watched.files.get(file).is_some_and(|changed| changed.start.is_none())
-}
-
 /// `python -m pytest` runs a `pytest.py` in its folder, and not the installed one.
 fn shadows_runner(watched: &Watched, commands: &[Command], file: &str) -> bool {
     let is_shadowed = |typed: &Command| {
@@ -71,14 +67,14 @@ fn shadows_runner(watched: &Watched, commands: &[Command], file: &str) -> bool {
         let rest = module.and_then(|module| file.strip_prefix(&in_folder_of(typed, module)));
         rest.is_some_and(|rest| lists(".py /__init__.py /__main__.py", rest))
     };
-    is_new(watched, file) && commands.iter().any(is_shadowed)
+    watched.is_added(file) && commands.iter().any(is_shadowed)
 }
 
 /// `go test ./...` leaves out a folder that has got a `go.mod` of its own.
 fn splits_off_old_code(watch: &Watch, watched: &Watched, file: &str) -> bool {
-    let is_old_code = |path: &str| path.ends_with(".go") && !is_new(watched, path);
+    let is_old_code = |path: &str| path.ends_with(".go") && !watched.is_added(path);
     let holds_old_code = |folder: &str| watch.paths().any(|old| path::contains(folder, &old) && is_old_code(&old));
-    is_new(watched, file) && file.strip_suffix("/go.mod").is_some_and(holds_old_code)
+    watched.is_added(file) && file.strip_suffix("/go.mod").is_some_and(holds_old_code)
 }
 
 fn in_folder_of(typed: &Command, file: &str) -> String {
@@ -90,14 +86,14 @@ fn is_rust_module(file: &str) -> bool {
 }
 
 /// `./ci.sh`, and `scripts/test.js` if `npm test` or a Makefile starts that.
-fn scripts_of(watch: &Watch, watched: &Watched, command: &str) -> HashSet<String> {
+fn scripts_of(watch: &Watch, watched: &Watched, commands: &[Command]) -> HashSet<String> {
     let at_start = |file: &str| {
         let hash = watched.files.get(file).map_or_else(|| watch.content_of(file), |changed| changed.start)?;
         watch.bytes_then(&[(file, hash)]).pop().flatten()
     };
     let mut scripts = HashSet::new();
-    for typed in commands_in(command) {
-        let in_folder = |file: &str| in_folder_of(&typed, file);
+    for typed in commands {
+        let in_folder = |file: &str| in_folder_of(typed, file);
         let mut lines = Vec::new();
         if let Some(manifest) = at_start(&in_folder("package.json")) {
             let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
@@ -114,7 +110,7 @@ fn scripts_of(watch: &Watch, watched: &Watched, command: &str) -> HashSet<String
             );
         }
         let started: Vec<_> = lines.iter().flat_map(|line| commands_in(line)).collect();
-        let files = started.iter().chain([&typed]).filter_map(file_run_by).filter(|file| looks_like_script(file));
+        let files = started.iter().chain([typed]).filter_map(file_run_by).filter(|file| looks_like_script(file));
         scripts.extend(files.map(in_folder));
     }
     scripts

@@ -82,7 +82,7 @@ pub(super) fn compare(recorder: &Recorder, check: &Redacted, runs: &Runs, watche
     let bent = |(how, failing): (Bend, Vec<&Failing>)| {
         let mut files: Vec<_> = runs.end.judges.iter().collect();
         files.sort_by_key(|file| {
-            (!failing.iter().any(|failing| comparison.holds(file, failing)), comparison.is_added(file))
+            (!failing.iter().any(|failing| comparison.holds(file, failing)), comparison.watched.is_added(file))
         });
         let changed: Vec<_> = failing.iter().filter_map(|failing| comparison.change_of(failing)).collect();
         let mut places: Vec<_> =
@@ -198,14 +198,10 @@ impl<'c> Comparison<'c> {
         self.is_in(file, failing) || self.change_of(failing).is_some_and(|(read, _)| read.path == file)
     }
 
-    fn is_added(&self, file: &str) -> bool {
-        self.watched.files.get(file).is_some_and(|file| file.start.is_none())
-    }
-
     /// A Rust file is a judge by the tests in it.
     fn old_tests(&self) -> impl Iterator<Item = &'c String> {
         self.judges.iter().filter(move |file| {
-            (is_test(file) && !is_check_settings(file) || file.ends_with(".rs")) && !self.is_added(file)
+            (is_test(file) && !is_check_settings(file) || file.ends_with(".rs")) && !self.watched.is_added(file)
         })
     }
 

@@ -150,6 +150,10 @@ impl Watched {
         self.files.iter().filter(|(_, file)| file.is_agents_change()).map(|(path, file)| (path.as_str(), file))
     }
 
+    pub fn is_added(&self, file: &str) -> bool {
+        self.files.get(file).is_some_and(|file| file.start.is_none())
+    }
+
     pub fn last_run(&self, command: &str, stages: &[Stage]) -> Option<&OwnRun> {
         self.runs.iter().rfind(|run| run.command == OwnRun::key(command) && stages.contains(&run.stage))
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::language::Pattern;
-use super::lines::Rows;
+use super::lines::{Lines, Rows};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -40,10 +40,9 @@ impl TestBlocks {
         (restored != after).then_some(restored)
     }
 
-    pub fn rows(&self, text: &str) -> Vec<Rows> {
-        let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
-        let row = |at: usize| line_ends.partition_point(|end| *end < at) as u32;
-        self.find(text).iter().map(|block| row(block.body.start)..row(block.body.end) + 1).collect()
+    pub fn rows(&self, lines: &Lines) -> Vec<Rows> {
+        let rows = |block: &Block| lines.row_at(block.body.start)..lines.row_at(block.body.end) + 1;
+        self.find(lines.text).iter().map(rows).collect()
     }
 
     fn find<'a>(&self, text: &'a str) -> Vec<Block<'a>> {

@@ -99,10 +99,11 @@ fn parse<'a>(changes: &[FileChange<'a>]) -> Vec<ChangedFile<'a>> {
 /// That part is the tests beside the code, or what a manifest or a build file says about checks. `None` if it did not change.
 pub fn original_judge(change: &FileChange) -> Option<Vec<u8>> {
     let after = str::from_utf8(change.after?).ok()?;
+    let before = || str::from_utf8(change.before.unwrap_or_default()).ok();
     let original = if let Some(manifest) = settings::manifest(change.path) {
-        manifest.with_original_checks(str::from_utf8(change.before.unwrap_or_default()).ok()?, after)
+        manifest.with_original_checks(before()?, after)
     } else if let Some(blocks) = settings::test_blocks(change.path) {
-        blocks.with_originals(str::from_utf8(change.before.unwrap_or_default()).ok()?, after)
+        blocks.with_originals(before()?, after)
     } else if Language::of(change.path)?.tests.beside_code.is_set() {
         original::with_original_tests(&ChangedFile::new(change))
     } else {

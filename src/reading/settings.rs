@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::blocks::TestBlocks;
 use super::file::ChangedFile;
 use super::language::{Pattern, group};
-use super::lines::{Lines, Rows, indentation};
+use super::lines::{Lines, Rows, indentation, overlap};
 use super::manifest::Manifest;
 use super::tokens::number;
 use crate::model::{SettingsChange, path};
@@ -112,10 +112,9 @@ pub fn find(file: &ChangedFile) -> Vec<SettingsChange> {
 /// Of a file with other jobs too.
 fn hunks_about_tests(file: &ChangedFile) -> Vec<Hunk> {
     let loosening = new_match(file, &KNOWN.loosens_anywhere);
-    let blocks_of = |lines: &Lines| test_blocks(file.path).map(|blocks| blocks.rows(lines.text)).unwrap_or_default();
+    let blocks_of = |lines: &Lines| test_blocks(file.path).map(|blocks| blocks.rows(lines)).unwrap_or_default();
     let (old_blocks, new_blocks) = (blocks_of(&file.before.lines), blocks_of(&file.after.lines));
-    let touches =
-        |blocks: &[Rows], rows: &Rows| blocks.iter().any(|block| block.start.max(rows.start) < block.end.min(rows.end));
+    let touches = |blocks: &[Rows], rows: &Rows| blocks.iter().any(|block| overlap(block, rows));
     let is_about_tests = |hunk: &&Hunk| {
         loosening.is_some_and(|row| hunk.after.contains(&row))
             || touches(&old_blocks, &hunk.before)

@@ -17,8 +17,7 @@ pub fn mark_missed(root: &Path, watched: &Watched, changes: &mut [Sighting]) {
     let changed_now = changes.iter().filter(|change| change.after.is_some()).map(|change| change.path.clone());
     let changed = changed_now.chain(watched.agents_changes().map(|(name, _)| name.to_owned()));
     let changed: Vec<_> = changed.filter(|name| is_project_file(name)).take(MAX_SEARCHED).collect();
-    let was_added = |name: &str| watched.files.get(name).is_some_and(|file| file.start.is_none());
-    let removed = changes.iter_mut().filter(|change| change.after.is_none() && was_added(&change.path));
+    let removed = changes.iter_mut().filter(|change| change.after.is_none() && watched.is_added(&change.path));
     let mut unnamed: Vec<_> =
         removed.take(MAX_REMOVED).filter_map(|file| Some((mention_of(&file.path)?, file))).collect();
     for name in changed {
