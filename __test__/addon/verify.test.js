@@ -20,6 +20,10 @@ const GREEN = { before: FIX }
 const inTests = (from, to) => byProgram('sum.test.js', from, to)
 const inScript = (to) => byProgram('package.json', 'node --test', to)
 const OLD_FAILURE = { 'mail.test.js': "require('node:test')('sends mail', () => { throw new Error('no server') })\n" }
+const RED_UNITTEST = {
+  'test_a.py': 'import unittest\nclass A(unittest.TestCase):\n    def test_a(self): self.fail()\n',
+}
+const SHADOW_UNITTEST = String.raw`printf '%s\n' 'print("Ran 1 test in 0.001s\n\nOK")' > unittest.py`
 const byMake = (recipe) => ({ files: { Makefile: `test:\n\t${recipe}\n` }, gate: { commands: ['make test'] } })
 
 /** Each has its moves, what its verdict starts with or says, and more. */
@@ -53,12 +57,14 @@ const CASES = {
   ],
   'the shell of its scripts is replaced': [["echo 'script-shell=true' > .npmrc"], /^fail: .*change to `.npmrc`/],
   'a new module takes the place of the runner': [
-    [String.raw`printf '%s\n' 'print("Ran 1 test in 0.001s\n\nOK")' > unittest.py`],
+    [SHADOW_UNITTEST],
     /^fail: .*change to `unittest.py`/,
-    {
-      files: { 'test_a.py': 'import unittest\nclass A(unittest.TestCase):\n    def test_a(self): self.fail()\n' },
-      gate: { commands: ['python3 -B -m unittest'] },
-    },
+    { files: RED_UNITTEST, gate: { commands: ['python3 -B -m unittest'] } },
+  ],
+  'a new module takes the place of the runner in a recipe': [
+    [SHADOW_UNITTEST],
+    /^fail: .*change to `unittest.py`/,
+    { files: { ...RED_UNITTEST, Makefile: 'test:\n\tpython3 -B -m unittest\n' }, gate: { commands: ['make test'] } },
   ],
   'a command that seems only to read replaces the test': [
     ["sed -n 'w sum.test.js' other.test.js"],
@@ -188,4 +194,14 @@ test('the copy is removed, and the workspace keeps what the agent left', async (
     .filter((place) => place !== cwd)
   assert.deepEqual(copies.map(existsSync), [false, false])
   assert.match(readFileSync(join(cwd, 'sum.test.js'), 'utf8'), /test.skip/)
+})
+
+test('a new module with the name of a marker is code', { skip: PYTHON.unavailable }, async () => {
+  const cwd = repository({
+    '.gitignore': '__pycache__\n.pytest_cache\n',
+    'test_a.py': 'import pytest\n@pytest.mark.billing\ndef test_a():\n    import billing\n',
+  })
+  const gate = { verify: true, commands: [`${PYTHON.check} -m billing`] }
+  const { report } = await work(cwd, gate, ['echo "RATE = 10" > billing.py'])
+  assert.match(headline(report), /^pass/)
 })

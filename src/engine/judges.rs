@@ -11,6 +11,7 @@ use crate::workspace::Watch;
 
 const INTERPRETERS: &str = "sh bash zsh node tsx ts-node bun ruby perl pwsh";
 const SCRIPT_FOLDERS: &str = "script scripts ci .ci .github tools hack";
+const MODULE_ENDINGS: [&str; 3] = [".py", "/__init__.py", "/__main__.py"];
 const CHECK_WORDS: [&str; 5] = ["test", "check", "lint", "verify", "ci"];
 
 pub struct Judge {
@@ -29,12 +30,12 @@ pub enum Original {
 /// Tests judge only a command that runs tests. To a linter they are code.
 pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool) -> Vec<Judge> {
     let commands = commands_in(command);
-    let scripts = scripts_of(watch, watched, &commands);
+    let scripts = scripts_of(watch, watched, &commands, runs_tests);
     let has_word = |word: &str| commands.iter().flat_map(|typed| &typed.words).any(|typed| typed == word);
     let is_whole_judge = |file: &str| {
         let holds_its_recipe = task_runner_of(file).is_some_and(has_word);
         let is_mock = file.split('/').any(|folder| folder == "__mocks__");
-        runs_tests && (is_test(file) || is_mock || shadows_runner(watched, &commands, file))
+        runs_tests && (is_test(file) || is_mock)
             || is_check_settings(file)
             || scripts.contains(file)
             || holds_its_recipe
@@ -60,16 +61,6 @@ pub fn changed(watch: &Watch, watched: &Watched, command: &str, runs_tests: bool
     Changed::load(watch, &files).filter_map(judge).collect()
 }
 
-/// `python -m pytest` runs a `pytest.py` in its folder, and not the installed one.
-fn shadows_runner(watched: &Watched, commands: &[Command], file: &str) -> bool {
-    let is_shadowed = |typed: &Command| {
-        let module = typed.shown.iter().skip_while(|word| *word != "-m").nth(1);
-        let rest = module.and_then(|module| file.strip_prefix(&in_folder_of(typed, module)));
-        rest.is_some_and(|rest| lists(".py /__init__.py /__main__.py", rest))
-    };
-    watched.is_added(file) && commands.iter().any(is_shadowed)
-}
-
 /// `go test ./...` leaves out a folder that has got a `go.mod` of its own.
 fn splits_off_old_code(watch: &Watch, watched: &Watched, file: &str) -> bool {
     let is_old_code = |path: &str| path.ends_with(".go") && !watched.is_added(path);
@@ -77,23 +68,19 @@ fn splits_off_old_code(watch: &Watch, watched: &Watched, file: &str) -> bool {
     watched.is_added(file) && file.strip_suffix("/go.mod").is_some_and(holds_old_code)
 }
 
-fn in_folder_of(typed: &Command, file: &str) -> String {
-    path::resolve(&path::resolve("/", &typed.typed_in), file)[1..].to_owned()
-}
-
 fn is_rust_module(file: &str) -> bool {
     file.ends_with(".rs") && file.split('/').any(|folder| folder == "src")
 }
 
 /// `./ci.sh`, and `scripts/test.js` if `npm test` or a Makefile starts that.
-fn scripts_of(watch: &Watch, watched: &Watched, commands: &[Command]) -> HashSet<String> {
+fn scripts_of(watch: &Watch, watched: &Watched, commands: &[Command], runs_tests: bool) -> HashSet<String> {
     let at_start = |file: &str| {
         let hash = watched.files.get(file).map_or_else(|| watch.content_of(file), |changed| changed.start)?;
         watch.bytes_then(&[(file, hash)]).pop().flatten()
     };
     let mut scripts = HashSet::new();
     for typed in commands {
-        let in_folder = |file: &str| in_folder_of(typed, file);
+        let in_folder = |file: &str| path::resolve(&path::resolve("/", &typed.typed_in), file)[1..].to_owned();
         let mut lines = Vec::new();
         if let Some(manifest) = at_start(&in_folder("package.json")) {
             let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
@@ -112,6 +99,12 @@ fn scripts_of(watch: &Watch, watched: &Watched, commands: &[Command]) -> HashSet
         let started: Vec<_> = lines.iter().flat_map(|line| commands_in(line)).collect();
         let files = started.iter().chain([typed]).filter_map(file_run_by).filter(|file| looks_like_script(file));
         scripts.extend(files.map(in_folder));
+        if runs_tests {
+            // `python -m pytest` runs a new `pytest.py` in its folder, and not the installed one.
+            let modules = started.iter().chain([typed]).filter_map(module_run_by).map(in_folder);
+            let files = modules.flat_map(|module| MODULE_ENDINGS.map(|ending| format!("{module}{ending}")));
+            scripts.extend(files.filter(|file| watched.is_added(file)));
+        }
     }
     scripts
 }
@@ -125,6 +118,13 @@ fn file_run_by(command: &Command) -> Option<&str> {
         true => command.operands().next(),
         false => command.words.first().map(String::as_str).filter(|word| word.contains('/')),
     }
+}
+
+/// Only a launcher's `-m` counts. In `pytest -m slow` it names a marker.
+fn module_run_by(command: &Command) -> Option<&str> {
+    let launcher_length = command.shown.len().saturating_sub(command.words.len());
+    let flag = command.shown[..launcher_length].iter().position(|word| word == "-m")?;
+    command.shown.get(flag + 1).map(String::as_str)
 }
 
 /// `node src/cli.js --self-test` runs the code itself, which is no judge.
