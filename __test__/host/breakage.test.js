@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
-import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { before, describe, test } from 'node:test'
 import { scratch } from '../../scripts/lib/dsh.js'
@@ -10,6 +10,7 @@ import { HOSTS, OLD_HOST } from '../../scripts/lib/hosts.js'
 import { bash, startModel } from '../../scripts/lib/model.js'
 import { startWeb, until } from '../../scripts/lib/web.js'
 import { gatesOf, inquest, lines, readJson } from '../support/cli.js'
+import { writeWebConfig } from '../support/files.js'
 import { PROJECT, configured, installed, play } from '../support/runs.js'
 
 /** Runs dsh with a file system of its own over `dsh-output`, since root may write to any ordinary folder. */
@@ -99,11 +100,9 @@ test('a config reload in mid-turn, then fifty sessions at once', async (t) => {
   t.after(model.close)
   const [profile, cwd] = [await installed(OLD_HOST, 'web'), scratch(PROJECT)]
   const configure = (output) =>
-    writeFileSync(
-      join(profile.home, 'profiles/web/cordis.patch.yml'),
-      JSON.stringify(
-        configured({ output: { enabled: true, ndjson: true, ...output }, artifacts: { check_exists: false } }),
-      ),
+    writeWebConfig(
+      profile,
+      configured({ output: { enabled: true, ndjson: true, ...output }, artifacts: { check_exists: false } }),
     )
   configure({})
   const web = await startWeb(profile, { cwd, model })

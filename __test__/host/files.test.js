@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readFileSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { before, describe, test } from 'node:test'
 import { setTimeout as delay } from 'node:timers/promises'
@@ -11,7 +11,7 @@ import { HOSTS } from '../../scripts/lib/hosts.js'
 import { bash, startModel } from '../../scripts/lib/model.js'
 import { startWeb, until } from '../../scripts/lib/web.js'
 import { inquest, lines, readJson } from '../support/cli.js'
-import { noProc, ourThreads, snapshot } from '../support/files.js'
+import { noProc, ourThreads, snapshot, writeWebConfig } from '../support/files.js'
 import { pluginPackage } from '../support/plugins.js'
 import { PROJECT, configured, installed, play } from '../support/runs.js'
 
@@ -201,10 +201,7 @@ for (const host of HOSTS) {
       const served = await (await installed(host, 'web')).add(pluginPackage('witness', WITNESS))
       const cwd = scratch(PROJECT)
       const configure = (capacity) =>
-        writeFileSync(
-          join(served.home, 'profiles/web/cordis.patch.yml'),
-          JSON.stringify(configured({ output: { enabled: true, ndjson: true }, flight: { capacity } })),
-        )
+        writeWebConfig(served, configured({ output: { enabled: true, ndjson: true }, flight: { capacity } }))
       configure(1)
       let web = await startWeb(served, { cwd, model })
       t.after(() => web.stop())

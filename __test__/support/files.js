@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 
 /** Each file's text and time, so that one written again with the same text differs too. */
@@ -24,3 +24,10 @@ export const ourThreads = (pid = 'self') =>
         return false
       }
     })
+
+/** In one step: dsh 0.1 loses the reload if its watcher sees the file empty, between the truncation and the write. */
+export function writeWebConfig(profile, rows) {
+  const file = join(profile.home, 'profiles/web/cordis.patch.yml')
+  writeFileSync(`${file}.new`, JSON.stringify(rows))
+  renameSync(`${file}.new`, file)
+}
