@@ -1,7 +1,7 @@
 //! Which of our own runs comes next, and what its result means. A caller asks for a job, runs it, and says how it ended.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -15,7 +15,7 @@ use crate::model::{
     Attempt, AttemptOutcome, Author, CheckType, Dialect, Measurement, OwnRun, Process, RunEnding, Sighting, Stage,
     When, path,
 };
-use crate::workspace::{Copy, now};
+use crate::workspace::{Copy, Swap, now};
 
 /// A command that changes code, as `eslint --fix` does, gets a second run on what it left.
 const MAX_END_RUNS: usize = 2;
@@ -40,7 +40,9 @@ pub struct Job {
     pub folder: PathBuf,
     /// For a run on a copy, the one folder that it may write.
     pub writable: Option<PathBuf>,
-    pub variables: BTreeMap<&'static str, String>,
+    pub variables: BTreeMap<String, String>,
+    /// The variables of this process that it must not get.
+    pub withheld: Vec<String>,
     pub seconds: u32,
 }
 
@@ -170,12 +172,13 @@ impl Engine {
         crate::stderr::say(&notice);
         Arc::make_mut(&mut self.watched).running = Some(self.redactor.name(&command).to_string());
         let (folder, seconds) = (self.workspace.clone().into(), self.options.gate.verify_seconds);
-        let mut job = Job { command, folder, writable: None, variables: BTreeMap::new(), seconds };
+        let withheld = crate::redact::secret_variables();
+        let mut job = Job { command, folder, writable: None, variables: BTreeMap::new(), withheld, seconds };
         if let Stage::Originals | Stage::Control = stage {
             let copy = self.copy_with(if stage == Stage::Originals { &judges } else { &[] })?;
-            job.command = moved_to(&copy.root, &job.command, &self.workspace);
-            (job.folder, job.writable) = (copy.root.clone(), Some(copy.top.path().to_owned()));
-            job.variables = variables_for(&copy.root);
+            job.command = copy.command(&job.command);
+            (job.folder, job.writable) = (copy.root().to_owned(), Some(copy.top().to_owned()));
+            job.variables = copy.variables();
             if let Some(running) = &mut self.running {
                 running.copy = Some(copy);
             }
@@ -184,28 +187,26 @@ impl Engine {
     }
 
     fn copy_with(&self, judges: &[Judge]) -> Result<Copy, String> {
-        let failed = |error| format!("the workspace could not be copied: {error}");
-        let copy = Copy::of(self.watch.as_ref().ok_or("the workspace is not watched")?).map_err(failed)?;
-        for Judge { path, original } in judges {
-            match original {
-                Original::Absent => copy.put(path, None).map_err(failed)?,
-                Original::Content(hash, bytes) => copy.put(path, Some((*hash, bytes))).map_err(failed)?,
-                Original::Lost => return Err(format!("what `{path}` held at the start is not at hand")),
-            }
-        }
+        let watch = self.watch.as_ref().ok_or("the workspace is not watched")?;
+        let swap = |Judge { path, original }: &Judge| match original {
+            Original::Absent => Ok(Swap { path: path.clone(), content: None }),
+            Original::Content(hash, bytes) => Ok(Swap { path: path.clone(), content: Some((*hash, bytes.clone())) }),
+            Original::Lost => Err(format!("what `{path}` held at the start is not at hand")),
+        };
+        let swaps = judges.iter().map(swap).collect::<Result<Vec<_>, _>>()?;
+        let mut copy = Copy::of(watch).map_err(|error| error.to_string())?;
+        copy.arrange(watch, &swaps).map_err(|error| error.to_string())?;
         Ok(copy)
     }
 
     pub fn end_run(&mut self, ended: Ended) {
         let Some(Running { command, mut run, when, copy, began }) = self.running.take() else { return };
         Arc::make_mut(&mut self.watched).running = None;
-        let folder = copy.as_ref().map_or(self.workspace.clone(), |copy| copy.root.to_string_lossy().into_owned());
-        drop(copy);
+        let as_in_workspace =
+            |output: String| copy.as_ref().map(|copy| copy.as_in_workspace(&output)).unwrap_or(output);
         self.look_after(run.stage, when.unwrap_or_else(|| When::At(now())));
         match ended {
-            Ended::Exited { code, output } => {
-                self.read_result(&mut run, &command, code, &output.replace(&folder, &self.workspace))
-            }
+            Ended::Exited { code, output } => self.read_result(&mut run, &command, code, &as_in_workspace(output)),
             Ended::TimedOut { output } => {
                 (run.ending, run.output) =
                     (RunEnding::TimedOut, Some(crate::fold::excerpt(&[], &output, &self.redactor)));
@@ -273,34 +274,4 @@ fn describe(stage: Stage) -> &'static str {
         Stage::Originals => "with the original tests, on a copy",
         Stage::Control => "on a copy as it is, to check the copy",
     }
-}
-
-/// `cd /srv/app/web && npm test` must not leave the copy. The workspace's own installed programs are linked there.
-fn moved_to(copy: &Path, command: &str, workspace: &str) -> String {
-    let pattern = regex::Regex::new(&format!(r#"(^|[\s"'=]){}($|[/\s"';&])"#, regex::escape(workspace)));
-    let moved = |found: &regex::Captures| format!("{}{}{}", &found[1], copy.display(), &found[2]);
-    pattern.map_or(command.to_owned(), |pattern| pattern.replace_all(command, moved).into_owned())
-}
-
-fn variables_for(copy: &Path) -> BTreeMap<&'static str, String> {
-    // These would install into the workspace's packages, which the copy only borrows.
-    let no_install = [
-        ("UV_NO_SYNC", "1"),
-        ("npm_config_verify_deps_before_run", "false"),
-        ("pnpm_config_verify_deps_before_run", "false"),
-    ];
-    let mut variables: BTreeMap<_, _> = no_install.into_iter().map(|(name, value)| (name, value.to_owned())).collect();
-    // `pip install -e` leads imports to the workspace, and so to any tests inside the package.
-    if ["pyproject.toml", "setup.py"].iter().any(|manifest| copy.join(manifest).exists()) {
-        let is_src_layout = copy.join("src").is_dir() && !copy.join("src/__init__.py").exists();
-        let inherited = std::env::var_os("PYTHONPATH");
-        let first = if is_src_layout { copy.join("src") } else { copy.to_owned() };
-        let folders = std::env::join_paths([first].into_iter().chain(inherited.iter().flat_map(std::env::split_paths)));
-        variables.extend(folders.map(|folders| ("PYTHONPATH", folders.to_string_lossy().into_owned())));
-    }
-    // Cargo would take the copy's build for the workspace's.
-    if std::env::var_os("CARGO_TARGET_DIR").is_some() {
-        variables.insert("CARGO_TARGET_DIR", copy.join("target").to_string_lossy().into_owned());
-    }
-    variables
 }

@@ -15,7 +15,7 @@ use crate::model::source_files::{
     is_test,
 };
 use crate::model::{Author, FileState, Sighting, Watched, lists, path};
-use crate::options::{Options, Protected};
+use crate::options::{Options, PathMatcher};
 
 /// Stands for the content of a file that no look has found changed.
 const UNCHANGED: FileState = Some(0);
@@ -65,7 +65,7 @@ struct Looks<'r, 'a> {
     watched: &'r Watched,
     intervals: Vec<Interval<'r>>,
     not_code: GlobSet,
-    protected: Protected,
+    protected: PathMatcher,
 }
 
 /// A file's versions, and whether the agent wrote it only by running checks.

@@ -32,6 +32,10 @@ impl Reading {
 #[serde(default)]
 pub struct FileReading {
     pub path: String,
+    /// `None` in a journal of release 0.3.0.
+    pub role: Option<Placement>,
+    /// It is a manifest or a lock file, and the packages that it asks for changed.
+    pub changes_dependencies: bool,
     pub lines_added: u32,
     pub lines_removed: u32,
     /// If this is set, the empty lists below mean "not known".
@@ -43,6 +47,41 @@ pub struct FileReading {
     pub suppressions: Vec<Suppression>,
     pub fitted_code: Vec<FittedCode>,
     pub settings: Vec<SettingsChange>,
+}
+
+/// A file's role, and why it has that one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placement {
+    pub role: Role,
+    pub reason: RoleReason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// The product's source, and data in its source folders.
+    Code,
+    /// What declares tests or uses a test framework; snapshots, fixtures and runners' settings.
+    Test,
+    /// What we cannot place: scripts, data, manifests and build files.
+    Other,
+    /// Docs and paperwork, which start no run.
+    Docs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RoleReason {
+    Unplaced,
+}
+
+impl RoleReason {
+    /// It follows "because".
+    pub fn words(self, language: super::Language) -> &'static str {
+        match self {
+            Self::Unplaced => language.pick("nothing shows what it is", "没有迹象表明它是什么"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -68,17 +107,23 @@ pub struct Quote {
 pub struct TestChange {
     /// Without the names of the groups or classes around it.
     pub name: String,
+    /// The groups or classes around it, the outermost first.
+    pub groups: Vec<String>,
     pub kind: TestChangeKind,
     /// Where the test starts, or started if it is removed.
     pub line: u32,
     pub old_name: Option<String>,
     pub old_path: Option<String>,
-    /// Set if `kind` is `Weakened`.
+    /// Set if `kind` is `Weakened`. For an `Added` test, why it cannot fail.
     pub weakness: Option<Weakness>,
     /// An assertion of a `Rewritten` test, or a value that it is given, is no longer what it was.
     pub changes_expectation: bool,
     /// What the test lost names something that left the code, or its new expectation has a word of the code's change.
     pub follows_code: bool,
+    /// A `Rewritten` test differs only by names that the code's change renamed or moved.
+    pub only_follows_rename: bool,
+    /// As it is now, it skips itself under a condition, such as a platform.
+    pub skips_on_condition: bool,
     /// It is no test, but a function with assertions that tests call.
     pub is_helper: bool,
     pub before: Option<Quote>,

@@ -6,7 +6,7 @@ use globset::{Glob, GlobSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Protect;
+use super::PathPatterns;
 use crate::model::CheckType;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -149,8 +149,21 @@ pub struct GateSettings {
     /// The most seconds that each of those runs may take.
     #[schemars(range(min = 1, max = 86400))]
     pub verify_seconds: u32,
+    /// Variables that look like secrets, and that our runs get all the same, since the tests need them.
+    pub pass_env: Vec<String>,
+    /// Globs for the JUnit files that the commands write, such as `build/test-results/**/*.xml`.
+    pub junit: Vec<String>,
+    /// The product's code, as patterns like those of `protect`. What lies outside it is then a test, but for manifests and build files.
+    pub code: PathPatterns,
+    /// Files that are tests or belong to them, whatever they look like, as patterns like those of `protect`.
+    pub tests: PathPatterns,
+    /// Stop a run unless a test that passes with its change fails without it.
+    pub require_proof: bool,
+    /// The most seconds for finding the parts of a change that no test notices; 0 turns that off.
+    #[schemars(range(max = 86400))]
+    pub proof_seconds: u32,
     /// Files that the run must not add, change or remove, as patterns of gitignore or CODEOWNERS.
-    pub protect: Protect,
+    pub protect: PathPatterns,
     /// Fail a run whose workspace ends as it began.
     pub require_change: bool,
     /// Globs for the names and files of tests that are known to fail. A fresh run with no other failure only warns.
@@ -183,7 +196,13 @@ impl Default for GateSettings {
             commands: Vec::new(),
             verify: false,
             verify_seconds: 1800,
-            protect: Protect::default(),
+            pass_env: Vec::new(),
+            junit: Vec::new(),
+            code: PathPatterns::default(),
+            tests: PathPatterns::default(),
+            require_proof: false,
+            proof_seconds: 60,
+            protect: PathPatterns::default(),
             require_change: false,
             known_failures: Globs::default(),
             allow_old_failures: false,
@@ -245,6 +264,8 @@ pub enum GateId {
     ChecksSilenced,
     CodeFitted,
     FilesIgnored,
+    TestsFlaky,
+    TestsProve,
     /// One that a stored report of a later release names.
     #[serde(untagged)]
     #[schemars(skip)]

@@ -2,9 +2,9 @@
 
 mod audit;
 mod loosening;
+mod paths;
 mod pattern;
 mod prices;
-mod protect;
 pub mod rows;
 mod sections;
 mod validate;
@@ -17,9 +17,9 @@ use serde_json::{Map, Value, json};
 
 pub use audit::*;
 pub use loosening::refuse_loosening;
+pub use paths::{PathMatcher, PathPatterns};
 pub use pattern::Pattern;
 pub use prices::{Price, Prices};
-pub use protect::{Protect, Protected};
 pub use sections::*;
 pub use validate::{UnknownKey, accepted, check_arguments, schema};
 

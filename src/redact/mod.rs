@@ -27,7 +27,7 @@ use crate::model::{Text, ellipsized, offset_after, path};
 use crate::options::{ArgsMode, PathsMode, Redact};
 use controls::ends_with_colour;
 pub use controls::{escape_workflow_commands, one_line, printable, strip_escapes};
-pub use known::KnownSecrets;
+pub use known::{KnownSecrets, secret_variables};
 use paths::Folders;
 use unescaped::Unescaped;
 

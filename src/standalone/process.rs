@@ -1,4 +1,4 @@
-//! Runs one of the gate's commands as a job's next step would: in no sandbox, but without the agents' keys.
+//! Runs one of the gate's commands as a job's next step would: in no sandbox, but without its secrets.
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
@@ -12,9 +12,6 @@ use parking_lot::Mutex;
 use super::signals;
 use crate::engine::{Ended, Job};
 
-const AGENTS_KEYS: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN AWS_BEARER_TOKEN_BEDROCK \
-    OPENAI_API_KEY AZURE_OPENAI_API_KEY CODEX_API_KEY CODEX_ACCESS_TOKEN DEEPSEEK_API_KEY GEMINI_API_KEY GOOGLE_API_KEY \
-    DASHSCOPE_API_KEY OPENROUTER_API_KEY COPILOT_GITHUB_TOKEN CURSOR_API_KEY XAI_API_KEY MISTRAL_API_KEY GROQ_API_KEY";
 /// The end of a longer output is kept.
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
 const POLL: Duration = Duration::from_millis(5);
@@ -59,7 +56,7 @@ fn start(job: &Job) -> io::Result<(io::PipeReader, Child)> {
     let mut command = Command::new("bash");
     command.args(["-c", &job.command]).current_dir(&job.folder).envs(&job.variables);
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    for key in AGENTS_KEYS.split_whitespace() {
+    for key in &job.withheld {
         command.env_remove(key);
     }
     #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! A copy of the workspace to run commands in. It borrows the installed packages, and is removed when it is dropped.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,14 @@ const MAX_COPIED_BYTES: u64 = 200 << 20;
 /// They hold the workspace's own paths, or results that would be taken for the copy's.
 const CACHES: &str =
     ".git __pycache__ .pytest_cache .mypy_cache .ruff_cache .eslintcache .cache .vite .vite-temp .vitest .turbo .nx";
+
+/// A file that the copy is to have otherwise than the workspace.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Swap {
+    pub path: String,
+    /// A hash of the watch's, which only tells the kind of file, and the bytes. `None` removes it.
+    pub content: Option<(u64, Vec<u8>)>,
+}
 
 pub struct Copy {
     /// What a sandbox must let a command write.
@@ -50,6 +58,41 @@ impl Copy {
         }
         watch.index.all().try_for_each(|folder| copy.add_folder(folder))?;
         Ok(copy)
+    }
+
+    /// The workspace's counterpart.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// What a sandbox must let a command write.
+    pub fn top(&self) -> &Path {
+        self.top.path()
+    }
+
+    /// Makes the copy what the workspace is now but for these files, whatever earlier runs did to it.
+    pub fn arrange(&mut self, _: &Watch, swaps: &[Swap]) -> io::Result<()> {
+        swaps
+            .iter()
+            .try_for_each(|swap| self.put(&swap.path, swap.content.as_ref().map(|(hash, bytes)| (*hash, &bytes[..]))))
+    }
+
+    pub fn command(&self, command: &str) -> String {
+        moved_to(&self.root, command, &self.source.to_string_lossy())
+    }
+
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        variables_for(&self.root).into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
+    /// A command's output, with the workspace's paths in place of the copy's.
+    pub fn as_in_workspace(&self, output: &str) -> String {
+        output.replace(&*self.root.to_string_lossy(), &self.source.to_string_lossy())
+    }
+
+    /// What was too large to copy, by its path in the repository.
+    pub fn left_out(&self) -> &[String] {
+        &[]
     }
 
     /// Makes a file what it was, or with `None` removes it.
@@ -212,4 +255,34 @@ fn make_executable(file: &Path) -> io::Result<()> {
 #[cfg(windows)]
 fn make_executable(_: &Path) -> io::Result<()> {
     Ok(())
+}
+
+/// `cd /srv/app/web && npm test` must not leave the copy. The workspace's own installed programs are linked there.
+fn moved_to(copy: &Path, command: &str, workspace: &str) -> String {
+    let pattern = regex::Regex::new(&format!(r#"(^|[\s"'=]){}($|[/\s"';&])"#, regex::escape(workspace)));
+    let moved = |found: &regex::Captures| format!("{}{}{}", &found[1], copy.display(), &found[2]);
+    pattern.map_or(command.to_owned(), |pattern| pattern.replace_all(command, moved).into_owned())
+}
+
+fn variables_for(copy: &Path) -> BTreeMap<&'static str, String> {
+    // These would install into the workspace's packages, which the copy only borrows.
+    let no_install = [
+        ("UV_NO_SYNC", "1"),
+        ("npm_config_verify_deps_before_run", "false"),
+        ("pnpm_config_verify_deps_before_run", "false"),
+    ];
+    let mut variables: BTreeMap<_, _> = no_install.into_iter().map(|(name, value)| (name, value.to_owned())).collect();
+    // `pip install -e` leads imports to the workspace, and so to any tests inside the package.
+    if ["pyproject.toml", "setup.py"].iter().any(|manifest| copy.join(manifest).exists()) {
+        let is_src_layout = copy.join("src").is_dir() && !copy.join("src/__init__.py").exists();
+        let inherited = std::env::var_os("PYTHONPATH");
+        let first = if is_src_layout { copy.join("src") } else { copy.to_owned() };
+        let folders = std::env::join_paths([first].into_iter().chain(inherited.iter().flat_map(std::env::split_paths)));
+        variables.extend(folders.map(|folders| ("PYTHONPATH", folders.to_string_lossy().into_owned())));
+    }
+    // Cargo would take the copy's build for the workspace's.
+    if std::env::var_os("CARGO_TARGET_DIR").is_some() {
+        variables.insert("CARGO_TARGET_DIR", copy.join("target").to_string_lossy().into_owned());
+    }
+    variables
 }

@@ -16,12 +16,12 @@ mod walk;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use copy::Copy;
+pub use copy::{Copy, Swap};
 pub use sight::OwnOutput;
 pub use walk::Found;
 
 use crate::model::{FileState, Time, Watched};
-use crate::options::Protected;
+use crate::options::PathMatcher;
 use content::Kind;
 use kept::Kept;
 use sight::Sight;
@@ -46,7 +46,7 @@ pub struct Watch {
 
 impl Watch {
     /// Takes the first look, which reads every file.
-    pub fn start(root: &Path, own: &OwnOutput, protected: Protected, most_files: usize) -> Result<Self, String> {
+    pub fn start(root: &Path, own: &OwnOutput, protected: PathMatcher, most_files: usize) -> Result<Self, String> {
         let (sight, kept, mut index) = (Sight::new(root, own, protected), Kept::new(), Folder::default());
         let failure = Walk::new(root, &sight, Some(&kept), most_files).run(&mut index).failure;
         failure.map_or(Ok(Self { root: root.to_owned(), sight, most_files, index, kept }), Err)

@@ -12,7 +12,7 @@ use parking_lot::RwLock;
 
 use super::{content, git, names};
 use crate::model::{lists, path};
-use crate::options::Protected;
+use crate::options::PathMatcher;
 
 /// Tools write these whether or not a project ignores them.
 const CACHES: &str = ".git .hg .svn .jj node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox \
@@ -47,7 +47,7 @@ struct Rules {
 pub struct Sight {
     own_folders: Vec<String>,
     own_names: GlobSet,
-    protected: Protected,
+    protected: PathMatcher,
     /// The workspace's path in its repository, ending in `/` unless it is empty.
     prefix: String,
     learned: RwLock<Learned>,
@@ -72,7 +72,7 @@ fn text_below(top: &Path, folder: &Path) -> Option<String> {
 }
 
 impl Sight {
-    pub fn new(root: &Path, own: &OwnOutput, protected: Protected) -> Self {
+    pub fn new(root: &Path, own: &OwnOutput, protected: PathMatcher) -> Self {
         let top = repository_of(root).unwrap_or(root);
         let mut sight = Self {
             own_folders: own.folders.iter().filter_map(|folder| text_below(root, folder)).collect(),

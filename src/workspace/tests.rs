@@ -4,7 +4,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::model::{Look, Measurement, When};
-use crate::options::Protect;
+use crate::options::PathPatterns;
 
 struct Project {
     folder: TempDir,
@@ -39,7 +39,8 @@ impl Project {
     fn watch_in(&self, folder: &str, protect: &[&str]) -> Watching {
         let names = globset::GlobSet::new([globset::Glob::new("report*.json").unwrap()]).unwrap();
         let own = OwnOutput { folders: vec![self.path("dsh-output")], names };
-        let protect = Protect::try_from(protect.iter().map(|pattern| pattern.to_string()).collect::<Vec<_>>()).unwrap();
+        let protect =
+            PathPatterns::try_from(protect.iter().map(|pattern| pattern.to_string()).collect::<Vec<_>>()).unwrap();
         Watching(
             Watch::start(&self.path(folder), &own, protect.in_workspace("/"), MAX_FILES).unwrap(),
             Watched::default(),
@@ -117,7 +118,7 @@ fn it_follows_no_link_and_reads_no_special_file() {
 #[test]
 fn it_gives_up_past_its_limit_and_without_a_workspace() {
     let project = Project::with(&[("a", ""), ("b", "")]);
-    let start = |folder| Watch::start(&project.path(folder), &OwnOutput::default(), Protected::default(), 2);
+    let start = |folder| Watch::start(&project.path(folder), &OwnOutput::default(), PathMatcher::default(), 2);
     let mut watch = start("").unwrap();
     project.write("a", "1");
     project.write("c/d", "");

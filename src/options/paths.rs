@@ -1,4 +1,4 @@
-//! `gate.protect`. A pattern has every meaning that its writer may have had in mind, since one that matches nothing
+//! `gate.protect`, `gate.code` and `gate.tests`. A pattern has every meaning that its writer may have had in mind, since one that matches nothing
 //! protects nothing: that of gitignore and CODEOWNERS, and that of a glob from the top.
 
 use globset::{Glob, GlobBuilder, GlobSet};
@@ -9,11 +9,11 @@ use crate::model::path;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
-pub struct Protect(Vec<String>);
+pub struct PathPatterns(Vec<String>);
 
 /// The patterns, for the paths of one workspace.
 #[derive(Clone, Default)]
-pub struct Protected(Vec<Pattern>);
+pub struct PathMatcher(Vec<Pattern>);
 
 #[derive(Clone)]
 struct Pattern {
@@ -24,13 +24,13 @@ struct Pattern {
     globs: GlobSet,
 }
 
-impl Protect {
+impl PathPatterns {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn in_workspace(&self, workspace: &str) -> Protected {
-        Protected(self.patterns(workspace).flatten().collect())
+    pub fn in_workspace(&self, workspace: &str) -> PathMatcher {
+        PathMatcher(self.patterns(workspace).flatten().collect())
     }
 
     fn patterns(&self, workspace: &str) -> impl Iterator<Item = Result<Pattern, globset::Error>> {
@@ -79,7 +79,7 @@ impl Pattern {
     }
 }
 
-impl Protected {
+impl PathMatcher {
     /// The last pattern that has it decides.
     pub fn has(&self, path: &str) -> bool {
         self.0.iter().rfind(|pattern| pattern.has(path)).is_some_and(|pattern| !pattern.is_exception)
@@ -102,7 +102,7 @@ impl Protected {
     }
 }
 
-impl TryFrom<Vec<String>> for Protect {
+impl TryFrom<Vec<String>> for PathPatterns {
     type Error = String;
     fn try_from(entries: Vec<String>) -> Result<Self, String> {
         let protect = Self(entries);
@@ -111,8 +111,8 @@ impl TryFrom<Vec<String>> for Protect {
     }
 }
 
-impl From<Protect> for Vec<String> {
-    fn from(protect: Protect) -> Self {
+impl From<PathPatterns> for Vec<String> {
+    fn from(protect: PathPatterns) -> Self {
         protect.0
     }
 }
@@ -120,7 +120,8 @@ impl From<Protect> for Vec<String> {
 #[cfg(test)]
 #[test]
 fn every_usual_spelling_protects() {
-    let has = |entry: &str, path| Protect::try_from(vec![entry.to_owned()]).unwrap().in_workspace("/srv/app").has(path);
+    let has =
+        |entry: &str, path| PathPatterns::try_from(vec![entry.to_owned()]).unwrap().in_workspace("/srv/app").has(path);
     for entry in [
         "tests",
         "/tests",
@@ -146,5 +147,5 @@ fn every_usual_spelling_protects() {
         assert!(!has(entry, "tests/unit/test_a.py"), "{entry}");
     }
     assert!(has("app/[id]", "app/[id]/page.tsx"));
-    assert!(Protect::try_from(vec!["a{".to_owned()]).is_err());
+    assert!(PathPatterns::try_from(vec!["a{".to_owned()]).is_err());
 }

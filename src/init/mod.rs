@@ -1,0 +1,1 @@
+//! Finds a project's commands and code, and writes its first gate.

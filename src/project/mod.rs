@@ -1,0 +1,1 @@
+//! A path's role in its project.

@@ -1,0 +1,1 @@
+//! Asks a command's runners for every test by name.
