@@ -184,6 +184,9 @@ pub struct GateSettings {
     /// The most that the run and its subagents may cost at your `prices`. Tokens with no price make it unknown.
     #[schemars(range(min = 0))]
     pub max_cost: Option<f64>,
+    /// `verify --no-run`: the change is only read, on purpose. No config can set it.
+    #[serde(skip)]
+    pub only_reads: bool,
 }
 
 impl Default for GateSettings {
@@ -212,6 +215,7 @@ impl Default for GateSettings {
             max_steps: None,
             max_seconds: None,
             max_cost: None,
+            only_reads: false,
         }
     }
 }
