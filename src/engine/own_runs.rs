@@ -32,6 +32,8 @@ pub enum Phase {
     Stop,
     /// The agent is gone, so a failure at its last stop stands.
     Exit,
+    /// The verdict is final. These runs only inform the review.
+    Review,
 }
 
 #[derive(Debug, Serialize)]
@@ -85,6 +87,7 @@ impl Engine {
         let when = match phase {
             Phase::Start(when) => Some(when.clone()),
             Phase::Stop | Phase::Exit => None,
+            Phase::Review => return None,
         };
         if when.is_none() && self.round.is_none() {
             self.look(When::At(now()), Author::Agent);
@@ -107,6 +110,7 @@ impl Engine {
         };
         match phase {
             Phase::Start(_) => first(&|command| self.needs_start(command).then_some(Stage::Start)),
+            Phase::Review => None,
             Phase::Stop | Phase::Exit => first(&|command| self.needs_end(command, phase).then_some(Stage::End))
                 .or_else(|| first(&|command| self.needed_on_copy(command))),
         }
