@@ -1,0 +1,2 @@
+variables:
+  NX_SKIP_NX_CACHE: { value: 'true' }

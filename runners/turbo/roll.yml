@@ -1,0 +1,2 @@
+variables:
+  TURBO_FORCE: { value: 'true' }
