@@ -45,7 +45,8 @@ pub fn read(text: &str, rows: &mut Rows) -> bool {
             }
         };
         let record = Record { suite, name, id, result, message };
-        let place = if id.is_empty() { records.len() } else { *places.entry((suite, name, id)).or_insert(records.len()) };
+        let place =
+            if id.is_empty() { records.len() } else { *places.entry((suite, name, id)).or_insert(records.len()) };
         match records.get_mut(place) {
             Some(earlier_try) => *earlier_try = record,
             None => records.push(record),

@@ -66,7 +66,8 @@ impl Reports {
         if written.is_empty() {
             return false;
         }
-        let recorded: HashSet<String> = rows.names().flat_map(|name| [letters(name), letters(last_part(name))]).collect();
+        let recorded: HashSet<String> =
+            rows.names().flat_map(|name| [letters(name), letters(last_part(name))]).collect();
         let mut has_report = false;
         for file in written.keys() {
             let Ok(text) = text_of(file) else { continue };
@@ -164,7 +165,8 @@ fn text_of(file: &Path) -> io::Result<String> {
 /// Whether the report is of a runner that wrote records too, as with `pytest --junitxml`. Each joins a test's groups
 /// in its own way, and names hooks and subtests otherwise, so most of the names must agree in their letters.
 fn repeats(cases: &[Case], recorded: &HashSet<String>) -> bool {
-    !recorded.is_empty() && 2 * cases.iter().filter(|case| recorded.contains(&letters(&case.name))).count() > cases.len()
+    !recorded.is_empty()
+        && 2 * cases.iter().filter(|case| recorded.contains(&letters(&case.name))).count() > cases.len()
 }
 
 fn letters(name: &str) -> String {
