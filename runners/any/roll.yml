@@ -6,7 +6,8 @@ junit_otherwise:
   - '**/*{.,-,_}junit.xml'
   - '**/{report,results,rspec}.xml'
   - '**/{junit,reports,test-reports,test-results,test_results,TestResults}/**/*.xml'
-not_searched: [node_modules, vendor, site-packages, __pycache__, deps, incremental, classes, test-classes, intermediates]
+not_searched:
+  [node_modules, vendor, site-packages, __pycache__, deps, incremental, classes, test-classes, intermediates]
 unstable:
   - '( at 0x)[0-9a-fA-F]{6,}' # Python's `<Cart object at 0x7f3a2c1d9e50>`
   - '(0x)c0[0-9a-f]{8}' # A pointer in Go

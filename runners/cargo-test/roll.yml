@@ -1,0 +1,3 @@
+# The shim serves nextest too.
+shims:
+  cargo-test/shim.sh: [cargo]
