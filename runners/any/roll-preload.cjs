@@ -93,10 +93,26 @@ function onLoad(pattern, listener) {
   listeners.push([pattern, listener])
 }
 
+/** Yarn puts a `node` of its own before the shim that makes up for a script's NODE_OPTIONS. @param {string} shims */
+function keepFirstOnPath(shims) {
+  const prototype = /** @type {any} */ (require('node:child_process').ChildProcess.prototype)
+  const { spawn } = prototype
+  prototype.spawn = function (/** @type {{ envPairs: string[] }} */ options) {
+    safely(() => {
+      const index = options.envPairs.findIndex((pair) => pair.startsWith('PATH='))
+      const folders = options.envPairs[index].slice('PATH='.length).split(path.delimiter)
+      if (!folders.includes(shims)) return
+      options.envPairs[index] = `PATH=${[shims, ...folders.filter((folder) => folder !== shims)].join(path.delimiter)}`
+    })
+    return spawn.call(this, options)
+  }
+}
+
 function start() {
   // A shim takes itself off PATH, and the scripts that this process runs need it again.
   const shims = path.join(scratch, 'bin')
   if (process.env.PATH && !process.env.PATH.includes(MARK)) process.env.PATH = shims + path.delimiter + process.env.PATH
+  if (/yarn/.test(process.argv[1] ?? '')) keepFirstOnPath(shims)
 
   const prototype = /** @type {any} */ (Module.prototype)
   const { load } = prototype

@@ -30,24 +30,33 @@ function listen(type, test, error) {
   else if (type === 'pending') report('skipped', test)
   else if (type === 'end') hasEnded = true
   else if (type === 'fail') {
-    report('failed', test, error)
     hasBailed ||= Boolean(runner.suite.bail())
     if (test.type === 'hook') failedHooks.push([test, error])
+    else report('failed', test, error)
   }
 }
 
-/** @param {boolean} isRed */
+/** The tests that a hook kept from running fail with it. If there are none, it is a row. @param {any} failed @param {any} error */
+function reportHook(failed, error) {
+  let hasFailedTest = false
+  failed.parent?.eachTest?.((/** @type {any} */ test) => {
+    if (ids.has(test)) return
+    hasFailedTest ||= !test.isPending()
+    report(test.isPending() ? 'skipped' : 'failed', test, error)
+  })
+  if (!hasFailedTest) report('failed', failed, error)
+  // A parallel run's hooks have no tests with them.
+  if (!failed.parent?.eachTest && !failed.title.startsWith('"after all"')) write?.('stopped_early')
+}
+
+/** @param {boolean} isRed Mocha may still turn red after this, if a test failed. */
 function atExit(isRed) {
-  if (!isRed) return
   // One file that does not load stops them all.
-  if (!runner) return write?.('not_loaded', process.cwd())
-  if (hasBailed || !hasEnded) return write?.('stopped_early')
-  for (const [hook, error] of failedHooks) {
-    // A parallel run's hooks have no tests with them.
-    if (!hook.parent?.eachTest) write?.('stopped_early')
-    hook.parent?.eachTest?.((/** @type {any} */ test) => {
-      if (!ids.has(test)) report(test.isPending() ? 'skipped' : 'failed', test, error)
-    })
+  if (isRed && !runner) write?.('not_loaded', process.cwd())
+  else if (hasBailed || (isRed && !hasEnded)) write?.('stopped_early')
+  for (const [failed, error] of failedHooks) {
+    if (hasBailed) report('failed', failed, error)
+    else reportHook(failed, error)
   }
 }
 

@@ -14,6 +14,7 @@ let stream
 const groups = []
 /** @type {Set<string>} */
 const filesWithTests = new Set()
+let lastCancelled = ''
 let hasFailure = false
 let isComplete = false
 
@@ -42,11 +43,16 @@ function report(test, hasFailed) {
     return
   }
   filesWithTests.add(file)
+  const wasCancelled = error?.failureType === 'cancelledByParent'
   if (test.details?.type === 'suite') {
-    if (hasFailed && !isSkipped && !['subtestsFailed', 'cancelledByParent'].includes(error?.failureType)) {
-      write?.('failed', file, `${name} > ${OUTSIDE_ANY_TEST}`, message)
-    }
-  } else if (hasFailed && (test.expectFailure || !isSkipped)) write?.('failed', file, name, message)
+    const isOwnFailure = hasFailed && !isSkipped && !wasCancelled && error?.failureType !== 'subtestsFailed'
+    // The tests that a hook kept from running fail with it. If there are none, it is a row.
+    const hasCancelledTests = lastCancelled.startsWith(`${file} > ${name} > `)
+    if (isOwnFailure && !hasCancelledTests) write?.('failed', file, `${name} > ${OUTSIDE_ANY_TEST}`, message)
+    return
+  }
+  if (wasCancelled && !isSkipped) lastCancelled = `${file} > ${name}`
+  if (hasFailed && (test.expectFailure || !isSkipped)) write?.('failed', file, name, message)
   else write?.(isSkipped ? 'skipped' : 'passed', file, name)
 }
 

@@ -142,7 +142,8 @@ class Listener:
             self.unreported.discard(id)
             self.records.write(outcome, *self.places[id], message)
         if outcome == "failed" and not left:
-            self.records.write(outcome, self.places[ids[0]][0] if ids else os.getcwd(), description, message)
+            file = self.places[ids[0]][0] if ids else os.getcwd()
+            self.records.write(outcome, file, description + " " + OUTSIDE_ANY_TEST, message)
 
     def write(self, test):
         # A test whose subtests only passed or were skipped may get no result of its own.

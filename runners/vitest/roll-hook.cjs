@@ -4,18 +4,26 @@ const fs = require('node:fs')
 const Module = require('node:module')
 const path = require('node:path')
 const { pathToFileURL } = require('node:url')
-const { OUTSIDE_ANY_TEST, begin, safely } = require('../any/preload.cjs')
+const { OUTSIDE_ANY_TEST, begin, hideFromTests, safely } = require('../any/preload.cjs')
 
 /** @type {ReturnType<typeof begin>} */
 let write
 /** @type {any} */
 let vitest
+/** A failed hook marks its tests as skipped, just as `test.skip` does. */
+const meantToRun = new WeakSet()
 
 /** @param {any} task @returns {any[]} */
 const testsIn = (task) => (task.tasks ? task.tasks.flatMap(testsIn) : [task])
 
 /** @param {any} task */
 const errorOf = (task) => (task.result?.state === 'fail' ? task.result.errors?.at(-1) : undefined)
+
+/** @param {any} test */
+const wasKeptFromRunning = (test) =>
+  (test.mode === 'run' || meantToRun.has(test)) &&
+  test.result?.startTime === undefined &&
+  !['pass', 'fail'].includes(test.result?.state)
 
 /** @param {any} file @param {boolean} hasBailed @returns {boolean} whether every test had its turn */
 function writeFile(file, hasBailed) {
@@ -26,7 +34,9 @@ function writeFile(file, hasBailed) {
     const error = errorOf(task)
     const id = `${file.projectName ?? ''} ${1e9 + count++}`
     if (task.tasks) {
-      if (error) write?.('failed', file.filepath, [...names, OUTSIDE_ANY_TEST].join(' > '), error.message, id)
+      // The tests that a hook kept from running fail with it. If there are none, it is a row.
+      if (error && !testsIn(task).some(wasKeptFromRunning))
+        write?.('failed', file.filepath, [...names, OUTSIDE_ANY_TEST].join(' > '), error.message, id)
       for (const child of task.tasks) visit(child, [...names, child.name], error ?? hookError)
       return
     }
@@ -34,7 +44,7 @@ function writeFile(file, hasBailed) {
     const isSwitchedOff = task.mode === 'skip' || task.mode === 'todo'
     if (state === 'pass') write?.(task.fails ? 'skipped' : 'passed', file.filepath, name, '', id)
     else if (state === 'fail') write?.('failed', file.filepath, name, error?.message, id)
-    else if (hookError && !isSwitchedOff) write?.('failed', file.filepath, name, hookError.message, id)
+    else if (hookError && wasKeptFromRunning(task)) write?.('failed', file.filepath, name, hookError.message, id)
     // After a bail, what had no turn is marked as skipped too.
     else if (!hasBailed && (isSwitchedOff || state === 'skip')) write?.('skipped', file.filepath, name, '', id)
     else isWhole = false
@@ -56,13 +66,26 @@ function writeAll(isRed) {
   if (isRed && (hasBailed || !isWhole || files.length === 0)) write?.('stopped_early')
 }
 
+/** @param {any} state */
+function noteWhatIsMeantToRun(state) {
+  const { updateTasks } = state
+  state.updateTasks = (/** @type {[string][]} */ updates) => {
+    safely(() => {
+      for (const [id] of updates) if (state.idMap.get(id)?.mode === 'run') meantToRun.add(state.idMap.get(id))
+    })
+    return updateTasks.call(state, updates)
+  }
+}
+
 /** @param {any} prototype @param {string} method @param {(self: any) => any} vitestOf */
 function catchInstance(prototype, method, vitestOf) {
   const original = prototype[method]
   prototype[method] = function (/** @type {unknown[]} */ ...values) {
     safely(() => {
-      vitest ??= vitestOf(this)
-      write ??= begin(writeAll)
+      if (vitest) return
+      vitest = vitestOf(this)
+      write = begin(writeAll)
+      noteWhatIsMeantToRun(vitest.state)
     })
     return original.apply(this, values)
   }
@@ -86,6 +109,7 @@ async function hook(home) {
 
 const script = process.argv[1] && fs.existsSync(process.argv[1]) ? fs.realpathSync(process.argv[1]) : ''
 if (path.basename(script) === 'vitest.mjs' && !['list', 'bench', 'init'].includes(process.argv[2])) {
+  hideFromTests()
   const { runMain } = Module
   Module.runMain = (...values) => {
     // Out of the promise, so that an error of Vitest's is thrown as it would have been.
