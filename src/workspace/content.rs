@@ -39,6 +39,10 @@ impl Kind {
         self.mark(xxh3_64(bytes))
     }
 
+    pub fn is_hash_of(hash: u64, bytes: &[u8]) -> bool {
+        Self::of(hash).hash(bytes) == hash
+    }
+
     fn mark(self, hash: u64) -> u64 {
         hash & !Self::BITS | self as u64
     }
@@ -53,6 +57,14 @@ static OWN_STREAMS: LazyLock<Vec<(u64, u64)>> = LazyLock::new(|| {
 pub fn is_watched(metadata: &Metadata) -> bool {
     let is_own = platform::identity(metadata).is_some_and(|identity| OWN_STREAMS.contains(&identity));
     (metadata.is_file() || metadata.is_symlink()) && !is_own
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path: &Path| platform::identity(&path.metadata().ok()?);
+    match identity(one) {
+        Some(known) => identity(other) == Some(known),
+        None => other.canonicalize().is_ok_and(|real| real == one),
+    }
 }
 
 pub fn is_large(metadata: &Metadata) -> bool {

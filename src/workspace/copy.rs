@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::content::Kind;
-use super::sight::repository_of;
+use super::visibility::repository_of;
 use super::walk::Folder;
 use super::{Watch, git, names};
 use crate::model::lists;
@@ -56,7 +56,7 @@ impl Copy {
                 link(&entry.path(), &mirrored.join(entry.file_name()))?;
             }
         }
-        watch.index.all().try_for_each(|folder| copy.add_folder(folder))?;
+        watch.index[0].all().try_for_each(|folder| copy.add_folder(folder))?;
         Ok(copy)
     }
 

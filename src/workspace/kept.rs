@@ -30,11 +30,16 @@ impl Kept {
 
     pub fn add(&self, path: &str, hash: u64, bytes: &[u8]) {
         let is_binary = bytes[..bytes.len().min(8000)].contains(&0);
+        let is_full = self.0.lock().as_ref().is_some_and(|store| store.end > MAX_BYTES);
+        if !(is_binary || is_full) || is_test(path) {
+            self.add_needed(hash, bytes);
+        }
+    }
+
+    /// Keeps it whatever it holds, since its file is known to have changed.
+    pub fn add_needed(&self, hash: u64, bytes: &[u8]) {
         let mut guard = self.0.lock();
         let Some(store) = guard.as_mut().filter(|store| !store.places.contains_key(&hash)) else { return };
-        if (is_binary || store.end > MAX_BYTES) && !is_test(path) {
-            return;
-        }
         store.places.insert(hash, (store.end, bytes.len() as u32));
         store.end += bytes.len() as u64;
         if store.file.write_all(bytes).is_err() {

@@ -4,27 +4,38 @@
 pub mod base;
 mod content;
 mod copy;
+mod difference;
+mod error;
 mod git;
 mod kept;
+mod links;
 mod mentions;
 mod names;
-mod sight;
+mod private;
+mod revert;
+mod stored;
+#[allow(dead_code)]
+mod tools;
+mod visibility;
 #[cfg(test)]
 mod tests;
 mod walk;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use copy::{Copy, Swap};
-pub use sight::OwnOutput;
-pub use walk::Found;
+use parking_lot::Mutex;
 
-use crate::model::{FileState, Time, Watched};
+pub use copy::{Copy, Swap};
+pub use visibility::OwnOutput;
+pub use error::WorkspaceError;
+
+use crate::model::{FileState, Sighting, Time, Watched};
 use crate::options::PathMatcher;
 use content::Kind;
 use kept::Kept;
-use sight::Sight;
+use visibility::Visibility;
 use walk::{Folder, Walk};
 
 pub const MAX_FILES: usize = 500_000;
@@ -37,34 +48,62 @@ pub fn now() -> Time {
 
 pub struct Watch {
     root: PathBuf,
-    sight: Sight,
+    visibility: Visibility,
     most_files: usize,
-    /// Every file as the last look found it.
-    index: Folder,
+    /// Every file as the last look found it: the workspace, and then each folder above it in its repository.
+    index: Vec<Folder>,
     kept: Kept,
+    /// The folder in which contents outlive this process.
+    stored: Option<PathBuf>,
+    /// HEAD at the first look, or the merge base of a finished change.
+    start_commit: Mutex<Option<String>>,
+    /// Changes that no file shows: a submodule's commit, or a file outside a sparse checkout. Their bytes are kept.
+    only_in_git: Mutex<HashMap<String, u64>>,
+}
+
+/// A look that fails in one folder still reports the others.
+pub struct Found {
+    pub changes: Vec<Sighting>,
+    pub failure: Option<String>,
 }
 
 impl Watch {
     /// Takes the first look, which reads every file.
     pub fn start(root: &Path, own: &OwnOutput, protected: PathMatcher, most_files: usize) -> Result<Self, String> {
-        let (sight, kept, mut index) = (Sight::new(root, own, protected), Kept::new(), Folder::default());
-        let failure = Walk::new(root, &sight, Some(&kept), most_files).run(&mut index).failure;
-        failure.map_or(Ok(Self { root: root.to_owned(), sight, most_files, index, kept }), Err)
+        let (visibility, kept) = (Visibility::new(root, own, protected), Kept::new());
+        // A home folder may be a repository too, and programs keep their state in it.
+        let is_home = |folder: &Path| std::env::home_dir().is_some_and(|home| home == folder);
+        let above = root.ancestors().skip(1).take(visibility.depth()).take_while(|folder| !is_home(folder));
+        let mut index: Vec<_> = (0..=above.count()).map(Folder::above).collect();
+        if let (_, Some(failure)) = Walk::new(root, &visibility, Some(&kept), most_files).run(&mut index) {
+            return Err(failure.into());
+        }
+        Ok(Self {
+            root: root.to_owned(),
+            visibility,
+            most_files,
+            index,
+            kept,
+            stored: None,
+            start_commit: Mutex::new(git::line(root, &["rev-parse", "--verify", "HEAD"]).ok()),
+            only_in_git: Mutex::default(),
+        })
     }
 
     /// Reads only the files whose status has changed. `watched` has the looks before this one.
     pub fn look(&mut self, watched: &Watched) -> Found {
-        let mut found = Walk::new(&self.root, &self.sight, None, self.most_files).run(&mut self.index);
-        mentions::mark_missed(&self.root, watched, &mut found.changes);
-        found
+        let (mut changes, failure) = Walk::new(&self.root, &self.visibility, None, self.most_files).run(&mut self.index);
+        mentions::mark_missed(&self.root, watched, &mut changes);
+        Found { changes, failure: failure.map(Into::into) }
     }
 
     pub fn has_hooks(&self) -> bool {
         git::has_hooks(&self.root)
     }
 
+    /// Of the files in the workspace, without the settings above it.
     pub fn paths(&self) -> impl Iterator<Item = String> {
-        self.index.all().flat_map(|folder| {
+        self.index[0].all().flat_map(|folder| {
             folder
                 .files
                 .iter()
@@ -74,11 +113,18 @@ impl Watch {
     }
 
     pub fn content_of(&self, path: &str) -> FileState {
-        self.index.content_of(path)
+        let on_disk = self.index.get(path.split('/').take_while(|part| *part == "..").count())?.content_of(path);
+        on_disk.or_else(|| self.only_in_git.lock().get(path).copied())
+    }
+
+    /// Whether a change to a file that git tracks counts. Above the workspace, only one to settings does.
+    fn may_hold(&self, path: &str) -> bool {
+        let levels_up = path.split('/').take_while(|part| *part == "..").count();
+        levels_up == 0 || levels_up < self.index.len() && self.visibility.covers(path, false)
     }
 
     pub fn is_ignored(&self, path: &str) -> bool {
-        self.content_of(path).is_none() && !self.sight.covers(path)
+        self.content_of(path).is_none() && !self.visibility.covers(path, false)
     }
 
     /// Whether a write to this path lands outside the workspace.
@@ -90,6 +136,9 @@ impl Watch {
 
     /// `None` if it is gone or too large.
     pub fn bytes_now(&self, path: &str) -> Option<Vec<u8>> {
+        if let Some(hash) = self.only_in_git.lock().get(path) {
+            return self.kept.get(*hash);
+        }
         let location = names::under(&self.root, path);
         content::read(&location, &location.symlink_metadata().ok()?, true).1
     }
@@ -101,16 +150,19 @@ impl Watch {
         }
     }
 
-    /// The bytes of each of these contents. Git may have those that were not kept, as after a restart.
+    /// The bytes of each of these contents. Git may have those that were neither kept nor stored.
     pub fn bytes_then(&self, files: &[(&str, u64)]) -> Vec<Option<Vec<u8>>> {
-        let mut found: Vec<_> = files.iter().map(|(_, hash)| self.kept.get(*hash)).collect();
-        let lacking: Vec<_> = (0..files.len()).filter(|place| found[*place].is_none()).collect();
-        if !lacking.is_empty() {
+        let at_hand = |(_, hash): &(&str, u64)| self.kept.get(*hash).or_else(|| self.stored_bytes(*hash));
+        let mut found: Vec<_> = files.iter().map(at_hand).collect();
+        let Some(commit) = self.start_commit.lock().clone() else { return found };
+        for ask_git in [git::files_at, git::checked_out_at] {
+            let lacking: Vec<_> = (0..files.len()).filter(|place| found[*place].is_none()).collect();
+            if lacking.is_empty() {
+                break;
+            }
             let paths: Vec<_> = lacking.iter().map(|place| files[*place].0).collect();
-            for (place, bytes) in lacking.into_iter().zip(git::files_at(&self.root, "HEAD", &paths).unwrap_or_default())
-            {
-                let hash = files[place].1;
-                found[place] = bytes.filter(|bytes| Kind::of(hash).hash(bytes) == hash);
+            for (place, bytes) in lacking.into_iter().zip(ask_git(&self.root, &commit, &paths).unwrap_or_default()) {
+                found[place] = bytes.filter(|bytes| Kind::is_hash_of(files[place].1, bytes));
             }
         }
         found

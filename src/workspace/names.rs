@@ -34,3 +34,19 @@ pub fn under(root: &Path, text: &str) -> PathBuf {
 pub fn under(root: &Path, text: &str) -> PathBuf {
     root.join(&*String::from_utf8_lossy(&bytes_of(text)))
 }
+
+/// A folder's path below `top`, ending in `/` unless it is empty.
+pub fn folder_below(top: &Path, folder: &Path) -> Option<String> {
+    let parts = folder.strip_prefix(top).ok()?.iter();
+    Some(parts.map(|part| text_of(part.as_encoded_bytes()) + "/").collect())
+}
+
+/// The way from the workspace, which is `prefix` in its repository, to a file in it or right in a folder above it.
+pub fn from_workspace(prefix: &str, in_repository: &str) -> Option<String> {
+    if let Some(inside) = in_repository.strip_prefix(prefix) {
+        return Some(inside.to_owned());
+    }
+    let name = crate::model::path::file_name(in_repository);
+    let way_down = prefix.strip_prefix(&in_repository[..in_repository.len() - name.len()])?;
+    Some("../".repeat(way_down.matches('/').count()) + name)
+}

@@ -11,9 +11,9 @@ use parking_lot::Mutex;
 
 use super::content::{self, Status};
 use super::kept::Kept;
-use super::names;
-use super::sight::{Sight, Standing};
-use crate::model::{FileState, Sighting, Time, grouped};
+use super::{WorkspaceError, names};
+use super::visibility::{Visibility, GitStatus};
+use crate::model::{FileState, Sighting, Time};
 
 /// The agent's next call waits for the look.
 const LONGEST_LOOK: Duration = Duration::from_secs(60);
@@ -27,7 +27,7 @@ const FILES_PER_THREAD: usize = 200;
 pub struct Folder {
     /// In the workspace, ending in `/` unless it is empty.
     pub path: Box<str>,
-    standing: Standing,
+    git_status: GitStatus,
     /// While it is the same, so are the names in it.
     status: Option<Status>,
     /// Both in the order of their names.
@@ -46,6 +46,11 @@ pub struct File {
 }
 
 impl Folder {
+    /// The folder so many levels above the workspace, of which only settings are watched.
+    pub fn above(levels: usize) -> Self {
+        Self { path: "../".repeat(levels).into(), ..Self::default() }
+    }
+
     /// Itself, and all below it.
     pub fn all(&self) -> impl Iterator<Item = &Folder> {
         let mut left = vec![self];
@@ -63,41 +68,36 @@ impl Folder {
 
 pub struct Walk<'a> {
     root: &'a Path,
-    sight: &'a Sight,
+    visibility: &'a Visibility,
     /// Only the first walk has this. It learns the ignore rules, keeps content, and finds no changes.
     first: Option<&'a Kept>,
     most_files: usize,
     started: (Instant, Time),
     files: AtomicUsize,
     changes: Mutex<Vec<Sighting>>,
-    failure: Mutex<Option<String>>,
-}
-
-/// A walk that fails in one folder still reports the others.
-pub struct Found {
-    pub changes: Vec<Sighting>,
-    pub failure: Option<String>,
+    failure: Mutex<Option<WorkspaceError>>,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(root: &'a Path, sight: &'a Sight, first: Option<&'a Kept>, most_files: usize) -> Self {
+    pub fn new(root: &'a Path, visibility: &'a Visibility, first: Option<&'a Kept>, most_files: usize) -> Self {
         let (started, files) = ((Instant::now(), super::now()), AtomicUsize::new(0));
-        Self { root, sight, first, most_files, started, files, changes: Mutex::default(), failure: Mutex::default() }
+        Self { root, visibility, first, most_files, started, files, changes: Mutex::default(), failure: Mutex::default() }
     }
 
     /// It goes level by level, since a folder's listing says which of those below it are still there.
-    pub fn run(self, index: &mut Folder) -> Found {
-        if let Err(error) = self.root.read_dir() {
-            return Found { changes: Vec::new(), failure: Some(format!("the workspace cannot be read: {error}")) };
+    /// If it fails in one folder, it still reports the others.
+    pub fn run(self, index: &mut [Folder]) -> (Vec<Sighting>, Option<WorkspaceError>) {
+        if let Err(cause) = self.root.read_dir() {
+            return (Vec::new(), Some(WorkspaceError::Unreadable { path: self.root.to_owned(), cause }));
         }
-        let mut level = vec![index];
+        let mut level: Vec<_> = index.iter_mut().collect();
         while !level.is_empty() {
             self.visit_all(&mut level);
             level = level.into_iter().flat_map(|folder| &mut folder.folders).collect();
         }
         let mut changes = self.changes.into_inner();
         changes.sort_by(|a, b| a.path.cmp(&b.path));
-        Found { changes, failure: self.failure.into_inner() }
+        (changes, self.failure.into_inner())
     }
 
     fn visit_all(&self, level: &mut [&mut Folder]) {
@@ -107,7 +107,7 @@ impl<'a> Walk<'a> {
         let work = || {
             for folder in std::iter::from_fn(|| left.lock().next()) {
                 if let Err(error) = self.visit(folder) {
-                    self.failure.lock().get_or_insert(error.to_string());
+                    self.failure.lock().get_or_insert(error);
                 }
             }
         };
@@ -120,45 +120,44 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn visit(&self, folder: &mut Folder) -> io::Result<()> {
+    fn visit(&self, folder: &mut Folder) -> Result<(), WorkspaceError> {
         let location = names::under(self.root, &folder.path);
-        let status = unless_out_of_reach(location.metadata())?.and_then(|metadata| self.settled_status(&metadata));
+        let status = unless_out_of_reach(&location, location.metadata())?.and_then(|metadata| self.settled_status(&metadata));
         if status.is_none() || status != folder.status {
             self.list(folder, &location)?;
             folder.status = status;
         }
         if self.files.fetch_add(folder.files.len(), Relaxed) + folder.files.len() > self.most_files {
             folder.folders.clear();
-            let most = grouped(self.most_files as u64);
-            return Err(io::Error::other(format!("the workspace has more than {most} files")));
+            return Err(WorkspaceError::TooManyFiles { most: self.most_files });
         }
         folder.files.iter_mut().try_for_each(|file| self.check(file, &folder.path, &location))
     }
 
-    fn list(&self, folder: &mut Folder, location: &Path) -> io::Result<()> {
+    fn list(&self, folder: &mut Folder, location: &Path) -> Result<(), WorkspaceError> {
         self.check_time()?;
-        let entries = unless_out_of_reach(location.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>))?;
-        if self.first.is_some() && folder.standing == Standing::Shown {
-            self.sight.learn(location, &folder.path);
+        let entries = unless_out_of_reach(location, location.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>))?;
+        if self.first.is_some() && folder.git_status == GitStatus::Visible && !folder.path.starts_with("../") {
+            self.visibility.learn(location, &folder.path);
         }
         let mut files: BTreeMap<_, _> = folder.files.drain(..).map(|file| (file.name.clone(), file)).collect();
         let mut folders: BTreeMap<_, _> = folder.folders.drain(..).map(|inner| (inner.path.clone(), inner)).collect();
         for entry in entries.unwrap_or_default() {
             let name = names::text_of(entry.file_name().as_encoded_bytes());
             let relative = format!("{}{name}", folder.path);
-            let standing = |is_folder| self.sight.standing(&relative, is_folder, folder.standing);
+            let git_status = |is_folder| self.visibility.git_status(&relative, is_folder, folder.git_status);
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 let path: Box<str> = format!("{relative}/").into();
                 let known = folders.remove(&path);
                 folder
                     .folders
-                    .extend(known.or_else(|| Some(Folder { path, standing: standing(true)?, ..Folder::default() })));
+                    .extend(known.or_else(|| Some(Folder { path, git_status: git_status(true)?, ..Folder::default() })));
             } else if let Some(known) = files.remove(&*name) {
                 folder.files.push(known);
-            } else if let Some(standing) = standing(false) {
+            } else if let Some(git_status) = git_status(false) {
                 folder.files.push(File {
                     name: name.into(),
-                    is_ignored: standing != Standing::Shown,
+                    is_ignored: git_status != GitStatus::Visible,
                     ..File::default()
                 });
             }
@@ -173,9 +172,9 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn check(&self, file: &mut File, folder: &str, folder_location: &Path) -> io::Result<()> {
+    fn check(&self, file: &mut File, folder: &str, folder_location: &Path) -> Result<(), WorkspaceError> {
         let location = names::under(folder_location, &file.name);
-        let metadata = unless_out_of_reach(location.symlink_metadata())?.filter(content::is_watched);
+        let metadata = unless_out_of_reach(&location, location.symlink_metadata())?.filter(content::is_watched);
         let status = metadata.as_ref().and_then(|metadata| self.settled_status(metadata));
         if status.is_some() && status == file.status {
             return Ok(());
@@ -212,18 +211,18 @@ impl<'a> Walk<'a> {
         content::status(metadata).filter(|_| content::is_settled(metadata, self.started.1))
     }
 
-    fn check_time(&self) -> io::Result<()> {
+    fn check_time(&self) -> Result<(), WorkspaceError> {
         match self.started.0.elapsed() > LONGEST_LOOK {
-            true => Err(io::Error::other(format!("a look took more than {} seconds", LONGEST_LOOK.as_secs()))),
+            true => Err(WorkspaceError::LookTooSlow { seconds: LONGEST_LOOK.as_secs() }),
             false => Ok(()),
         }
     }
 }
 
 /// What vanished during the walk, or belongs to another user, is taken as absent.
-fn unless_out_of_reach<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+fn unless_out_of_reach<T>(path: &Path, result: io::Result<T>) -> Result<Option<T>, WorkspaceError> {
     match result.as_ref().map_err(io::Error::kind) {
         Err(ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied) => Ok(None),
-        _ => result.map(Some),
+        _ => result.map(Some).map_err(|cause| WorkspaceError::Unreadable { path: path.to_owned(), cause }),
     }
 }

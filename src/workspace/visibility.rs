@@ -10,6 +10,7 @@ use gix_ignore::glob::wildmatch::Mode;
 use globset::GlobSet;
 use parking_lot::RwLock;
 
+use super::tools::TOOLS;
 use super::{content, git, names};
 use crate::model::{lists, path};
 use crate::options::PathMatcher;
@@ -28,12 +29,12 @@ pub struct OwnOutput {
 
 /// How git regards a path that is watched, or a folder that holds one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Standing {
+pub enum GitStatus {
     #[default]
-    Shown,
+    Visible,
     Ignored,
     /// In a tool's cache, where only a pattern that names the cache protects.
-    Cached,
+    InCache,
 }
 
 /// The rules of one folder.
@@ -44,17 +45,17 @@ struct Rules {
     is_top: bool,
 }
 
-pub struct Sight {
+pub struct Visibility {
     own_folders: Vec<String>,
     own_names: GlobSet,
     protected: PathMatcher,
     /// The workspace's path in its repository, ending in `/` unless it is empty.
     prefix: String,
-    learned: RwLock<Learned>,
+    ignore_rules: RwLock<IgnoreRules>,
 }
 
 #[derive(Default)]
-struct Learned {
+struct IgnoreRules {
     /// By each folder's path in the repository.
     rules: HashMap<String, Rules>,
     /// Tracked files that a rule would leave out, by their paths in the workspace.
@@ -66,32 +67,27 @@ pub fn repository_of(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|above| above.join(".git").exists())
 }
 
-fn text_below(top: &Path, folder: &Path) -> Option<String> {
-    let parts = folder.strip_prefix(top).ok()?.iter();
-    Some(parts.map(|part| names::text_of(part.as_encoded_bytes()) + "/").collect())
-}
-
-impl Sight {
+impl Visibility {
     pub fn new(root: &Path, own: &OwnOutput, protected: PathMatcher) -> Self {
         let top = repository_of(root).unwrap_or(root);
-        let mut sight = Self {
-            own_folders: own.folders.iter().filter_map(|folder| text_below(root, folder)).collect(),
+        let mut visibility = Self {
+            own_folders: own.folders.iter().filter_map(|folder| names::folder_below(root, folder)).collect(),
             own_names: own.names.clone(),
             protected,
-            prefix: text_below(top, root).unwrap_or_default(),
-            learned: RwLock::default(),
+            prefix: names::folder_below(top, root).unwrap_or_default(),
+            ignore_rules: RwLock::default(),
         };
         let mut above = String::new();
-        for name in sight.prefix.clone().split_terminator('/') {
-            sight.learn_rules(&names::under(top, &above), above.clone());
+        for name in visibility.prefix.clone().split_terminator('/') {
+            visibility.learn_rules(&names::under(top, &above), above.clone());
             // A workspace that its repository ignores is no part of that repository.
-            if sight.learned.read().ignores(&format!("{above}{name}"), true) {
-                (sight.prefix, sight.learned) = Default::default();
+            if visibility.ignore_rules.read().ignores(&format!("{above}{name}"), true) {
+                (visibility.prefix, visibility.ignore_rules) = Default::default();
                 break;
             }
             above = format!("{above}{name}/");
         }
-        sight
+        visibility
     }
 
     /// Takes in the rules of a folder that the first look enters. `folder` is its path in the workspace.
@@ -101,7 +97,7 @@ impl Sight {
             let mut list = git::command(location, &["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
             list.args(CACHES.split_whitespace().map(|cache| format!("--exclude={cache}")));
             let tracked = git::entries(list).unwrap_or_default();
-            self.learned.write().tracked.extend(tracked.into_iter().map(|file| format!("{folder}{file}")));
+            self.ignore_rules.write().tracked.extend(tracked.into_iter().map(|file| format!("{folder}{file}")));
         }
     }
 
@@ -116,49 +112,63 @@ impl Sight {
             let files =
                 global.or_else(usual_excludes_file).into_iter().chain([local]).flat_map(|file| file.canonicalize());
             rules.patterns.extend(files.flat_map(|file| patterns_in(&file)));
-            self.learned.write().ignores_case |= setting("--bool", "core.ignoreCase").as_deref() == Some("true");
+            self.ignore_rules.write().ignores_case |= setting("--bool", "core.ignoreCase").as_deref() == Some("true");
         }
         rules.patterns.extend(patterns_in(&location.join(".gitignore")));
         let is_top = rules.is_top;
         if is_top || !rules.patterns.is_empty() {
-            self.learned.write().rules.insert(key, rules);
+            self.ignore_rules.write().rules.insert(key, rules);
         }
         is_top
     }
 
-    /// `None` if the watch leaves it out. `around` is the standing of the folder that it is in.
-    pub fn standing(&self, relative: &str, is_folder: bool, around: Standing) -> Option<Standing> {
-        let (learned, as_folder) = (self.learned.read(), format!("{relative}/"));
+    /// `None` if the watch leaves it out. `around` is that of the folder that it is in.
+    pub fn git_status(&self, relative: &str, is_folder: bool, around: GitStatus) -> Option<GitStatus> {
+        if relative.starts_with("../") {
+            return (!is_folder && self.is_setting_above(relative)).then_some(GitStatus::Visible);
+        }
+        let (ignore_rules, as_folder) = (self.ignore_rules.read(), format!("{relative}/"));
         if self.own_folders.contains(&as_folder) || !relative.contains('/') && self.own_names.is_match(relative) {
             return None;
         }
-        if learned.tracked.contains(relative) {
-            return Some(Standing::Shown);
+        if ignore_rules.tracked.contains(relative) {
+            return Some(GitStatus::Visible);
         }
         let is_cache = lists(CACHES, path::file_name(relative));
-        let (standing, is_protected) = match around {
-            _ if is_cache && self.protected.names(relative) => (Standing::Ignored, true),
-            _ if is_cache => (Standing::Cached, false),
-            Standing::Cached => (Standing::Cached, false),
-            Standing::Shown if !learned.ignores(&format!("{}{relative}", self.prefix), is_folder) => {
-                return Some(Standing::Shown);
+        let (git_status, is_protected) = match around {
+            _ if is_cache && self.protected.names(relative) => (GitStatus::Ignored, true),
+            _ if is_cache => (GitStatus::InCache, false),
+            GitStatus::InCache => (GitStatus::InCache, false),
+            GitStatus::Visible if !ignore_rules.ignores(&format!("{}{relative}", self.prefix), is_folder) => {
+                return Some(GitStatus::Visible);
             }
-            _ => (Standing::Ignored, self.protected.has(relative) || is_folder && self.protected.names(relative)),
+            _ => (GitStatus::Ignored, self.protected.has(relative) || is_folder && self.protected.names(relative)),
         };
-        let next_tracked = learned.tracked.range(as_folder.clone()..).next();
+        let next_tracked = ignore_rules.tracked.range(as_folder.clone()..).next();
         let holds_tracked = is_folder && next_tracked.is_some_and(|file| file.starts_with(&as_folder));
-        (is_protected || holds_tracked).then_some(standing)
+        (is_protected || holds_tracked).then_some(git_status)
     }
 
-    /// Whether the watch would see a file at this path, if no link led there.
-    pub fn covers(&self, relative: &str) -> bool {
-        let mut folders = relative.match_indices('/').map(|(at, _)| &relative[..at]);
-        let around = folders.try_fold(Standing::Shown, |around, folder| self.standing(folder, true, around));
-        around.and_then(|around| self.standing(relative, false, around)).is_some()
+    fn is_setting_above(&self, relative: &str) -> bool {
+        let in_repository = path::resolve(&format!("/{}", self.prefix), relative);
+        TOOLS.settings_names.is_match(path::file_name(relative))
+            && !self.ignore_rules.read().ignores(in_repository.trim_start_matches('/'), false)
+    }
+
+    /// How many folders the repository's top lies above the workspace.
+    pub fn depth(&self) -> usize {
+        self.prefix.matches('/').count()
+    }
+
+    /// Whether the watch would see a file or folder at this path, if no link led there.
+    pub fn covers(&self, relative: &str, is_folder: bool) -> bool {
+        let mut folders = relative.match_indices('/').map(|(at, _)| &relative[..at]).filter(|folder| !folder.ends_with("/..") && *folder != "..");
+        let around = folders.try_fold(GitStatus::Visible, |around, folder| self.git_status(folder, true, around));
+        around.and_then(|around| self.git_status(relative, is_folder, around)).is_some()
     }
 }
 
-impl Learned {
+impl IgnoreRules {
     /// The nearest folder's rules come first, and among those the last pattern.
     fn ignores(&self, in_repository: &str, is_folder: bool) -> bool {
         let case = if self.ignores_case { Case::Fold } else { Case::Sensitive };
