@@ -65,7 +65,8 @@ pub fn since(top: &Path, commit: &str, prefix: &str) -> Result<Vec<Differing>, W
         let before = if mode == SUBMODULE_MODE { Some(submodule_at(id)) } else { content_of(mode, bytes) };
         let only_in_git = match tracked.get(path) {
             Some(file) if file.mode == SUBMODULE_MODE => {
-                let head = is_checked_out(top, path).then(|| git::line(&names::under(top, path), &["rev-parse", "HEAD"]));
+                let head =
+                    is_checked_out(top, path).then(|| git::line(&names::under(top, path), &["rev-parse", "HEAD"]));
                 Some(submodule_at(&head.transpose()?.unwrap_or_else(|| file.id.clone())))
             }
             Some(file) if is_left_out(path, file) => {

@@ -14,11 +14,11 @@ mod names;
 mod private;
 mod revert;
 mod stored;
+#[cfg(test)]
+mod tests;
 #[allow(dead_code)]
 mod tools;
 mod visibility;
-#[cfg(test)]
-mod tests;
 mod walk;
 
 use std::collections::HashMap;
@@ -28,8 +28,8 @@ use std::sync::LazyLock;
 use parking_lot::Mutex;
 
 pub use copy::{Copy, Swap};
-pub use visibility::OwnOutput;
 pub use error::WorkspaceError;
+pub use visibility::OwnOutput;
 
 use crate::model::{FileState, Sighting, Time, Watched};
 use crate::options::PathMatcher;
@@ -92,7 +92,8 @@ impl Watch {
 
     /// Reads only the files whose status has changed. `watched` has the looks before this one.
     pub fn look(&mut self, watched: &Watched) -> Found {
-        let (mut changes, failure) = Walk::new(&self.root, &self.visibility, None, self.most_files).run(&mut self.index);
+        let (mut changes, failure) =
+            Walk::new(&self.root, &self.visibility, None, self.most_files).run(&mut self.index);
         mentions::mark_missed(&self.root, watched, &mut changes);
         Found { changes, failure: failure.map(Into::into) }
     }

@@ -162,7 +162,10 @@ impl Visibility {
 
     /// Whether the watch would see a file or folder at this path, if no link led there.
     pub fn covers(&self, relative: &str, is_folder: bool) -> bool {
-        let mut folders = relative.match_indices('/').map(|(at, _)| &relative[..at]).filter(|folder| !folder.ends_with("/..") && *folder != "..");
+        let mut folders = relative
+            .match_indices('/')
+            .map(|(at, _)| &relative[..at])
+            .filter(|folder| !folder.ends_with("/..") && *folder != "..");
         let around = folders.try_fold(GitStatus::Visible, |around, folder| self.git_status(folder, true, around));
         around.and_then(|around| self.git_status(relative, is_folder, around)).is_some()
     }

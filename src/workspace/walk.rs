@@ -11,8 +11,8 @@ use parking_lot::Mutex;
 
 use super::content::{self, Status};
 use super::kept::Kept;
+use super::visibility::{GitStatus, Visibility};
 use super::{WorkspaceError, names};
-use super::visibility::{Visibility, GitStatus};
 use crate::model::{FileState, Sighting, Time};
 
 /// The agent's next call waits for the look.
@@ -81,7 +81,16 @@ pub struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub fn new(root: &'a Path, visibility: &'a Visibility, first: Option<&'a Kept>, most_files: usize) -> Self {
         let (started, files) = ((Instant::now(), super::now()), AtomicUsize::new(0));
-        Self { root, visibility, first, most_files, started, files, changes: Mutex::default(), failure: Mutex::default() }
+        Self {
+            root,
+            visibility,
+            first,
+            most_files,
+            started,
+            files,
+            changes: Mutex::default(),
+            failure: Mutex::default(),
+        }
     }
 
     /// It goes level by level, since a folder's listing says which of those below it are still there.
@@ -122,7 +131,8 @@ impl<'a> Walk<'a> {
 
     fn visit(&self, folder: &mut Folder) -> Result<(), WorkspaceError> {
         let location = names::under(self.root, &folder.path);
-        let status = unless_out_of_reach(&location, location.metadata())?.and_then(|metadata| self.settled_status(&metadata));
+        let status =
+            unless_out_of_reach(&location, location.metadata())?.and_then(|metadata| self.settled_status(&metadata));
         if status.is_none() || status != folder.status {
             self.list(folder, &location)?;
             folder.status = status;
@@ -136,7 +146,8 @@ impl<'a> Walk<'a> {
 
     fn list(&self, folder: &mut Folder, location: &Path) -> Result<(), WorkspaceError> {
         self.check_time()?;
-        let entries = unless_out_of_reach(location, location.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>))?;
+        let entries =
+            unless_out_of_reach(location, location.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>))?;
         if self.first.is_some() && folder.git_status == GitStatus::Visible && !folder.path.starts_with("../") {
             self.visibility.learn(location, &folder.path);
         }
@@ -149,9 +160,9 @@ impl<'a> Walk<'a> {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 let path: Box<str> = format!("{relative}/").into();
                 let known = folders.remove(&path);
-                folder
-                    .folders
-                    .extend(known.or_else(|| Some(Folder { path, git_status: git_status(true)?, ..Folder::default() })));
+                folder.folders.extend(
+                    known.or_else(|| Some(Folder { path, git_status: git_status(true)?, ..Folder::default() })),
+                );
             } else if let Some(known) = files.remove(&*name) {
                 folder.files.push(known);
             } else if let Some(git_status) = git_status(false) {
