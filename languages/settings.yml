@@ -1,60 +1,103 @@
-# Where the settings of checks are. Files go by the ends of their paths.
-files: >-
-  {jest,vitest,playwright,cypress,ava,karma,wdio}.{config,conf,workspace,setup}.* {jest,vitest}.*.config.* jest-*.json
-  setupTests.* .mocharc* .nycrc* .c8rc* .taprc jasmine.json
-  tsconfig.json tsconfig.*.json jsconfig.json eslint.config.* .eslintrc* .eslintignore .oxlintrc.json biome.json biome.jsonc
-  .prettierrc* prettier.config.* .prettierignore .stylelintrc* stylelint.config.* .stylelintignore
-  pytest.ini .pytest.ini pytest.toml conftest.py sitecustomize.py tox.ini noxfile.py .coveragerc mypy.ini .mypy.ini
-  pyrightconfig.json ty.toml ruff.toml .ruff.toml .flake8 .pylintrc pylintrc .isort.cfg .pre-commit-config.yaml
-  .golangci.{yml,yaml,toml,json} staticcheck.conf clippy.toml .clippy.toml rustfmt.toml .rustfmt.toml nextest.toml
-  junit-platform.properties testng.xml checkstyle.xml *.runsettings .rspec .rubocop.yml .rubocop_todo.yml
-  phpunit.xml phpunit.xml.dist phpstan.neon phpstan.neon.dist phpstan-baseline.neon analysis_options.yaml dart_test.yaml
-  .shellcheckrc .clang-format .npmrc .cargo/config .cargo/config.toml go.work .mvn/maven.config
+# Files with more than one job, and which part of them does what. `paths.yml` has the files that are settings as a whole.
 
-# Manifests, the keys under which they speak of checks, and the lists of the packages that a check goes through.
+# In manifests, `checks` are the keys that say how checks run, and `modules` those that name and build the package's code.
+# `packages` lists the packages that a check goes through. A key may end in `*`.
 manifests:
   package.json:
     format: json
-    keys: scripts jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier stylelint
+    checks: scripts jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier stylelint
     packages: workspaces workspaces.packages
-  pnpm-workspace.yaml: { format: yaml, keys: scriptShell nodeOptions, packages: packages }
-  lerna.json: { format: json, keys: command.run, packages: packages }
-  turbo.json: { format: json, keys: tasks.test pipeline.test }
-  deno.json: { format: json, keys: tasks test lint fmt, packages: workspace }
-  composer.json: { format: json, keys: scripts }
+    dependencies: >-
+      dependencies devDependencies peerDependencies peerDependenciesMeta optionalDependencies overrides resolutions
+      pnpm.overrides pnpm.patchedDependencies
+    modules: name version type main module browser types typings typesVersions exports imports bin files engines packageManager
+    needed_if_new: scripts
+  pnpm-workspace.yaml:
+    format: yaml
+    checks: scriptShell nodeOptions
+    packages: packages
+    dependencies: catalog catalogs.* overrides patchedDependencies
+  lerna.json: { format: json, checks: command.run, packages: packages, modules: version }
+  turbo.json: { format: json, checks: tasks.test pipeline.test }
+  deno.json:
+    format: json
+    checks: tasks test lint fmt
+    packages: workspace
+    dependencies: imports
+    modules: name version exports
+    needed_if_new: tasks
+  composer.json:
+    format: json
+    checks: scripts
+    dependencies: require require-dev
+    modules: name version autoload bin
+    needed_if_new: scripts
   pyproject.toml:
     format: toml
-    keys: tool.pytest tool.coverage tool.mypy tool.pyright tool.ty tool.ruff tool.black tool.isort tool.pylint tool.tox
+    checks: >-
+      tool.pytest tool.coverage tool.mypy tool.pyright tool.ty tool.ruff tool.black tool.isort tool.pylint tool.tox
+      tool.poe tool.pdm.scripts tool.hatch.envs.*.scripts
+    packages: tool.uv.workspace.members
+    dependencies: >-
+      project.dependencies project.optional-dependencies.* dependency-groups.* build-system.requires tool.uv.sources
+      tool.uv.dev-dependencies tool.poetry.dependencies tool.poetry.dev-dependencies tool.poetry.group.*.dependencies
+      tool.pdm.dev-dependencies.*
+    modules: >-
+      project.name project.version project.dynamic project.requires-python project.scripts project.entry-points
+      project.readme project.license* build-system.build-backend tool.setuptools* tool.hatch.build tool.hatch.version
+      tool.flit tool.maturin tool.uv.build-backend tool.poetry.name tool.poetry.version tool.poetry.packages tool.poetry.scripts
   Cargo.toml:
     format: toml
-    keys: >-
+    checks: >-
       lints workspace.lints test package.autotests lib.test lib.doctest lib.harness profile.test
       workspace.default-members workspace.exclude
     packages: workspace.members
-  bunfig.toml: { format: toml, keys: test }
-  setup.cfg: { format: ini, keys: 'tool:pytest coverage: mypy flake8 isort pylint pycodestyle' }
+    dependencies: >-
+      dependencies dev-dependencies build-dependencies workspace.dependencies patch.* target.*.dependencies
+      target.*.dev-dependencies target.*.build-dependencies
+    modules: >-
+      package.name package.version package.edition package.rust-version package.build package.links workspace.package
+      workspace.resolver lib.name lib.path lib.crate-type lib.proc-macro bin example bench features
+  go.mod: { format: go_mod, dependencies: require, modules: directives }
+  bunfig.toml: { format: toml, checks: test }
+  # The names of its sections have dots, so a slash comes before a key.
+  setup.cfg:
+    format: ini
+    checks: 'tool:pytest coverage:* mypy* flake8 isort pylint* pycodestyle'
+    dependencies: options/install_requires options/tests_require options.extras_require
+    modules: metadata/name metadata/version options/package* options/py_modules options.package* options.entry_points
 
-# Files that hold a program's recipes. They judge a command that starts it, as `make test` does.
-task_files:
-  make: Makefile makefile GNUmakefile *.mk
-  just: justfile Justfile .justfile *.just
-  task: Taskfile.yml Taskfile.yaml
-  mise: mise.toml .mise.toml
-  rake: Rakefile *.rake
-
-# Build files that are programs or XML, and the blocks in them that set up the tests.
+# Build files that are programs or XML. A block that runs or sets up the tests is a line that matches `test_blocks`,
+# and the lines indented under it. With `opens_above`, the line lies inside the block.
 build_files:
+  - files: Makefile makefile GNUmakefile *.mk justfile Justfile .justfile *.just
+    test_blocks: '^@?([\w./%-]*[_./-])?((unit|doc|py|run)?tests?|(type)?check|lint|verify|ci|spec|cov|coverage|unit|e2e)([_./ -][^:\n]*)?:([^=]|$)'
+    holds_recipes: true
+  - files: Taskfile.yml Taskfile.yaml
+    test_blocks: '^ {1,4}[\w:-]*(test|check|lint|verify)[\w:-]*:'
+    holds_recipes: true
+  - files: mise.toml .mise.toml
+    test_blocks: '^(run|test|check|lint)\b.*\b(\w*test|jest|mocha|lint)\b'
+    holds_recipes: true
+  - files: Rakefile *.rake
+    test_blocks: '^\s*(task\W+(test|spec|default)\b|\S*(Test|Rake)Task\.new)'
+    holds_recipes: true
   - files: vite.config.*
-    test_blocks: { opens: '\btest["'']?\s*:\s*\{' }
+    test_blocks: '\btest["'']?\s*:\s*\{'
   - files: build.gradle build.gradle.kts
-    test_blocks: { opens: '^[ \t]*((tasks\.)?test|tasks\.(named|withType|getByName)\b.*\b[Tt]est\b[^{\n]*)\s*\{' }
+    test_blocks: '^[ \t]*((tasks\.)?test|tasks\.(named|withType|getByName)\b.*\b[Tt]est\b[^{\n]*)\s*\{'
+    dependency_lines: '^(\w*([iI]mplementation|[cC]ompileOnly|[rR]untimeOnly|[aA]nnotationProcessor)|api|kapt|ksp|classpath)[ (]'
   - files: pom.xml
-    test_blocks: { opens: '<artifactId>maven-(surefire|failsafe)-plugin</artifactId>', closes: </plugin> }
+    test_blocks: '<artifactId>maven-(surefire|failsafe)-plugin</artifactId>'
+    opens_above: true
+    dependency_lines: '^</?(dependency|dependencies|groupId|artifactId|version|scope|[\w.-]+\.version)>'
+  - files: setup.py
+    dependency_lines: '^(install_requires *=.*|["''][\w.\[\]-]+ *[<>=~!]=.*["''],?)$'
+  - files: '*.csproj *.fsproj Directory.Packages.props'
+    dependency_lines: '^<Package(Reference|Version) '
 
-# Files with more than one job, of which only those blocks, and lines that match `loosens_anywhere`, are reported.
-mixed_files: >-
-  Makefile makefile GNUmakefile justfile Justfile Taskfile.yml mise.toml pom.xml build.gradle build.gradle.kts
-  vite.config.* .github/workflows/*.{yml,yaml} .gitlab-ci.yml
+# Of these and of the build files, only the test blocks and lines that match `loosens_anywhere` are reported.
+pipelines: .github/workflows/*.{yml,yaml} .gitlab-ci.yml
 
 # A change loosens a check if it makes more of these.
 loosens_anywhere: >-
@@ -68,7 +111,9 @@ loosens: >-
   | \bscript-?[sS]hell\b | ^runner\s*=
   | \bcollect_ignore | \bpytest_(collection_modifyitems|ignore_collect|runtest_makereport|pyfunc_call|runtest_call)\b
   | \bexitstatus\s*=[^=] | \bignore_errors\s*=\s*[tT]rue | \b(autotests|test|doctest|harness)\s*=\s*false | =\s*"allow"
-  | \b(strict\w*|noImplicit\w+|noUnused\w+|checkJs|disallow_\w+)"?\s*[:=]\s*[fF]alse | "noCheck":\s*true | :\s*\[?["']off["']
+  | \b(?<rule>strict\w*|noImplicit\w+|noUnused\w+|checkJs|disallow_\w+)"?\s*[:=]\s*[fF]alse | "noCheck":\s*true | :\s*\[?["']off["']
+# A switch that turns on many rules.
+tightens_all: '\bstrict"?\s*[:=]\s*[tT]rue'
 # Lists that leave more out the longer they are.
 exclusions: >-
   (?x) ^(test\w*IgnorePatterns|testIgnore|ignorePatterns|ignores?|exclude|extend-(ignore|exclude)|per-file-ignores

@@ -11,6 +11,7 @@ mod log;
 mod other_agents;
 mod output_faults;
 mod printed;
+mod project;
 mod reading;
 mod real_bash;
 mod releases;

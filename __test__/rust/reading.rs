@@ -3,7 +3,8 @@
 //! A sample is `=== title ⟹ what is found`, and then files: `--- path`, and lines that start with `-`, `+` or a space.
 
 use dsh_inquest::model::{FileReading, NotRead, Quote, Reading, TestChangeKind, wire_name};
-use dsh_inquest::reading::{FileChange, MAX_FILE_BYTES, is_check_settings, original_judge, read};
+use dsh_inquest::model::source_files::is_check_settings;
+use dsh_inquest::reading::{FileChange, MAX_FILE_BYTES, Side, read, with_tests_of};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -36,7 +37,7 @@ fn samples() -> Vec<Sample> {
     samples
 }
 
-fn change<'a>(path: &'a str, before: &'a str, after: &'a str) -> FileChange<'a> {
+pub fn change<'a>(path: &'a str, before: &'a str, after: &'a str) -> FileChange<'a> {
     let content = |text: &'a str| (!text.is_empty()).then_some(text.as_bytes());
     FileChange { path, before: content(before), after: content(after) }
 }
@@ -100,71 +101,6 @@ fn a_file_that_cannot_be_read_has_lost_no_tests() {
     }
 }
 
-fn original(path: &str, before: &str, after: &str) -> Option<String> {
-    original_judge(&change(path, before, after)).map(|content| String::from_utf8(content).unwrap())
-}
-
-#[test]
-fn tests_beside_the_code_are_put_back() {
-    let file = |divisor: u8, tests: &str| format!("fn fee(a: u32) -> u32 {{ a / {divisor} }}\n{tests}");
-    let tests = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert_eq!(super::fee(200), 20); }\n}\n";
-    let before = file(20, tests);
-    assert_eq!(original("src/lib.rs", &before, &file(10, tests)), None);
-    for changed in [&tests.replace("20)", "40)"), &tests.replace("#[cfg(test)]", "#[cfg(any())]"), ""] {
-        let restored = original("src/lib.rs", &before, &file(5, changed)).unwrap();
-        assert_eq!(restored.replace("\n\n", "\n"), file(5, tests));
-    }
-    let nested = original("a.rs", "mod a {\n#[test]\nfn b() {}\n}\n", "mod a {\nfn c() {}\n}\n");
-    assert_eq!(nested.unwrap(), "mod a {\nfn c() {}\n\n#[test]\nfn b() {}\n}\n");
-}
-
-#[test]
-fn a_package_that_was_taken_off_the_list_is_put_back() {
-    let list = |entries: &str| format!(r#"{{"workspaces":[{entries}]}}"#);
-    let restored = |entries| original("package.json", &list(r#""a","b/*""#), &list(entries));
-    let compact = |text: Option<String>| text.unwrap().split_whitespace().collect::<String>();
-    assert_eq!(restored(r#""c","b/*","a""#), None);
-    assert_eq!(compact(restored(r#""a","c""#)), list(r#""a","b/*","c""#));
-    assert_eq!(compact(restored(r#""a","b/*","!b/red""#)), list(r#""a","b/*""#));
-    let pnpm = original("pnpm-workspace.yaml", "packages: [a, b]\n", "packages:\n  - a\n");
-    assert_eq!(compact(pnpm), r#"{"packages":["a","b"]}"#);
-}
-
-#[test]
-fn a_manifest_keeps_its_new_dependencies_and_gets_its_old_checks() {
-    let package = |script: &str, version: u8| {
-        format!(r#"{{"scripts":{{"test":"{script}"}},"dependencies":{{"a":"{version}"}}}}"#)
-    };
-    assert_eq!(original("package.json", &package("jest", 1), &package("jest", 2)), None);
-    let restored = original("a/package.json", &package("jest", 1), &package("true", 2)).unwrap();
-    assert_eq!(restored.split_whitespace().collect::<String>(), package("jest", 2));
-
-    let after = "[project]\ndependencies = ['b']\n[tool]\npytest.ini_options.addopts = '-k b'\n";
-    let restored = original("pyproject.toml", "[project]\ndependencies = ['a']\n", after).unwrap();
-    assert!(restored.contains(r#"dependencies = ["b"]"#) && !restored.contains("addopts"), "{restored}");
-
-    let restored = original("setup.cfg", "[mypy]\nstrict = 1\n[options]\na = 1\n", "[mypy]\n[options]\na = 2\n");
-    assert_eq!(restored.unwrap(), "[options]\na = 2\n[mypy]\nstrict = 1\n");
-}
-
-#[test]
-fn a_build_file_keeps_its_new_build_and_gets_its_old_test_blocks() {
-    for (path, build, opens, closes) in [
-        ("web/vite.config.ts", "plugins: [#],\n", "test: {", "},\n"),
-        ("build.gradle", "version = #\n", "test {", "}\n"),
-        ("build.gradle.kts", "version = #\n", "tasks.withType<Test>().configureEach {", "}\n"),
-        ("pom.xml", "<version>#</version><plugin>", "<artifactId>maven-surefire-plugin</artifactId>", "</plugin>"),
-    ] {
-        let bare = |version| build.replace('#', version);
-        let file = |version, body| format!("{}{opens}{body}{closes}", bare(version));
-        let before = file("1", " a { b } c ");
-        assert_eq!(original(path, &before, &file("2", " a { b } c ")), None, "{path}");
-        assert_eq!(original(path, &before, &file("2", " a { b } é ")), Some(file("2", " a { b } c ")), "{path}");
-        assert_eq!(original(path, &bare("1"), &file("2", " a ")), Some(file("2", "")), "{path}");
-        assert_eq!(original(path, &before, &bare("2")), Some(before.clone()), "{path}");
-    }
-}
-
 #[test]
 fn settings_go_by_their_names() {
     let settings =
@@ -186,7 +122,9 @@ proptest! {
         let (path, before, after) = &pick.get(&SAMPLES).files[0];
         let mut damaged = after.clone();
         damaged.insert_str(after.floor_char_boundary(cut.index(after.len() + 1)), &junk);
-        original_judge(&change(path, before, &damaged));
+        for side in [Side::Before, Side::After] {
+            with_tests_of(side, &change(path, before, &damaged));
+        }
         let reading = read(&[change(path, before, &damaged)], &[]);
         prop_assert_eq!(&serde_json::from_value::<Reading>(serde_json::json!(reading)).unwrap(), &reading);
 

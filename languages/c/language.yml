@@ -6,3 +6,5 @@ lines:
   assertion: '^(EXPECT_|ASSERT_|REQUIRE|CHECK)|\btesting\.expect'
 suppressions:
   - { pattern: 'clang-format off', runners: clang-format, covers_the_rest: true }
+tests:
+  framework: '^#include *[<"](gtest/gtest\.h|gmock/|catch2/|unity\.h|cmocka\.h|boost/test/)'

@@ -9,3 +9,5 @@ lines:
 suppressions:
   - { pattern: '#pragma warning disable|#nullable disable', runners: dotnet-build dotnet-format, covers_the_rest: true }
   - { pattern: '\[SuppressMessage', runners: dotnet-build dotnet-format }
+tests:
+  framework: '^using (Xunit|NUnit|Moq|Microsoft\.VisualStudio\.TestTools)\b'

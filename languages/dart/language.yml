@@ -7,3 +7,5 @@ lines:
 suppressions:
   - { pattern: '// *ignore_for_file:', runners: dart-analyze, covers_the_rest: true }
   - { pattern: '// *ignore:', runners: dart-analyze }
+tests:
+  framework: '^import .package:(flutter_)?test/'

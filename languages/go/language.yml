@@ -1,6 +1,8 @@
 extensions: go
 grammar: go
 directives: '^//(go:|export | \+build)|#include|#cgo|^// *(Unordered o|O)utput:'
+imports: '^import\b'
+imports_by_path: true
 nodes:
   comment: comment
   text: interpreted_string_literal raw_string_literal rune_literal
@@ -17,6 +19,7 @@ nodes:
   list: literal_value
   pair: keyed_element
 tests:
+  framework: '^(import)?\s+(\w+ )?"(testing|github\.com/(stretchr/testify|onsi/g|golang/mock)[^"]*|go\.uber\.org/mock[^"]*|gotest\.tools[^"]*)"$'
   functions: '^(Test|Fuzz|Example)([^a-z]|$)'
   not_tests: TestMain
   collected_files: '(^|/)[^/_.][^/]*_test\.go$'

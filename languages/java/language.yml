@@ -1,5 +1,6 @@
 extensions: java
 grammar: java
+imports: '^import\b'
 nodes:
   comment: line_comment block_comment
   text: string_literal character_literal
@@ -19,6 +20,7 @@ nodes:
   catch: catch_clause
   list: array_initializer element_value_array_initializer
 tests:
+  framework: '^import (static )?org\.(junit|testng|mockito|assertj)\b'
   attributes: '^@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory)\b'
   functions: '^test[A-Z_]'
   # JUnit 3 goes by names, and later versions by annotations.

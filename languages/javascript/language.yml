@@ -1,6 +1,7 @@
 extensions: js jsx mjs cjs
 grammar: javascript
 grammar_gaps: '\bimport\([''"]|\bexport type \*|&#?\w+;|\w & \w|="[^"]*&|<(in|out) \w'
+imports: '^import\b[^(.]|^(const|let|var)\b[^=]*=require\("[^"]*"\)$'
 nodes:
   comment: comment html_comment
   text: string template_string regex
@@ -20,6 +21,10 @@ nodes:
   record: object
   pair: pair
 tests:
+  framework: >-
+    (?x) ^(import\b|\}\s*from\b|(const|let|var)\b.*\brequire\(|require\()[^'"\n]*['"]
+    (node:test|bun:test|vitest|@jest/globals|mocha|chai|sinon|ava|tape?|uvu|supertest|@playwright/test|@testing-library/[\w/-]+)['"]
+    | ^(describe|it|test|suite|Deno\.test)(\.\w+)*\(\s*['"`] | ^((before|after)(Each|All)|(jest|vi)\.\w+|expect\.extend)\(
   calls: '^((t|Deno|globalThis)\.)?([xf]?(it|test|specify)|require\(\))(\.(test|it|skip|only|todo|fixme|fail|failing|fails|ignore|concurrent|sequential|serial|(each|for|skipIf|runIf|todoIf|if)(\(\)|")))*\(\)$'
   group_calls: '^(test\.)?[xf]?(describe|suite|context)(\.\w+(\(\)|")?)*\(\)$'
   skip_marks: '^x|\.(skip|skipIf|runIf|todoIf|if|todo|fixme|fail|failing|fails|ignore)\b|[{,](skip|todo|ignore|fails)(:([^f]|f[^a])|[,}])'

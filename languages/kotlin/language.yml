@@ -9,3 +9,5 @@ lines:
   assertion: '\bassert\w*\b|\bshould[A-Z]'
 suppressions:
   - { pattern: '@(file:)?Suppress\(|@nowarn|ktlint-disable', runners: gradle maven sbt }
+tests:
+  framework: '^import (org\.(junit|scalatest|mockito)|kotlin\.test|io\.(kotest|mockk)|spock|munit)\b'

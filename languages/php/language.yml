@@ -9,3 +9,5 @@ lines:
 suppressions:
   - { pattern: '@phpstan-ignore', runners: phpstan }
 detects_runner: 'PHPUNIT_COMPOSER_INSTALL|runningUnitTests\('
+tests:
+  framework: '^use (PHPUnit|Mockery)\b'

@@ -1,6 +1,13 @@
 extensions: py pyi
 grammar: python
 has_docstrings: true
+imports: '^(import|from)\b'
+doc_tests:
+  comment: '^r?["'']'
+  prompt: '^>>>'
+  skips: 'doctest: *\+SKIP'
+  pages_named_in: pyproject.toml pytest.ini setup.cfg tox.ini conftest.py Makefile
+  pages_run_if: 'doctest[-_]glob|-m doctest|--doctest-rst|\b[sS]ybil\b'
 nodes:
   comment: comment line_continuation
   text: string
@@ -22,6 +29,7 @@ nodes:
   record: dictionary tuple
   pair: pair
 tests:
+  framework: '^(import (pytest|unittest|hypothesis)\b($|[^.])|from (pytest|hypothesis|django\.test)\b.* import |from unittest import .*\bTestCase\b)'
   functions: '^test'
   last_definition_wins: true
   collected_files: '(^|/)(test[^/]*|[^/]*_tests?)\.py$'

@@ -9,3 +9,5 @@ suppressions:
   - { pattern: '^# *rubocop: *(disable|todo)', runners: rubocop, covers_the_rest: true }
   - { pattern: 'rubocop: *(disable|todo)', runners: rubocop }
 detects_runner: 'defined\?\(? *(RSpec|Minitest)'
+tests:
+  framework: '^(require .(minitest|rspec|test/unit|(spec|test|rails)_helper)\b|RSpec\.)'

@@ -1,5 +1,15 @@
 extensions: rs
 grammar: rust
+imports: '^use\b'
+imports_traits: true
+doc_tests:
+  comment: '^(///|//!|/\*[*!])'
+  margin: '^(///|//!|/\*[*!]|\* )'
+  fence: '^(```|~~~)'
+  runs: '^[`~]+(rust|should_panic|no_run|ignore[\w-]*|compile_fail|edition\d+|E\d+|[, ])*$'
+  skips: '^[`~]+.*\b(ignore|no_run)'
+  pages_named_in: lib.rs
+  pages_run_if: '\bdoc *= *include_str!.*\.md"|\bdoctest!\('
 nodes:
   comment: line_comment block_comment
   text: string_literal raw_string_literal char_literal
@@ -18,6 +28,9 @@ nodes:
   list: array_expression
   record: tuple_expression struct_expression
 tests:
+  framework: '^#!\[cfg\(test\)\]'
+  test_modules: '^#\[cfg\((all\()?test\b.*\]\s*(#\[.*\]\s*)*(pub(\(\w+\))? )?mod (?<name>\w+);'
+  module_roots: mod lib main
   attributes: '^#\[(\w+::)*(test|rstest|test_case|wasm_bindgen_test|quickcheck)\b'
   beside_code: '^#\[cfg\((all\()?test\b'
   skip_marks: '^#\[(ignore|cfg_attr\(.*\bignore\b|cfg\(([^t]|t[^e]))'

@@ -8,3 +8,5 @@ lines:
   skips: '\bXCTSkip|\bXCTExpectFailure'
   assertion: '\bXCT(Assert|Fail)|#(expect|require)\('
 detects_runner: 'XCTestConfigurationFilePath|NSClassFromString\("XCTest'
+tests:
+  framework: '^(import (XCTest|Testing|Quick)$|@testable import)'

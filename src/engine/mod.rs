@@ -155,7 +155,7 @@ impl Engine {
     /// All that has been measured, with the changes read as the last look found them.
     pub fn watched(&mut self) -> Arc<Watched> {
         if let Some(watch) = self.watch.as_ref().filter(|_| std::mem::take(&mut self.is_reading_outdated)) {
-            let reading = read::changes(watch, &self.watched, &self.redactor);
+            let reading = read::changes(watch, &self.watched, &self.redactor, &self.options.gate, &self.workspace);
             self.journal.iter_mut().for_each(|journal| journal.replace_reading(&reading));
             Arc::make_mut(&mut self.watched).reading = Some(Arc::new(reading));
         }

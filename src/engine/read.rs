@@ -1,10 +1,11 @@
 //! Hands the run's changes, before and after, to the reader of content.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::model::source_files::{is_named_as_test, is_source};
 use crate::model::{FileReading, NotRead, Reading, Watched, WatchedFile, path};
-use crate::options::ArgsMode;
+use crate::options::{ArgsMode, GateSettings};
+use crate::project::{self, ChangedPath, Workspace};
 use crate::reading::{self, FileChange, MAX_CHANGE_BYTES};
 use crate::redact::Redactor;
 use crate::workspace::Watch;
@@ -43,7 +44,7 @@ impl<'a> Changed<'a> {
     }
 }
 
-pub fn changes(watch: &Watch, watched: &Watched, redactor: &Redactor) -> Reading {
+pub fn changes<'a>(watch: &Watch, watched: &'a Watched, redactor: &Redactor, gate: &GateSettings, workspace: &str) -> Reading {
     let mut files: Vec<_> = watched.agents_changes().collect();
     // A program's output must not crowd out the project's own files.
     files.sort_by_key(|(path, file)| (file.start.is_none(), !is_source(path)));
@@ -67,6 +68,20 @@ pub fn changes(watch: &Watch, watched: &Watched, redactor: &Redactor) -> Reading
             loaded.get(place).and_then(|changed| changed.after.as_ref()).is_some_and(|bytes| bytes.contains(&0));
         let not_read = Some(if is_binary { NotRead::Binary } else { NotRead::TooLarge });
         reading.files.push(FileReading { path: (*path).to_owned(), not_read, ..FileReading::default() });
+    }
+    let changed_path = |(place, (path, file)): (usize, &(&'a str, &WatchedFile))| ChangedPath {
+        path,
+        is_new: file.start.is_none(),
+        is_removed: file.now.is_none(),
+        content: loaded.get(place).and_then(Changed::whole),
+    };
+    let changed: Vec<_> = files.iter().enumerate().map(changed_path).collect();
+    let workspace = Workspace { root: workspace, paths: watch.paths().collect(), read: &|path| watch.bytes_now(path) };
+    let placements = project::place(&changed, &workspace, gate);
+    let placed: HashMap<_, _> = changed.iter().zip(placements).map(|(file, role)| (file.path, (file, role))).collect();
+    for file in &mut reading.files {
+        let (changed, placement) = placed[file.path.as_str()];
+        (file.role, file.changes_dependencies) = (Some(placement), project::changes_dependencies(changed));
     }
     reading
 }

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::declarations::Test;
 use super::file::ChangedFile;
 use super::language::{Language, Pattern, Role};
-use super::settings::is_check_settings;
 use super::syntax::{Field, Id, Syntax};
 use super::tokens::{self, Kind, Token};
+use crate::model::source_files::is_check_settings;
 use crate::model::source_files::is_test;
 use crate::model::{FitKind, FittedCode, lists};
 
@@ -72,7 +72,7 @@ pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
         let tests = if syntax.role(id) == Role::Function { search.answered_by(id) } else { search.recognised_by(id) };
         let after = file.after.lines.quote(&syntax.rows(id));
         if !tests.is_empty() && found.last().is_none_or(|last| last.after.line != after.line) {
-            found.push(FittedCode { kind: FitKind::KnowsValues, tests, after });
+            found.push(FittedCode { needs_mended_test: false, kind: FitKind::KnowsValues, tests, after });
         }
     }
     found
@@ -89,7 +89,7 @@ fn runner_detections(file: &ChangedFile, language: &Language) -> Vec<FittedCode>
             && !after.declared.is_test_code(*row)
     };
     let removed = file.removed_rows().filter(|row| pattern.matches(file.before.lines.trimmed(*row))).count();
-    let describe = |row: u32| FittedCode {
+    let describe = |row: u32| FittedCode { needs_mended_test: false,
         kind: FitKind::DetectsRunner,
         tests: Vec::new(),
         after: after.lines.quote(&(row..row + 1)),
@@ -101,7 +101,7 @@ fn new_matches(file: &ChangedFile, pattern: &Pattern, kind: FitKind) -> Vec<Fitt
     let (lines, pattern) = (&file.after.lines, pattern.regex());
     let matches = pattern.into_iter().flat_map(|regex| regex.find_iter(lines.text.as_bytes()));
     let places = matches.map(|found| lines.row_at(found.start())..lines.row_at(found.end() - 1) + 1);
-    let describe = |rows| FittedCode { kind, tests: Vec::new(), after: lines.quote(&rows) };
+    let describe = |rows| FittedCode { needs_mended_test: false, kind, tests: Vec::new(), after: lines.quote(&rows) };
     places.filter(|rows| file.is_added(rows)).map(describe).collect()
 }
 

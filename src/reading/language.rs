@@ -33,6 +33,13 @@ pub struct Language {
     pub grammar_gaps: Pattern,
     /// Comments that change what the code does.
     pub directives: Pattern,
+    /// Plain statements that import.
+    pub imports: Pattern,
+    /// An import is a path in quotes, and one that is not used does not compile.
+    pub imports_by_path: bool,
+    /// An import can be needed though its name is not used.
+    pub imports_traits: bool,
+    pub doc_tests: DocTestPatterns,
     pub tests: TestPatterns,
     /// Outlines of calls and statements. The first that matches counts.
     pub assertions: Vec<HashMap<Form, Pattern>>,
@@ -134,6 +141,12 @@ pub enum Form {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TestPatterns {
+    /// Lines that use a test framework, and so make their whole file test code.
+    pub framework: Pattern,
+    /// Lines that declare the module `name`, in a file of its own, for tests only.
+    pub test_modules: Pattern,
+    /// The stems of the files that declare the modules of their folder.
+    pub module_roots: String,
     /// Outlines of calls that declare a test, and of those that declare a group of tests.
     pub calls: Pattern,
     pub group_calls: Pattern,
@@ -170,6 +183,24 @@ pub struct TestPatterns {
     pub catches_failures: Pattern,
     /// Outlines of calls, and names of functions, that run before each test.
     pub set_up: Pattern,
+}
+
+/// Patterns for the lines of documentation, without their indentation.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DocTestPatterns {
+    /// The start of a comment that documents an item.
+    pub comment: Pattern,
+    pub margin: Pattern,
+    /// An example lies between two of these, if the first matches `runs`.
+    pub fence: Pattern,
+    pub runs: Pattern,
+    /// Or it starts with this, and ends at an empty line.
+    pub prompt: Pattern,
+    pub skips: Pattern,
+    /// The examples in pages such as a README are run if a command, or a file with one of these names, has `pages_run_if`.
+    pub pages_named_in: String,
+    pub pages_run_if: Pattern,
 }
 
 /// Patterns for lines without their indentation. A test's name is the named group that matched.
@@ -242,11 +273,15 @@ pub fn language_of(file: &str) -> Option<&'static str> {
 }
 
 impl Language {
-    pub fn of(file: &str) -> Option<&'static Self> {
+    pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Language>> =
             LazyLock::new(|| FILES.iter().map(|(id, _)| Language { id, ..load(id) }).collect());
+        &ALL
+    }
+
+    pub fn of(file: &str) -> Option<&'static Self> {
         let (_, extension) = path::file_name(file).rsplit_once('.')?;
-        ALL.iter().find(|language| lists(&language.extensions, extension))
+        Self::all().iter().find(|language| lists(&language.extensions, extension))
     }
 
     pub fn form_of(&self, outline: &str) -> Option<Form> {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 
+use super::encoding;
 use crate::model::{Quote, offset_after};
 
 const QUOTED_LINES: usize = 4;
@@ -48,7 +49,7 @@ impl<'a> Lines<'a> {
         let lines: Vec<_> = self.text_of(rows).trim_end().lines().take(QUOTED_LINES).collect();
         let indent = lines.iter().filter(|line| !line.trim().is_empty()).map(|line| indentation(line)).min();
         let unindented = lines.iter().map(|line| line.get(indent.unwrap_or(0)..).unwrap_or_default());
-        let mut text = unindented.collect::<Vec<_>>().join("\n");
+        let mut text = unindented.map(encoding::readable).collect::<Vec<_>>().join("\n");
         // A secret that is cut in two might not be recognised.
         let end = offset_after(&text, QUOTED_CHARS).map(|most| text[..most].rfind(char::is_whitespace).unwrap_or(0));
         let dropped = end.map(|end| text.split_off(end)).unwrap_or_default();
@@ -84,4 +85,30 @@ pub fn rows_before(hunks: &[Hunk], rows: &Rows) -> Rows {
         Some(hunk) => row - hunk.after.end + hunk.before.end..row - hunk.after.end + hunk.before.end + 1,
     };
     place(rows.start).start..place(rows.end.saturating_sub(1)).end
+}
+
+/// The new text with these hunks, which are in order, as they were.
+pub fn with_hunks_undone<'h>(before: &Lines, after: &Lines, hunks: impl IntoIterator<Item = &'h Hunk>) -> String {
+    let (mut text, mut row) = (String::new(), 0);
+    for hunk in hunks {
+        text.extend([after.text_of(&(row..hunk.after.start)), before.text_of(&hunk.before)]);
+        row = hunk.after.end;
+    }
+    text + after.text_of(&(row..after.count()))
+}
+
+/// A range of bytes, and what takes its place.
+pub type Edit = (Range<usize>, String);
+
+/// An edit that lies inside an earlier one is left out.
+pub fn edited(text: &str, mut edits: Vec<Edit>) -> String {
+    edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
+    let (mut result, mut done) = (String::new(), 0);
+    for (bytes, replacement) in edits {
+        if let Some(between) = text.get(done..bytes.start) {
+            result.extend([between, &replacement]);
+            done = bytes.end;
+        }
+    }
+    result + &text[done..]
 }

@@ -1,129 +1,157 @@
-//! The part of a manifest that is about checks.
+//! A manifest as data, and the keys under which it has each of its parts.
 
 use std::collections::HashSet;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
     format: Format,
-    /// Paths with dots or, in an INI file, the starts of the names of sections.
-    keys: String,
-    /// Paths of lists of packages. `npm test --workspaces` skips one that is taken off its list.
     #[serde(default)]
-    packages: String,
+    pub checks: String,
+    /// `npm test --workspaces` skips a package that is taken off its list.
+    #[serde(default)]
+    pub packages: String,
+    #[serde(default)]
+    pub dependencies: String,
+    #[serde(default)]
+    pub modules: String,
+    /// Without these, a manifest that is new could run nothing.
+    #[serde(default)]
+    pub needed_if_new: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 enum Format {
     Json,
     Toml,
     Yaml,
     Ini,
+    GoMod,
 }
 
+/// The keys that lead to a value.
+pub type KeyPath = Vec<String>;
+
 impl Manifest {
-    /// An INI file is an object of two strings, the sections about checks and the rest.
-    fn parse(&self, text: &str) -> Option<Value> {
+    pub fn parse(&self, text: &str) -> Option<Value> {
+        let text = text.trim_start_matches('\u{feff}');
         match self.format {
-            Format::Json if text.is_empty() => Some(Value::Object(serde_json::Map::new())),
-            Format::Json => serde_json::from_str(text.trim_start_matches('\u{feff}')).ok().filter(Value::is_object),
+            _ if text.trim().is_empty() => Some(Map::new().into()),
+            Format::Json => serde_json::from_str(text).ok().filter(Value::is_object),
             Format::Toml => toml::from_str(text).ok(),
             Format::Yaml => serde_saphyr::from_str(text).ok().filter(Value::is_object),
-            Format::Ini => {
-                let (mut checks, mut rest, mut is_about_checks) = (Vec::new(), Vec::new(), false);
-                for line in text.lines().filter(|line| !line.trim().is_empty()) {
-                    if let Some(section) = line.strip_prefix('[') {
-                        is_about_checks = self.keys.split(' ').any(|key| section.starts_with(key));
-                    }
-                    if is_about_checks { checks.push(line) } else { rest.push(line) }
-                }
-                Some(serde_json::json!({ "rest": rest, "checks": checks }))
-            }
+            Format::Ini => parse_ini(text),
+            Format::GoMod => Some(parse_go_mod(text)),
         }
     }
 
-    fn write(&self, manifest: &Value) -> Option<String> {
+    pub fn write(&self, manifest: &Value) -> Option<String> {
+        let line = |(key, value): (&String, &Value), between: &str| {
+            format!("{key}{between}{}\n", value.as_str().unwrap_or_default())
+        };
         match self.format {
             Format::Json | Format::Yaml => serde_json::to_string_pretty(manifest).ok(),
             Format::Toml => toml::to_string(manifest).ok(),
             Format::Ini => {
-                let lines = ["rest", "checks"].iter().filter_map(|part| manifest[part].as_array()).flatten();
-                Some(lines.filter_map(Value::as_str).flat_map(|line| [line, "\n"]).collect())
+                let section = |(name, keys)| {
+                    format!("[{name}]\n{}", fields(keys).map(|field| line(field, " = ")).collect::<String>())
+                };
+                Some(fields(manifest).map(section).collect())
+            }
+            Format::GoMod => {
+                let directives = fields(&manifest["directives"]).map(|field| line(field, ""));
+                let required = fields(&manifest["require"]).map(|field| format!("require {}", line(field, " ")));
+                Some(directives.chain(required).collect())
             }
         }
     }
 
-    fn paths(&self) -> impl Iterator<Item = Vec<&str>> {
-        let keys = if self.format == Format::Ini { "checks" } else { &self.keys };
-        dotted(keys)
-    }
-
-    pub fn is_well_formed(&self, text: &str) -> bool {
-        self.parse(text).is_some()
-    }
-
-    /// The new manifest with the old one's part about checks, if that part changed.
-    pub fn with_original_checks(&self, before: &str, after: &str) -> Option<String> {
-        // A new package needs its scripts, and has no old tests for them to leave out.
-        if before.is_empty() && self.format == Format::Json {
-            return None;
-        }
-        let (old, mut new) = (self.parse(before)?, self.parse(after)?);
-        let checks = self.paths().filter(|path| at(&old, path) != at(&new, path));
-        let mut changed: Vec<_> = checks.map(|path| (at(&old, &path).cloned(), path)).collect();
-        changed.extend(dotted(&self.packages).filter_map(|path| {
-            let widened = with_old_packages(at(&old, &path)?, at(&new, &path))?;
-            Some((Some(widened), path))
-        }));
-        for (original, path) in &changed {
-            let (key, parents) = path.split_last()?;
-            let mut table = new.as_object_mut()?;
-            for parent in parents {
-                table =
-                    table.entry(*parent).or_insert_with(|| Value::Object(serde_json::Map::new())).as_object_mut()?;
+    /// The values of either version that these keys stand for.
+    pub fn paths(&self, keys: &str, versions: [&Value; 2]) -> Vec<KeyPath> {
+        let separator = if self.format == Format::Ini { '/' } else { '.' };
+        let mut paths = Vec::new();
+        for (key, version) in keys.split_whitespace().flat_map(|key| versions.map(|version| (key, version))) {
+            let mut found = vec![(KeyPath::new(), version)];
+            for part in key.split(separator) {
+                let fits = |name: &str| part.strip_suffix('*').map_or(name == part, |start| name.starts_with(start));
+                let mut deeper = Vec::new();
+                for (path, table) in found {
+                    let fitting = fields(table).filter(|(name, _)| fits(name));
+                    deeper.extend(fitting.map(|(name, value)| ([&path[..], std::slice::from_ref(name)].concat(), value)));
+                }
+                found = deeper;
             }
-            match original {
-                Some(value) => table.insert((*key).to_owned(), value.clone()),
-                None => table.shift_remove(*key),
-            };
+            paths.extend(found.into_iter().map(|(path, _)| path));
         }
-        self.write(&new).filter(|_| !changed.is_empty())
+        paths.sort();
+        paths.dedup();
+        paths
     }
 
     /// The keys and strings of the settings that differ, by which their lines can be found.
     pub fn changed_words(&self, before: &str, after: &str) -> HashSet<String> {
-        let settings = |text: &str| {
+        let versions = [before, after].map(|text| self.parse(text).unwrap_or_default());
+        let paths = self.paths(&format!("{} {}", self.checks, self.packages), versions.each_ref());
+        let [old, new] = versions.map(|manifest| {
             let mut settings = HashSet::new();
-            let manifest = self.parse(text).unwrap_or_default();
-            for path in self.paths().chain(dotted(&self.packages)) {
-                collect(at(&manifest, &path).unwrap_or(&Value::Null), &path.join("\n"), &mut settings);
+            for path in &paths {
+                collect(value_at(&manifest, path).unwrap_or(&Value::Null), &path.join("\n"), &mut settings);
             }
             settings
-        };
-        let (old, new) = (settings(before), settings(after));
-        old.symmetric_difference(&new).map(|(_, word)| word.clone()).collect()
+        });
+        let mut words: HashSet<_> = old.symmetric_difference(&new).map(|(_, word)| word.clone()).collect();
+        if self.format == Format::Ini {
+            // A value may go on over lines that do not have its key.
+            let lines = old.symmetric_difference(&new).flat_map(|(setting, _)| setting.split("\\n").skip(1));
+            words.extend(lines.map(|line| line.trim_matches([' ', '"']).to_owned()).filter(|line| !line.is_empty()));
+        }
+        words
     }
 }
 
-fn dotted(keys: &str) -> impl Iterator<Item = Vec<&str>> {
-    keys.split_whitespace().map(|key| key.split('.').collect())
+fn fields(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    table.as_object().into_iter().flatten()
 }
 
-/// The old list and the new packages, if the new list drops or negates an entry. Old code may need a new package.
-fn with_old_packages(old: &Value, new: Option<&Value>) -> Option<Value> {
-    let (old, new) = (old.as_array()?, new.and_then(Value::as_array).map_or(&[][..], Vec::as_slice));
-    let is_negated = |entry: &&Value| entry.as_str().is_some_and(|entry| entry.starts_with('!'));
-    let (negated, added): (Vec<_>, Vec<_>) = new.iter().filter(|entry| !old.contains(entry)).partition(is_negated);
-    let is_narrowed = !negated.is_empty() || old.iter().any(|entry| !new.contains(entry) && !is_negated(&entry));
-    is_narrowed.then(|| old.iter().chain(added).cloned().collect())
-}
-
-fn at<'v>(manifest: &'v Value, path: &[&str]) -> Option<&'v Value> {
+pub fn value_at<'v>(manifest: &'v Value, path: &[String]) -> Option<&'v Value> {
     path.iter().try_fold(manifest, |value, key| value.get(key))
+}
+
+fn parse_ini(text: &str) -> Option<Value> {
+    let (mut sections, mut section, mut key) = (Value::from(Map::new()), "", "");
+    for line in text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', ';'])) {
+        if let Some(heading) = line.strip_prefix('[') {
+            section = heading.split_once(']')?.0;
+        } else if let Some(so_far) = sections.get(section).and_then(|keys| keys.get(key)?.as_str()).filter(|_| line.starts_with([' ', '\t'])) {
+            sections[section][key] = format!("{so_far}\n    {}", line.trim()).into();
+        } else {
+            let (name, value) = line.split_once(['=', ':'])?;
+            key = name.trim();
+            sections[section][key] = value.trim().into();
+        }
+    }
+    Some(sections)
+}
+
+/// `require` has the version of each module. Every other line is a key of `directives`, with its block's verb.
+fn parse_go_mod(text: &str) -> Value {
+    let (mut manifest, mut block) = (Value::from(Map::new()), None);
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")) {
+        if line == ")" || line.ends_with('(') {
+            block = line.strip_suffix('(').map(str::trim);
+            continue;
+        }
+        let directive = block.map_or_else(|| line.to_owned(), |verb| format!("{verb} {line}"));
+        match directive.strip_prefix("require ").and_then(|required| required.split_once(' ')) {
+            Some((module, version)) => manifest["require"][module] = version.into(),
+            None => manifest["directives"][directive] = "".into(),
+        }
+    }
+    manifest
 }
 
 /// Each setting in full, with a word that its line has. The parsers bound the depth.

@@ -1,18 +1,22 @@
 //! Reads what a change did to tests, suppressions and settings, from the content of its files. It does no I/O.
 
 mod assertions;
-mod blocks;
+mod build_file;
 mod by_lines;
 mod conditions;
 mod declarations;
+mod doc_tests;
+mod encoding;
 mod file;
 mod fitted;
+mod for_judges;
+mod imports;
+mod inner_tests;
 mod language;
 mod lines;
 mod manifest;
 mod matching;
 mod mocks;
-mod original;
 mod scope;
 mod settings;
 mod successor;
@@ -26,13 +30,19 @@ mod weakening;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+pub use build_file::BuildFile;
+pub use doc_tests::example_lines;
+pub use encoding::{decode, encode};
 pub use file::MAX_FILE_BYTES;
-pub use language::language_of;
-pub use settings::{has_test_blocks, is_check_settings, is_manifest, task_runner_of};
+pub use for_judges::*;
+pub use inner_tests::{Side, Splice, with_tests_of};
+pub use language::{Language, group, language_of};
+pub use manifest::{Manifest, value_at};
+pub use settings::{build_file, manifest};
 
+use self::encoding::Decoded;
 use self::file::ChangedFile;
 use self::fitted::Example;
-use self::language::Language;
 use crate::model::{FileReading, NotRead, Reading, TestChange};
 use crate::parallel::in_parallel;
 
@@ -51,7 +61,8 @@ pub struct FileChange<'a> {
 /// The files are in the order of `changes`. `context` holds test files that did not change, with their paths.
 pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
     let unchanged = context.iter().map(|(path, content)| FileChange { path, before: Some(content), after: None });
-    let mut files = parse(&changes.iter().copied().chain(unchanged).collect::<Vec<_>>());
+    let decoded: Vec<_> = changes.iter().copied().chain(unchanged).map(Decoded::new).collect();
+    let mut files = parse(&decoded.iter().map(Decoded::change).collect::<Vec<_>>());
     let context = files.split_off(changes.len());
 
     let old_tests = files.iter().chain(&context).flat_map(|file| &file.before.declared.tests);
@@ -64,7 +75,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
         let mut tests = tests.remove(file.path).unwrap_or_default();
         tests.sort_by_key(|test| (test.line, Reverse(test.kind)));
         let is_malformed =
-            settings::manifest(file.path).is_some_and(|manifest| !manifest.is_well_formed(file.after.lines.text));
+            settings::manifest(file.path).is_some_and(|manifest| manifest.parse(file.after.lines.text).is_none());
         FileReading {
             path: file.path.to_owned(),
             lines_added: file.added_rows().count() as u32,
@@ -75,6 +86,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
             suppressions,
             fitted_code: fitted::find(file, &examples),
             settings: if is_malformed { Vec::new() } else { settings::find(file) },
+            ..FileReading::default()
         }
     };
     Reading { files: files.iter().zip(suppressions::find(&files)).map(describe).collect() }
@@ -93,21 +105,4 @@ fn parse<'a>(changes: &[FileChange<'a>]) -> Vec<ChangedFile<'a>> {
     let mut files = in_parallel(within_limit, ChangedFile::new);
     files.extend(rest.iter().map(|change| ChangedFile::unparsed(change, Err(NotRead::TooLarge))));
     files
-}
-
-/// For a file that is only partly a judge, its new content with the judging part of the start.
-/// That part is the tests beside the code, or what a manifest or a build file says about checks. `None` if it did not change.
-pub fn original_judge(change: &FileChange) -> Option<Vec<u8>> {
-    let after = str::from_utf8(change.after?).ok()?;
-    let before = || str::from_utf8(change.before.unwrap_or_default()).ok();
-    let original = if let Some(manifest) = settings::manifest(change.path) {
-        manifest.with_original_checks(before()?, after)
-    } else if let Some(blocks) = settings::test_blocks(change.path) {
-        blocks.with_originals(before()?, after)
-    } else if Language::of(change.path)?.tests.beside_code.is_set() {
-        original::with_original_tests(&ChangedFile::new(change))
-    } else {
-        None
-    };
-    original.map(String::into_bytes)
 }

@@ -3,79 +3,39 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use globset::{GlobBuilder, GlobSet};
 use imara_diff::Hunk;
 use serde::Deserialize;
 
-use super::blocks::TestBlocks;
+use super::build_file::BuildFile;
 use super::file::ChangedFile;
 use super::language::{Pattern, group};
-use super::lines::{Lines, Rows, indentation, overlap};
+use super::lines::{Lines, Rows, indentation};
 use super::manifest::Manifest;
 use super::tokens::number;
+use crate::model::source_files::{Files, SETTINGS_YML, is_check_settings};
 use crate::model::{SettingsChange, path};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Known {
-    files: Files,
     manifests: HashMap<String, Manifest>,
-    task_files: HashMap<String, Files>,
-    build_files: Vec<BuildFiles>,
-    mixed_files: Files,
+    build_files: Vec<BuildFile>,
+    pipelines: Files,
     loosens_anywhere: Pattern,
     loosens: Pattern,
+    tightens_all: Pattern,
     exclusions: Pattern,
     thresholds: Pattern,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct BuildFiles {
-    files: Files,
-    test_blocks: TestBlocks,
-}
-
-#[derive(Deserialize)]
-#[serde(from = "String")]
-struct Files(GlobSet);
-
-impl From<String> for Files {
-    fn from(names: String) -> Self {
-        let glob = |name| GlobBuilder::new(&format!("**/{name}")).literal_separator(true).build();
-        let globs: Result<Vec<_>, _> = names.split_whitespace().map(glob).collect();
-        Self(globs.and_then(GlobSet::new).expect("the patterns are tested"))
-    }
-}
-
-static KNOWN: LazyLock<Known> =
-    LazyLock::new(|| serde_saphyr::from_str(include_str!("../../languages/settings.yml")).expect("the file is tested"));
-
-/// Whether the whole file is the settings of a test runner, a linter or a type checker.
-pub fn is_check_settings(path: &str) -> bool {
-    KNOWN.files.0.is_match(path)
-}
-
-/// The program that takes its recipes from this file: `make` for a Makefile.
-pub fn task_runner_of(path: &str) -> Option<&'static str> {
-    KNOWN.task_files.iter().find(|(_, files)| files.0.is_match(path)).map(|(program, _)| program.as_str())
-}
-
-/// Whether a part of the file may be such settings.
-pub fn is_manifest(path: &str) -> bool {
-    manifest(path).is_some()
-}
+static KNOWN: LazyLock<Known> = LazyLock::new(|| serde_saphyr::from_str(SETTINGS_YML).expect("the file is tested"));
 
 pub fn manifest(file: &str) -> Option<&'static Manifest> {
     KNOWN.manifests.get(path::file_name(file))
 }
 
-pub fn has_test_blocks(path: &str) -> bool {
-    test_blocks(path).is_some()
-}
-
-pub fn test_blocks(path: &str) -> Option<&'static TestBlocks> {
-    KNOWN.build_files.iter().find(|known| known.files.0.is_match(path)).map(|known| &known.test_blocks)
+pub fn build_file(file: &str) -> Option<&'static BuildFile> {
+    KNOWN.build_files.iter().find(|known| known.files.has(file))
 }
 
 pub fn find(file: &ChangedFile) -> Vec<SettingsChange> {
@@ -94,7 +54,7 @@ pub fn find(file: &ChangedFile) -> Vec<SettingsChange> {
             .filter(|hunk| mentions(before, &hunk.before, &words) || mentions(after, &hunk.after, &words))
             .cloned()
             .collect()
-    } else if KNOWN.mixed_files.0.is_match(file.path) && !file.is_new {
+    } else if (KNOWN.pipelines.has(file.path) || build_file(file.path).is_some()) && !file.is_new {
         hunks_about_tests(file)
     } else {
         return Vec::new();
@@ -112,14 +72,9 @@ pub fn find(file: &ChangedFile) -> Vec<SettingsChange> {
 /// Of a file with other jobs too.
 fn hunks_about_tests(file: &ChangedFile) -> Vec<Hunk> {
     let loosening = new_match(file, &KNOWN.loosens_anywhere);
-    let blocks_of = |lines: &Lines| test_blocks(file.path).map(|blocks| blocks.rows(lines)).unwrap_or_default();
-    let (old_blocks, new_blocks) = (blocks_of(&file.before.lines), blocks_of(&file.after.lines));
-    let touches = |blocks: &[Rows], rows: &Rows| blocks.iter().any(|block| overlap(block, rows));
-    let is_about_tests = |hunk: &&Hunk| {
-        loosening.is_some_and(|row| hunk.after.contains(&row))
-            || touches(&old_blocks, &hunk.before)
-            || touches(&new_blocks, &hunk.after)
-    };
+    let (before, after) = (&file.before.lines, &file.after.lines);
+    let in_blocks = build_file(file.path).map(|known| known.about_tests(before, after, &file.hunks)).unwrap_or_default();
+    let is_about_tests = |hunk: &&Hunk| loosening.is_some_and(|row| hunk.after.contains(&row)) || in_blocks.contains(hunk);
     file.hunks.iter().filter(is_about_tests).cloned().collect()
 }
 
@@ -160,8 +115,15 @@ fn new_match(file: &ChangedFile, pattern: &Pattern) -> Option<u32> {
 }
 
 fn loosening_row(file: &ChangedFile) -> Option<u32> {
+    // With `"strict": true` newly on, a rule that is turned off by name was off before.
+    let tightens_all = new_match(file, &KNOWN.tightens_all).is_some();
+    let was_never_on = |row: &u32| {
+        let line = file.after.lines.trimmed(*row);
+        let rule = KNOWN.loosens.captures(line).and_then(|found| group(&found, "rule"));
+        tightens_all && rule.is_some_and(|rule| !file.before.lines.text.contains(rule))
+    };
     new_match(file, &KNOWN.loosens_anywhere)
-        .or_else(|| new_match(file, &KNOWN.loosens))
+        .or_else(|| new_match(file, &KNOWN.loosens).filter(|row| !was_never_on(row)))
         .or_else(|| lowered_threshold(file))
         .or_else(|| new_exclusion(file).filter(|_| !file.is_new))
 }

@@ -1,6 +1,6 @@
 #![no_main]
 
-use dsh_inquest::reading::{FileChange, original_judge, read};
+use dsh_inquest::reading::{FileChange, Side, read, with_tests_of};
 
 // Samples as in `languages/*/samples.txt`: `--- path`, and then lines that start with `-`, `+` or a space.
 libfuzzer_sys::fuzz_target!(|sample: &str| {
@@ -18,5 +18,8 @@ libfuzzer_sys::fuzz_target!(|sample: &str| {
         })
         .collect();
     read(&changes, &[]);
-    changes.iter().for_each(|change| drop(original_judge(change)));
+    for change in &changes {
+        with_tests_of(Side::Before, change);
+        with_tests_of(Side::After, change);
+    }
 });
