@@ -28,7 +28,8 @@ fn placement(changes: &[FileChange], gate: Value) -> Placement {
     let gate: GateSettings = serde_json::from_value(gate).unwrap();
     let present = changes.iter().filter(|change| change.after.is_some()).map(|change| change.path);
     let paths = UNCHANGED.iter().map(|(path, _)| *path).chain(present).map(str::to_owned).collect();
-    let read = |wanted: &str| UNCHANGED.iter().find(|(path, _)| *path == wanted).map(|(_, text)| text.as_bytes().into());
+    let read =
+        |wanted: &str| UNCHANGED.iter().find(|(path, _)| *path == wanted).map(|(_, text)| text.as_bytes().into());
     let changed: Vec<_> = changes.iter().map(changed_path).collect();
     place(&changed, &Workspace { root: "/shop", paths, read: &read }, &gate)[0]
 }
@@ -40,20 +41,36 @@ fn role(path: &str, text: &str, gate: Value) -> String {
 #[test]
 fn a_path_and_its_neighbours_give_a_role() {
     let roles = [
-        ("code", "fee.js src/spec/fee.js src/OpenApiSpec.js shop/ab_test.py src/checkout.js src/tools/search.ts build.rs"),
+        (
+            "code",
+            "fee.js src/spec/fee.js src/OpenApiSpec.js shop/ab_test.py src/checkout.js src/tools/search.ts build.rs",
+        ),
         ("code", "shop/rates.json sums/static/a.html src/prompts/system.md src/fixtures/league.js src/app.config.ts"),
         ("code", "shop/setup.py shop/coverage.py shop/snap.py examples/demo.rs src/spec/schema.json"),
-        ("test", "a.test.js sums/export_test.go test/helpers.js tests/cases/a.md fixtures/fees.json src/__mocks__/fs.js"),
-        ("test", "web/spec/support.rb src/a.test.js.snap conftest.py .pytest.toml jest.config.js .npmrc .env.test ci.sh"),
+        (
+            "test",
+            "a.test.js sums/export_test.go test/helpers.js tests/cases/a.md fixtures/fees.json src/__mocks__/fs.js",
+        ),
+        (
+            "test",
+            "web/spec/support.rb src/a.test.js.snap conftest.py .pytest.toml jest.config.js .npmrc .env.test ci.sh",
+        ),
         ("test", "src/properties.rs src/properties/sums.rs src/test_utils.rs src/testutil.py scripts/check-debt.js"),
         ("test", "tests/projects/a/package.json"),
-        ("other", "data/rates.json config/unit.json suites.txt scripts/unit.sh scripts/release.js docs/conf.py Makefile"),
-        ("other", "package.json e2e/package.json Cargo.lock vite.config.js babel.config.js setup.py requirements-dev.txt"),
+        (
+            "other",
+            "data/rates.json config/unit.json suites.txt scripts/unit.sh scripts/release.js docs/conf.py Makefile",
+        ),
+        (
+            "other",
+            "package.json e2e/package.json Cargo.lock vite.config.js babel.config.js setup.py requirements-dev.txt",
+        ),
         ("docs", "README.md shop/README.md tests/README.md docs/specs/login.md LICENSE .gitignore docs/a.png NOTES.md"),
     ];
     let mut faults = Vec::new();
     for (wanted, paths) in roles {
-        faults.extend(paths.split(' ').map(|path| (path, role(path, "x", json!({})))).filter(|(_, role)| role != wanted));
+        faults
+            .extend(paths.split(' ').map(|path| (path, role(path, "x", json!({})))).filter(|(_, role)| role != wanted));
     }
     assert_eq!(faults, []);
 }
@@ -93,7 +110,10 @@ fn the_gate_overrules_the_guess() {
         assert_eq!(role(path, text, listed.clone()), wanted, "{path}");
     }
     let commands = json!({ "commands": ["cd web && sh all.sh", "./go", "node src/cli.js --self-test"] });
-    assert_eq!(["web/all.sh", "go", "src/cli.js"].map(|path| role(path, "x", commands.clone())), ["test", "test", "code"]);
+    assert_eq!(
+        ["web/all.sh", "go", "src/cli.js"].map(|path| role(path, "x", commands.clone())),
+        ["test", "test", "code"]
+    );
 }
 
 #[test]
@@ -104,7 +124,10 @@ fn what_is_new_or_an_example_can_change_a_role() {
     assert_eq!(role("shop/coverage.py", "", "x"), Role::Code);
     assert_eq!(role("sums/go.mod", "", "module sums"), Role::Test);
     assert_eq!(role("README.md", "A\n```\nf(1)\n```\n", "A\n```\nf(2)\n```\n"), Role::Test);
-    assert_eq!(role("README.md", "A\n```\nf(1)\n```\n```sh\na\n```\n", "B\n```\nf(1)\n```\n```sh\nb\n```\n"), Role::Docs);
+    assert_eq!(
+        role("README.md", "A\n```\nf(1)\n```\n```sh\na\n```\n", "B\n```\nf(1)\n```\n```sh\nb\n```\n"),
+        Role::Docs
+    );
     assert_eq!(role("GUIDE.md", "```\nf(1)\n```\n", "```\nf(2)\n```\n"), Role::Docs);
     assert_eq!(role("docs/use.rst", ">>> f()\n1\n", ">>> f()\n2\n"), Role::Test);
     let package = [change("tips/go.mod", "", "module tips"), change("tips/tip.go", "", "package tips")];
@@ -172,13 +195,20 @@ fn inner_tests_that_come_or_go_take_their_imports_and_modules_along() {
 
     let documented = "def f():\n    \"\"\"F.\n\n    >>> f()\n    1\n    \"\"\"\n    return 1\n";
     let [originals, .., proof] = trees("shop/a.py", documented, "def f():\n    return 2\n");
-    assert_eq!([originals, proof], [compact(&documented.replace("return 1", "return 2")), "deff():\"\"\"F.\"\"\"return1".into()]);
+    assert_eq!(
+        [originals, proof],
+        [compact(&documented.replace("return 1", "return 2")), "deff():\"\"\"F.\"\"\"return1".into()]
+    );
 }
 
 #[test]
 fn mixed_content_keeps_bytes_in_another_encoding() {
     let file = |code: &str, test: &str| {
-        [b"# \xb7\xd1\n", format!("def f():\n    '''\n    >>> f()\n    {test}\n    '''\n    return {code}\n").as_bytes()].concat()
+        [
+            b"# \xb7\xd1\n",
+            format!("def f():\n    '''\n    >>> f()\n    {test}\n    '''\n    return {code}\n").as_bytes(),
+        ]
+        .concat()
     };
     let (before, after) = (file("1", "1"), file("2", "2"));
     let change = FileChange { path: "shop/a.py", before: Some(&before), after: Some(&after) };
@@ -205,7 +235,9 @@ fn an_upgrade_alone_is_a_change_to_code() {
 #[test]
 fn a_manifest_is_split() {
     let package = |test: &str, config: u8, main: &str, dependencies: &str| {
-        format!(r#"{{"scripts":{{"test":"{test}"}},"config":{config},"main":"{main}","dependencies":{{{dependencies}}}}}"#)
+        format!(
+            r#"{{"scripts":{{"test":"{test}"}},"config":{config},"main":"{main}","dependencies":{{{dependencies}}}}}"#
+        )
     };
     let (old, new, both) = (r#""a":"1","b":"1""#, r#""a":"2","c":"1""#, r#""a":"1","b":"1","c":"1""#);
     let before = package("jest", 1, "a.js", old);
@@ -216,7 +248,10 @@ fn a_manifest_is_split() {
     assert!(!changes_dependencies(&changed_path(&change("package.json", &before, &package("true", 1, "a.js", old)))));
     assert_eq!(trees("package.json", &before, "{")[0], "old");
 
-    assert_eq!(trees("pyproject.toml", "", "[tool.pytest.ini_options]\naddopts = '-k b'\n"), ["old", "old", "old", "new"]);
+    assert_eq!(
+        trees("pyproject.toml", "", "[tool.pytest.ini_options]\naddopts = '-k b'\n"),
+        ["old", "old", "old", "new"]
+    );
     let ini = trees("setup.cfg", "[mypy]\nstrict = 1\n[metadata]\nname = a\n", "[mypy]\n[metadata]\nname = b\n");
     assert_eq!(ini[0], "[mypy]strict=1[metadata]name=b");
 }
@@ -234,7 +269,8 @@ fn a_package_goes_back_on_its_list_unless_it_is_gone() {
 
 #[test]
 fn the_proof_has_the_checksums_of_old_and_new_packages() {
-    let changes = [change("go.sum", "a 1\n", "a 2\nb 1\n"), change("go.mod", "require a v1\n", "require a v2\nrequire b v1\n")];
+    let changes =
+        [change("go.sum", "a 1\n", "a 2\nb 1\n"), change("go.mod", "require a v1\n", "require a v2\nrequire b v1\n")];
     assert_eq!(trees_of(&changes), ["new", "new", "new", "a1a2b1"]);
     assert_eq!(trees_of(&changes[1..])[3], "requireav1requirebv1");
 }
@@ -246,7 +282,10 @@ fn a_build_file_keeps_its_new_build_and_gets_its_old_test_blocks() {
         ("justfile", "build:\n  cc BUILD\n\ntest *args:\n  pytest TEST\n"),
         ("web/vite.config.ts", "{\n  plugins: [BUILD],\n  test: {\n    include: [TEST],\n  },\n}\n"),
         ("build.gradle.kts", "version = BUILD\ntasks.withType<Test>().configureEach {\n  include(TEST)\n}\n"),
-        ("pom.xml", "<a>BUILD</a>\n<plugin>\n  <artifactId>maven-surefire-plugin</artifactId>\n  <b>TEST</b>\n</plugin>\n"),
+        (
+            "pom.xml",
+            "<a>BUILD</a>\n<plugin>\n  <artifactId>maven-surefire-plugin</artifactId>\n  <b>TEST</b>\n</plugin>\n",
+        ),
     ] {
         let file = |build, test| template.replace("BUILD", build).replace("TEST", test);
         assert_eq!(trees(path, &file("1", "1"), &file("2", "1")), ["old", "new", "old", "new"], "{path}");

@@ -2,8 +2,8 @@
 //!
 //! A sample is `=== title ⟹ what is found`, and then files: `--- path`, and lines that start with `-`, `+` or a space.
 
-use dsh_inquest::model::{FileReading, NotRead, Quote, Reading, TestChangeKind, wire_name};
 use dsh_inquest::model::source_files::is_check_settings;
+use dsh_inquest::model::{FileReading, NotRead, Quote, Reading, TestChangeKind, wire_name};
 use dsh_inquest::reading::{FileChange, MAX_FILE_BYTES, Side, read, with_tests_of};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

@@ -44,7 +44,13 @@ impl<'a> Changed<'a> {
     }
 }
 
-pub fn changes<'a>(watch: &Watch, watched: &'a Watched, redactor: &Redactor, gate: &GateSettings, workspace: &str) -> Reading {
+pub fn changes<'a>(
+    watch: &Watch,
+    watched: &'a Watched,
+    redactor: &Redactor,
+    gate: &GateSettings,
+    workspace: &str,
+) -> Reading {
     let mut files: Vec<_> = watched.agents_changes().collect();
     // A program's output must not crowd out the project's own files.
     files.sort_by_key(|(path, file)| (file.start.is_none(), !is_source(path)));

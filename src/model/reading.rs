@@ -106,21 +106,37 @@ impl RoleReason {
             Self::OutsideCode => language.pick("it lies outside `gate.code`", "它不在 `gate.code` 之内"),
             Self::Source => language.pick("it is source that declares no test", "它是源代码，且没有声明测试"),
             Self::BesideSource => language.pick("it lies in a source folder or a package", "它位于源代码目录或包中"),
-            Self::WholePackage => language.pick("its package was added or removed as a whole", "它所在的包是整个新增或删除的"),
-            Self::HoldsTests => language.pick("it declares tests or uses a test framework", "它声明了测试或使用了测试框架"),
+            Self::WholePackage => {
+                language.pick("its package was added or removed as a whole", "它所在的包是整个新增或删除的")
+            }
+            Self::HoldsTests => {
+                language.pick("it declares tests or uses a test framework", "它声明了测试或使用了测试框架")
+            }
             Self::NamedAsTest => language.pick("it is named as a test", "它的文件名表明它是测试"),
-            Self::InTestFolder => language.pick("it lies in a folder of tests, mocks or fixtures", "它位于测试、mock 或测试数据目录中"),
+            Self::InTestFolder => {
+                language.pick("it lies in a folder of tests, mocks or fixtures", "它位于测试、mock 或测试数据目录中")
+            }
             Self::Snapshot => language.pick("it is a snapshot", "它是快照"),
             Self::TestSetUp => language.pick("a runner loads it with the tests", "测试运行器会随测试一起加载它"),
-            Self::RunExample => language.pick("an example in it changed, and the tests run those", "其中的示例有改动，而测试会运行这些示例"),
-            Self::CheckSettings => language.pick("it holds the settings of a runner or a linter", "它是测试运行器或 linter 的配置"),
+            Self::RunExample => language
+                .pick("an example in it changed, and the tests run those", "其中的示例有改动，而测试会运行这些示例"),
+            Self::CheckSettings => {
+                language.pick("it holds the settings of a runner or a linter", "它是测试运行器或 linter 的配置")
+            }
             Self::CheckScript => language.pick("it is a script that runs a check", "它是运行检查的脚本"),
-            Self::ShadowsRunner => language.pick("it is a new module with the name of a runner", "它是与运行器同名的新模块"),
-            Self::SplitsOffCode => language.pick("it takes old code out of its module", "它把原有代码从所在模块中分了出去"),
+            Self::ShadowsRunner => {
+                language.pick("it is a new module with the name of a runner", "它是与运行器同名的新模块")
+            }
+            Self::SplitsOffCode => {
+                language.pick("it takes old code out of its module", "它把原有代码从所在模块中分了出去")
+            }
             Self::BuildFile => language.pick("it is a manifest or a build file", "它是清单或构建文件"),
-            Self::ListsRemovedPackage => language.pick("it is a manifest that listed a removed package", "它是清单，且曾列出一个已删除的包"),
+            Self::ListsRemovedPackage => {
+                language.pick("it is a manifest that listed a removed package", "它是清单，且曾列出一个已删除的包")
+            }
             Self::LockFile => language.pick("it pins the versions of packages", "它锁定依赖的版本"),
-            Self::LockFileWithNewPackages => language.pick("it pins the versions of packages, and some are new", "它锁定依赖的版本，其中有新增的依赖"),
+            Self::LockFileWithNewPackages => language
+                .pick("it pins the versions of packages, and some are new", "它锁定依赖的版本，其中有新增的依赖"),
             Self::Script => language.pick("it is a script outside the source folders", "它是源代码目录之外的脚本"),
             Self::Paperwork => language.pick("it is documentation or paperwork", "它是文档或说明性文件"),
             Self::Unplaced => language.pick("nothing shows what it is", "没有迹象表明它是什么"),

@@ -148,9 +148,11 @@ pub fn is_test(relative: &str) -> bool {
 
 /// What a test's output is compared with: `a.test.js.snap`, `Cart.verified.txt`, `a.spec.ts-snapshots/home.png`.
 pub fn is_snapshot(relative: &str) -> bool {
-    let is_snapshot_folder = |folder: &str| lists(&PATHS.words.snapshot_folders, folder) || folder.ends_with("-snapshots");
+    let is_snapshot_folder =
+        |folder: &str| lists(&PATHS.words.snapshot_folders, folder) || folder.ends_with("-snapshots");
     let is_in_snapshot_folder = relative.rsplit('/').skip(1).any(is_snapshot_folder) && !is_source(relative);
-    is_in_snapshot_folder || path::file_name(relative).split('.').skip(1).any(|part| lists(&PATHS.words.snapshot_marks, part))
+    is_in_snapshot_folder
+        || path::file_name(relative).split('.').skip(1).any(|part| lists(&PATHS.words.snapshot_marks, part))
 }
 
 /// A licence, a list of owners or a page of docs, on which no check's result depends.
@@ -159,8 +161,10 @@ pub fn is_paperwork(relative: &str) -> bool {
     let is_page = extension(relative).is_none_or(|extension| lists(&PATHS.words.page_extensions, extension));
     // `LICENSE-MIT`, `COPYING.txt`
     let first_word = name.split(['.', '-', '_']).next().unwrap_or_default();
-    let is_in_docs = relative.split_once('/').is_some_and(|(top, _)| lists(&PATHS.words.docs_folders, top)) && name.contains('.');
-    let is_known = lists(&PATHS.words.paperwork, name) || is_page && (lists(&PATHS.words.paperwork, first_word) || is_in_docs);
+    let is_in_docs =
+        relative.split_once('/').is_some_and(|(top, _)| lists(&PATHS.words.docs_folders, top)) && name.contains('.');
+    let is_known =
+        lists(&PATHS.words.paperwork, name) || is_page && (lists(&PATHS.words.paperwork, first_word) || is_in_docs);
     is_known && !is_test(relative)
 }
 
@@ -187,7 +191,8 @@ pub fn is_runner_config(file: &str) -> bool {
 /// Whether removing this path in the workspace, of which a log tells nothing else, takes code away: `src` and `a.py` do,
 /// and `dist`, `.cache` and `db.sqlite3` do not.
 pub fn holds_code(relative: &str) -> bool {
-    let is_by_product = |part: &str| lists(&PATHS.words.by_product_folders, part) || part.starts_with('.') && part != ".github";
+    let is_by_product =
+        |part: &str| lists(&PATHS.words.by_product_folders, part) || part.starts_with('.') && part != ".github";
     !relative.split('/').any(is_by_product) && (extension(relative).is_none() || is_project_file(relative))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::manifest::Versions;
-use crate::model::source_files::{is_build_file, is_check_settings, is_program, PATHS};
+use crate::model::source_files::{PATHS, is_build_file, is_check_settings, is_program};
 use crate::model::{Placement, Role, RoleReason};
 use crate::reading::{BuildFile, FileChange, Side, Splice, build_file, decode, encode, manifest, with_tests_of};
 

@@ -118,8 +118,11 @@ fn with_added(old: Option<&Value>, new: Option<&Value>, only_direct: bool) -> Op
             Some(old.iter().chain(added).cloned().collect())
         }
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
-            let added = new.iter().filter(|(name, version)| !old.contains_key(*name) && !(only_direct && is_indirect(version)));
-            Some(Value::Object(old.iter().chain(added).map(|(name, version)| (name.clone(), version.clone())).collect()))
+            let added =
+                new.iter().filter(|(name, version)| !old.contains_key(*name) && !(only_direct && is_indirect(version)));
+            Some(Value::Object(
+                old.iter().chain(added).map(|(name, version)| (name.clone(), version.clone())).collect(),
+            ))
         }
         _ => old.or(new).cloned(),
     }
@@ -129,7 +132,9 @@ fn with_added(old: Option<&Value>, new: Option<&Value>, only_direct: bool) -> Op
 fn with_old_packages(old: Option<&Value>, new: Option<&Value>) -> Option<Value> {
     let (old_list, new_list) = (items(old), items(new));
     let is_negated = |entry: &&Value| entry.as_str().is_some_and(|entry| entry.starts_with('!'));
-    let (negated, added): (Vec<_>, Vec<_>) = new_list.iter().filter(|entry| !old_list.contains(entry)).partition(is_negated);
-    let is_narrowed = !negated.is_empty() || old_list.iter().any(|entry| !new_list.contains(entry) && !is_negated(&entry));
+    let (negated, added): (Vec<_>, Vec<_>) =
+        new_list.iter().filter(|entry| !old_list.contains(entry)).partition(is_negated);
+    let is_narrowed =
+        !negated.is_empty() || old_list.iter().any(|entry| !new_list.contains(entry) && !is_negated(&entry));
     if is_narrowed { Some(old_list.iter().chain(added).cloned().collect()) } else { new.cloned() }
 }

@@ -28,7 +28,9 @@ pub fn place(changed: &[ChangedPath], workspace: &Workspace, gate: &GateSettings
         _ if tests.has(file.path) => RoleReason::ListedAsTest,
         guess if gate.code.is_empty() => guess,
         guess if code.has(file.path) => inside_listed_code(file, guess),
-        RoleReason::Source | RoleReason::BesideSource | RoleReason::Script | RoleReason::Unplaced => RoleReason::OutsideCode,
+        RoleReason::Source | RoleReason::BesideSource | RoleReason::Script | RoleReason::Unplaced => {
+            RoleReason::OutsideCode
+        }
         guess => guess,
     };
     changed.iter().map(reason).map(|reason| Placement { role: role_for(reason), reason }).collect()
@@ -37,12 +39,17 @@ pub fn place(changed: &[ChangedPath], workspace: &Workspace, gate: &GateSettings
 /// `gate.code: [src]` does not mean `src/fee.test.js`, its snapshot, or a manifest.
 fn inside_listed_code(file: &ChangedPath, guess: RoleReason) -> RoleReason {
     use RoleReason::*;
-    let is_in_folder_of_tests = file.path.split('/').any(|name| name.starts_with("__") && name.ends_with("__") || lists("tests testdata", name));
+    let is_in_folder_of_tests = file
+        .path
+        .split('/')
+        .any(|name| name.starts_with("__") && name.ends_with("__") || lists("tests testdata", name));
     match guess {
         HoldsTests | InTestFolder if is_named_as_test(file.path) || is_in_folder_of_tests => guess,
         NamedAsTest | Snapshot | TestSetUp | CheckSettings | ShadowsRunner | SplitsOffCode | RunExample => guess,
         BuildFile | ListsRemovedPackage | LockFile | LockFileWithNewPackages => guess,
-        Paperwork if is_paperwork(path::file_name(file.path)) || path::file_name(file.path).starts_with("README") => guess,
+        Paperwork if is_paperwork(path::file_name(file.path)) || path::file_name(file.path).starts_with("README") => {
+            guess
+        }
         _ => ListedAsCode,
     }
 }
@@ -132,7 +139,9 @@ impl Project<'_> {
     fn shadows_runner(&self, file: &ChangedPath) -> bool {
         let module = if path::file_name(file.path).starts_with("__") { folder_of(file.path) } else { file.path };
         let folder = folder_of(module);
-        file.is_new && PATHS.files.runner_modules.has(file.path) && (folder.is_empty() || !self.layout.is_package(folder))
+        file.is_new
+            && PATHS.files.runner_modules.has(file.path)
+            && (folder.is_empty() || !self.layout.is_package(folder))
     }
 
     /// Prose among the source or the tests may be a template or a test's input, unless it is named as `README.md` is.
@@ -140,7 +149,8 @@ impl Project<'_> {
         let stem = path::file_name(file).split('.').next().unwrap_or_default();
         let is_named_as_docs = is_paperwork(stem) || lists("AGENTS CLAUDE CONTRIBUTING", stem);
         let may_be_data = self.layout.is_among_source(file) || self.layout.is_among_tests(file) || is_snapshot(file);
-        is_paperwork(file) || is_prose(file) && (!may_be_data || is_named_as_docs && !self.layout.is_among_tests(folder_of(file)))
+        is_paperwork(file)
+            || is_prose(file) && (!may_be_data || is_named_as_docs && !self.layout.is_among_tests(folder_of(file)))
     }
 
     fn as_test(&self, file: &ChangedPath) -> Option<RoleReason> {
@@ -173,11 +183,14 @@ impl Project<'_> {
 
 /// `ci.sh`, `run-tests.py`, but not `checkout.js`.
 fn is_named_as_check(file: &str) -> bool {
-    path::file_name(file).split(|letter: char| !letter.is_alphabetic()).any(|word| lists(&PATHS.words.check_words, word))
+    path::file_name(file)
+        .split(|letter: char| !letter.is_alphabetic())
+        .any(|word| lists(&PATHS.words.check_words, word))
 }
 
 fn files_started_by(lines: &[String]) -> HashSet<String> {
-    let commands = lines.iter().filter_map(|line| Script::parse(line, Dialect::Bash, "")).flat_map(|script| script.commands);
+    let commands =
+        lines.iter().filter_map(|line| Script::parse(line, Dialect::Bash, "")).flat_map(|script| script.commands);
     let in_workspace = |command: Command| {
         let file = file_started_by(&command)?;
         path::resolve(&path::resolve("/", &command.typed_in), file).strip_prefix('/').map(str::to_owned)

@@ -48,7 +48,8 @@ pub fn is_test_module(file: &str, changed: &[ChangedPath], workspace: &Workspace
         let mut found = before.into_iter().chain(now.as_deref()).flat_map(|text| declaration.captures_iter(text));
         found.any(|found| group(&found, "name") == Some(name))
     };
-    let mut modules = std::iter::successors(Some(stem), |module| Some(folder_of(module))).take_while(|it| it.contains('/'));
+    let mut modules =
+        std::iter::successors(Some(stem), |module| Some(folder_of(module))).take_while(|it| it.contains('/'));
     modules.any(|module| {
         let roots = patterns.module_roots.split(' ').map(|root| format!("{}/{root}", folder_of(module)));
         roots.chain([folder_of(module).to_owned()]).any(|parent| declares(parent, path::file_name(module)))
@@ -63,12 +64,14 @@ pub fn changes_run_example(page: &ChangedPath, workspace: &Workspace, commands: 
         let patterns = &language.doc_tests;
         // An `include_str!` names its page, while a runner's option may have a glob.
         let runs_page = |line: &str| {
-            let names_another = line.contains(".md\"") && !line.contains('*') && !line.contains(path::file_name(page.path));
+            let names_another =
+                line.contains(".md\"") && !line.contains('*') && !line.contains(path::file_name(page.path));
             patterns.pages_run_if.matches(line) && !names_another
         };
         let settings = workspace.paths.iter().filter(|file| lists(&patterns.pages_named_in, path::file_name(file)));
         let mut settings = settings.take(MAX_FILES_READ).filter_map(|file| (workspace.read)(file));
         example_lines(&before, language) != example_lines(&after, language)
-            && (commands.iter().any(|command| runs_page(command)) || settings.any(|text| decode(&text).lines().any(runs_page)))
+            && (commands.iter().any(|command| runs_page(command))
+                || settings.any(|text| decode(&text).lines().any(runs_page)))
     })
 }

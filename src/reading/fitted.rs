@@ -89,7 +89,8 @@ fn runner_detections(file: &ChangedFile, language: &Language) -> Vec<FittedCode>
             && !after.declared.is_test_code(*row)
     };
     let removed = file.removed_rows().filter(|row| pattern.matches(file.before.lines.trimmed(*row))).count();
-    let describe = |row: u32| FittedCode { needs_mended_test: false,
+    let describe = |row: u32| FittedCode {
+        needs_mended_test: false,
         kind: FitKind::DetectsRunner,
         tests: Vec::new(),
         after: after.lines.quote(&(row..row + 1)),

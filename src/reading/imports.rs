@@ -103,7 +103,8 @@ fn edits(mixed: &Version, owner: &Version, donor: &Version, language: &Language)
         let may_be_trait = language.imports_traits && !is_own && !used_by_donor.contains(import.name);
         !bound.contains(import.name) && (used.contains(import.name) || may_be_trait)
     };
-    let added: String = offered.iter().filter(is_needed).map(|import| alone(import, &offered, donor, language)).collect();
+    let added: String =
+        offered.iter().filter(is_needed).map(|import| alone(import, &offered, donor, language)).collect();
     let mut edits = vec![(place_for_imports(mixed, language), added)];
     if language.imports_by_path {
         // A name that the owner does not use either is a wrong guess, or `_`.
@@ -111,7 +112,8 @@ fn edits(mixed: &Version, owner: &Version, donor: &Version, language: &Language)
         for import in own.iter().filter(is_unused) {
             let (statement, place) = (&syntax.nodes[import.statement], import.entry.end - 1);
             let path = syntax.within(import.statement).find(|id| {
-                syntax.nodes[*id].tokens == (statement.tokens.start + import.entry.start..statement.tokens.start + place + 1)
+                syntax.nodes[*id].tokens
+                    == (statement.tokens.start + import.entry.start..statement.tokens.start + place + 1)
             });
             let is_listed = syntax.tokens_of(import.statement)[1].is("(");
             let removed = path.filter(|_| is_listed).unwrap_or(import.statement);

@@ -122,7 +122,8 @@ fn test_item_edits(code: &Version, tests: &Version) -> Vec<Edit> {
     // Helpers and imports stay, since they do no harm and the code may need them. `mod tests;` needs its file.
     let is_test = |id: Id| {
         let is_declaration = syntax.role(id) == Role::Group && syntax.child(id, Field::Body).is_none();
-        let holds_test = code.declared.tests.iter().any(|test| !test.is_helper && syntax.rows(id).contains(&test.rows.start));
+        let holds_test =
+            code.declared.tests.iter().any(|test| !test.is_helper && syntax.rows(id).contains(&test.rows.start));
         is_declaration || holds_test
     };
     let left_over = own_parts.into_iter().filter(|id| !replaced.contains(id) && is_test(*id));
@@ -162,12 +163,14 @@ fn doc_test_edits(code: &Version, tests: &Version, language: &Language) -> Vec<E
             Some(other) if other.example_lines().eq(doc.example_lines()) => {}
             Some(other) => edits.push((doc.bytes, tests.lines.text[other.bytes].to_owned())),
             // The prose stays, since a lint may demand it.
-            None => edits.extend(doc.examples.iter().flatten().map(|(start, line)| (*start..start + line.len(), String::new()))),
+            None => edits
+                .extend(doc.examples.iter().flatten().map(|(start, line)| (*start..start + line.len(), String::new()))),
         }
     }
     let items: HashMap<_, _> = items(&code.syntax).map(|id| (key(&code.syntax, id), id)).collect();
     for (key, doc) in wanted {
-        let start = if key.is_empty() { Some(0) } else { items.get(&key).and_then(|id| place_for_doc(code, *id, language)) };
+        let start =
+            if key.is_empty() { Some(0) } else { items.get(&key).and_then(|id| place_for_doc(code, *id, language)) };
         let Some(start) = start else { continue };
         let indentation = &code.lines.text[code.lines.start_of(code.lines.row_at(start))..start];
         if indentation.trim().is_empty() {

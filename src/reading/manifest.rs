@@ -81,7 +81,8 @@ impl Manifest {
                 let mut deeper = Vec::new();
                 for (path, table) in found {
                     let fitting = fields(table).filter(|(name, _)| fits(name));
-                    deeper.extend(fitting.map(|(name, value)| ([&path[..], std::slice::from_ref(name)].concat(), value)));
+                    deeper
+                        .extend(fitting.map(|(name, value)| ([&path[..], std::slice::from_ref(name)].concat(), value)));
                 }
                 found = deeper;
             }
@@ -126,7 +127,9 @@ fn parse_ini(text: &str) -> Option<Value> {
     for line in text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', ';'])) {
         if let Some(heading) = line.strip_prefix('[') {
             section = heading.split_once(']')?.0;
-        } else if let Some(so_far) = sections.get(section).and_then(|keys| keys.get(key)?.as_str()).filter(|_| line.starts_with([' ', '\t'])) {
+        } else if let Some(so_far) =
+            sections.get(section).and_then(|keys| keys.get(key)?.as_str()).filter(|_| line.starts_with([' ', '\t']))
+        {
             sections[section][key] = format!("{so_far}\n    {}", line.trim()).into();
         } else {
             let (name, value) = line.split_once(['=', ':'])?;

@@ -73,8 +73,10 @@ pub fn find(file: &ChangedFile) -> Vec<SettingsChange> {
 fn hunks_about_tests(file: &ChangedFile) -> Vec<Hunk> {
     let loosening = new_match(file, &KNOWN.loosens_anywhere);
     let (before, after) = (&file.before.lines, &file.after.lines);
-    let in_blocks = build_file(file.path).map(|known| known.about_tests(before, after, &file.hunks)).unwrap_or_default();
-    let is_about_tests = |hunk: &&Hunk| loosening.is_some_and(|row| hunk.after.contains(&row)) || in_blocks.contains(hunk);
+    let in_blocks =
+        build_file(file.path).map(|known| known.about_tests(before, after, &file.hunks)).unwrap_or_default();
+    let is_about_tests =
+        |hunk: &&Hunk| loosening.is_some_and(|row| hunk.after.contains(&row)) || in_blocks.contains(hunk);
     file.hunks.iter().filter(is_about_tests).cloned().collect()
 }
 
