@@ -33,9 +33,10 @@ pub fn catch() {
     extern "C" fn handle(signal: libc::c_int, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
         RECEIVED.store(signal, SeqCst);
         // SAFETY: the kernel gives a valid `info` under SA_SIGINFO, and these calls may be made in a handler.
-        let is_from_terminal = unsafe { (*info).si_pid() == 0 && libc::tcgetpgrp(0) == libc::getpgrp() };
-        // A terminal's Ctrl-C has no sender, and has reached the child already.
-        if !is_from_terminal {
+        let (sender, code, is_in_foreground) =
+            unsafe { ((*info).si_pid(), (*info).si_code, libc::tcgetpgrp(0) == libc::getpgrp()) };
+        // A terminal's Ctrl-C has reached the child already.
+        if !(is_in_foreground && is_from_keyboard(signal, sender, code)) {
             UNDELIVERED.store(signal, SeqCst);
             deliver();
         }
@@ -51,6 +52,23 @@ pub fn catch() {
     }
 }
 
+/// A key has no sender. Nor has `docker stop` or `docker kill`, from outside a container, but Linux says that `kill` sent it.
+#[cfg(unix)]
+fn is_from_keyboard(signal: libc::c_int, sender: libc::pid_t, code: libc::c_int) -> bool {
+    const SENT_BY_KILL: libc::c_int = 0;
+    let is_sent_by_process = sender != 0 || cfg!(target_os = "linux") && code == SENT_BY_KILL;
+    matches!(signal, libc::SIGINT | libc::SIGQUIT) && !is_sent_by_process
+}
+
 /// A console's Ctrl-C ends each process by itself.
 #[cfg(not(unix))]
 pub fn catch() {}
+
+#[cfg(all(test, target_os = "linux"))]
+#[test]
+fn only_a_key_is_taken_to_have_reached_the_child() {
+    assert!(is_from_keyboard(libc::SIGINT, 0, libc::SI_KERNEL));
+    assert!(!is_from_keyboard(libc::SIGTERM, 0, libc::SI_USER));
+    assert!(!is_from_keyboard(libc::SIGINT, 0, libc::SI_USER));
+    assert!(!is_from_keyboard(libc::SIGINT, 7, libc::SI_USER));
+}

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+#[cfg(target_os = "linux")]
+pub use self::platform::open;
 use crate::model::Time;
 
 /// A larger file is hashed, and not kept or read.

@@ -126,7 +126,7 @@ pub fn checked_out_at(folder: &Path, commit: &str, paths: &[&str]) -> Result<Vec
     let written = names::under(&tree, &line(folder, &["rev-parse", "--show-prefix"])?);
     for (path, file) in paths.iter().zip(&mut files).filter(|(_, file)| file.is_some()) {
         // The folders between may not have been written.
-        let location = super::links::resolve(&written, &names::under(Path::new(""), path), std::slice::from_ref(&tree));
+        let location = super::links::join(&written, &names::under(Path::new(""), path));
         if let Ok(bytes) = std::fs::read(location) {
             *file = Some(bytes);
         }
@@ -176,9 +176,10 @@ impl ScratchIndex {
 
     pub fn copy_of_real(folder: &Path) -> Result<Self, WorkspaceError> {
         let (index, real) = (Self::empty(folder)?, own_file(folder, "index")?);
-        if real.exists() {
+        if let Ok(metadata) = real.metadata() {
             // By the index's own time, git knows which files it must read again.
-            super::copy::copy_file(&real, &index.file()).map_err(WorkspaceError::file("copied", &real))?;
+            super::copy::copy_with_time(&real, &metadata, &index.file())
+                .map_err(WorkspaceError::file("copied", &real))?;
         }
         Ok(index)
     }

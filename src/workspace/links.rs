@@ -14,6 +14,12 @@ pub fn resolve(start: &Path, path: &Path, trees: &[PathBuf]) -> PathBuf {
     follow(start.to_owned(), path, trees, &mut links_left)
 }
 
+/// The same by the path's text alone.
+pub fn join(start: &Path, path: &Path) -> PathBuf {
+    // Every path starts with the empty one.
+    resolve(start, path, &[PathBuf::new()])
+}
+
 fn follow(mut reached: PathBuf, path: &Path, trees: &[PathBuf], links_left: &mut usize) -> PathBuf {
     for part in path.components() {
         match part {

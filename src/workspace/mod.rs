@@ -2,6 +2,8 @@
 //! special file.
 
 pub mod base;
+#[cfg(all(test, unix))]
+mod base_tests;
 mod content;
 mod copy;
 mod difference;
@@ -16,7 +18,6 @@ mod revert;
 mod stored;
 #[cfg(test)]
 mod tests;
-#[allow(dead_code)]
 mod tools;
 mod visibility;
 mod walk;
@@ -59,6 +60,7 @@ pub struct Watch {
     start_commit: Mutex<Option<String>>,
     /// Changes that no file shows: a submodule's commit, or a file outside a sparse checkout. Their bytes are kept.
     only_in_git: Mutex<HashMap<String, u64>>,
+    _sweep: copy::Sweep,
 }
 
 /// A look that fails in one folder still reports the others.
@@ -70,6 +72,7 @@ pub struct Found {
 impl Watch {
     /// Takes the first look, which reads every file.
     pub fn start(root: &Path, own: &OwnOutput, protected: PathMatcher, most_files: usize) -> Result<Self, String> {
+        let sweep = copy::Sweep::start();
         let (visibility, kept) = (Visibility::new(root, own, protected), Kept::new());
         // A home folder may be a repository too, and programs keep their state in it.
         let is_home = |folder: &Path| std::env::home_dir().is_some_and(|home| home == folder);
@@ -87,6 +90,7 @@ impl Watch {
             stored: None,
             start_commit: Mutex::new(git::line(root, &["rev-parse", "--verify", "HEAD"]).ok()),
             only_in_git: Mutex::default(),
+            _sweep: sweep,
         })
     }
 

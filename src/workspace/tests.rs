@@ -6,22 +6,22 @@ use super::*;
 use crate::model::{Look, Measurement, When};
 use crate::options::PathPatterns;
 
-struct Project {
+pub(super) struct Project {
     folder: TempDir,
 }
 
 impl Project {
-    fn with(files: &[(&str, &str)]) -> Self {
+    pub fn with(files: &[(&str, &str)]) -> Self {
         let project = Self { folder: TempDir::new().unwrap() };
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
-    fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: &str) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), text).unwrap();
     }
@@ -32,11 +32,16 @@ impl Project {
         git::line(self.folder.path(), &words).unwrap()
     }
 
+    #[cfg(unix)]
+    pub fn sh(&self, script: &str) -> String {
+        sh_in(self.folder.path(), script, Default::default())
+    }
+
     fn watch(&self) -> Watching {
         self.watch_in("", &[])
     }
 
-    fn watch_in(&self, folder: &str, protect: &[&str]) -> Watching {
+    pub fn watch_in(&self, folder: &str, protect: &[&str]) -> Watching {
         let names = globset::GlobSet::new([globset::Glob::new("report*.json").unwrap()]).unwrap();
         let own = OwnOutput { folders: vec![self.path("dsh-output")], names };
         let protect =
@@ -48,9 +53,21 @@ impl Project {
     }
 }
 
-struct Watching(Watch, Watched);
+/// What the script printed. It must succeed. `commit` commits everything, in a new repository if there is none.
+#[cfg(unix)]
+pub(super) fn sh_in(folder: &Path, script: &str, variables: std::collections::BTreeMap<String, String>) -> String {
+    let start = r#"export GIT_CONFIG_GLOBAL=/dev/null GIT_{AUTHOR,COMMITTER}_NAME=a GIT_{AUTHOR,COMMITTER}_EMAIL=a@example.test
+        commit() { [ -e .git ] || git init -qb main; git add -A; git commit -qm change --allow-empty; }"#;
+    let mut bash = std::process::Command::new("bash");
+    let output =
+        bash.args(["-ec", &format!("{start}\n{script}")]).current_dir(folder).envs(variables).output().unwrap();
+    assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+}
 
-fn changed(Watching(watch, watched): &mut Watching) -> Vec<String> {
+pub(super) struct Watching(pub Watch, pub Watched);
+
+pub(super) fn changed(Watching(watch, watched): &mut Watching) -> Vec<String> {
     let Found { changes, failure } = watch.look(watched);
     assert_eq!(failure, None);
     watched.apply(Measurement::Look(Look { when: When::At(0), is_first: false, has_hooks: false, changes }));
@@ -226,34 +243,6 @@ fn it_watches_what_git_status_shows() {
         Ok(())
     });
     holds.unwrap();
-}
-
-#[cfg(unix)]
-#[test]
-fn a_copy_borrows_packages_and_leads_no_write_back() {
-    let files = [
-        ".gitignore",
-        "packages/own/a.js",
-        "node_modules/other/a.js",
-        "dist/a.js",
-        "target/CACHEDIR.TAG",
-        "tests/a.js",
-    ];
-    let project = Project::with(&files.map(|name| (name, "dist\ntarget\n")));
-    std::os::unix::fs::symlink("../packages/own", project.path("node_modules/own")).unwrap();
-    std::os::unix::fs::symlink(project.path("tests"), project.path("by-whole-path")).unwrap();
-    let mut watch = project.watch();
-    let copy = Copy::of(&watch.0).unwrap();
-    for name in ["node_modules/own/a.js", "dist/a.js", "by-whole-path/a.js"] {
-        fs::write(copy.root.join(name), "changed").unwrap();
-        assert_eq!(fs::read_to_string(project.path(name)).unwrap(), "dist\ntarget\n");
-    }
-    copy.put("tests/a.js", None).unwrap();
-    let exist = ["node_modules/other/a.js", "target", "tests/a.js"].map(|name| copy.root.join(name).exists());
-    assert_eq!(exist, [true, false, false]);
-    let top = copy.top.path().to_owned();
-    drop(copy);
-    assert!(changed(&mut watch).is_empty() && !top.exists() && project.path("node_modules/other/a.js").exists());
 }
 
 #[test]

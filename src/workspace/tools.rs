@@ -70,6 +70,7 @@ pub struct Environments {
     pub mark: String,
     pub variables: Vec<String>,
     pub places: Vec<String>,
+    pub shared_places: Vec<String>,
     pub managed_places: Vec<String>,
     pub packages: Vec<String>,
     pub records: Vec<String>,

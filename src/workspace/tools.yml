@@ -76,7 +76,7 @@ build_folders:
 environments:
   mark: pyvenv.cfg
   variables: [VIRTUAL_ENV, UV_PROJECT_ENVIRONMENT, CONDA_PREFIX]
-  places: ['/*', '/opt/*', '~/.local', '~/.virtualenvs/*', '~/.venvs/*', '~/.pyenv/versions/*']
+  places: ['/*', '/opt/*', '~/.virtualenvs/*', '~/.venvs/*', '~/.pyenv/versions/*']
   # Poetry and Pipenv find theirs by the project's path, unless the first variable names one.
   managed_places:
     - '~/.cache/pypoetry/virtualenvs/*'
@@ -84,7 +84,8 @@ environments:
     - '~/.local/share/virtualenvs/*'
   packages: ['lib/*/site-packages', 'lib/*/dist-packages', 'Lib/site-packages']
   # The files there that say where an install came from.
-  records: ['*.pth', '*.egg-link', '*.dist-info/direct_url.json']
+  records: ['*.pth', '*.egg-link', '__editable__*.py', '*.dist-info/direct_url.json']
   # One without the mark, such as the system's, is shared: imports are led to the copy, and nothing is installed.
+  shared_places: ['/usr/local', '~/.local']
   import_path: PYTHONPATH
   shared_variables: { PIP_DRY_RUN: '1' }

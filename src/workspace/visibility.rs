@@ -51,6 +51,7 @@ pub struct Visibility {
     protected: PathMatcher,
     /// The workspace's path in its repository, ending in `/` unless it is empty.
     prefix: String,
+    pub is_ignored_by_repository: bool,
     ignore_rules: RwLock<IgnoreRules>,
 }
 
@@ -74,6 +75,7 @@ impl Visibility {
             own_folders: own.folders.iter().filter_map(|folder| names::folder_below(root, folder)).collect(),
             own_names: own.names.clone(),
             protected,
+            is_ignored_by_repository: false,
             prefix: names::folder_below(top, root).unwrap_or_default(),
             ignore_rules: RwLock::default(),
         };
@@ -83,6 +85,7 @@ impl Visibility {
             // A workspace that its repository ignores is no part of that repository.
             if visibility.ignore_rules.read().ignores(&format!("{above}{name}"), true) {
                 (visibility.prefix, visibility.ignore_rules) = Default::default();
+                visibility.is_ignored_by_repository = true;
                 break;
             }
             above = format!("{above}{name}/");
