@@ -1,10 +1,11 @@
-// The Stop hook on a long log, and the verdict on a run with very many different checks.
+// The Stop hook on a long log, the verdict on a run with very many different checks, and the copy.
 
-import { readFileSync, writeFileSync } from 'node:fs'
+import { execFileSync, execSync, spawnSync } from 'node:child_process'
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { scratch } from '../../scripts/lib/dsh.js'
 import { BIN } from '../support/cli.js'
-import { compare, node } from './measure.js'
+import { compare, median, node } from './measure.js'
 
 const folder = scratch()
 
@@ -47,3 +48,55 @@ console.log('\nThe audit, by the number of different selections that fail')
 const failing = (count) =>
   claudeLog(`failing${count}`, count, (number) => [`pytest tests/test_${number}.py`, failure(number), true])
 compare({ 500: node(BIN, 'audit', failing(500)), 5000: node(BIN, 'audit', failing(5000)) }, 5)
+
+/** A repository with a changed test, beside ten times as many files of packages. Each run of its gate notes the time. */
+function project(files, times) {
+  const cwd = scratch()
+  for (const [parent, count] of [
+    ['src', files],
+    ['node_modules', files * 10],
+  ]) {
+    for (let number = 0; number < count; number++) {
+      const part = join(cwd, parent, `part${Math.floor(number / 10)}`)
+      mkdirSync(part, { recursive: true })
+      writeFileSync(join(part, `${number}.js`), `exports.value = ${number}\n`.repeat(100))
+    }
+  }
+  const command = `echo "$EPOCHREALTIME $PWD" >> ${times}`
+  writeFileSync(join(cwd, 'inquest.yml'), JSON.stringify({ gate: { commands: [command] } }))
+  writeFileSync(join(cwd, '.gitignore'), 'node_modules\n')
+  writeFileSync(join(cwd, 'a.test.js'), "test('one', () => assert.equal(1, 1))\n")
+  const git = 'git -c user.name=a -c user.email=a@example.test -c gc.auto=0'
+  execSync(`${git} init -q && ${git} add -A && ${git} commit -qm start && ${git} gc -q`, { cwd })
+  appendFileSync(join(cwd, 'a.test.js'), "test('two', () => assert.equal(2, 2))\n")
+  return cwd
+}
+
+/** From the last run on the workspace to the first on the copy, so it includes a look at the workspace. */
+function copyMillis(cwd, times) {
+  rmSync(times, { force: true })
+  const words = [BIN, 'verify', '--base', 'HEAD', '--config', 'inquest.yml']
+  spawnSync(process.execPath, words, { cwd, env: { ...process.env, LC_ALL: 'C' } })
+  const runs = readFileSync(times, 'utf8').split('\n')
+  const first = runs.findIndex((run) => run.includes('inquest-copy-'))
+  if (first < 1) throw new Error('there was no run on the copy after one on the workspace')
+  return (parseFloat(runs[first]) - parseFloat(runs[first - 1])) * 1000
+}
+
+function cpMillis(cwd) {
+  const [target, start] = [join(folder, 'cp'), performance.now()]
+  execFileSync('cp', ['-a', cwd, target])
+  const millis = performance.now() - start
+  execFileSync('rm', ['-rf', target])
+  return millis
+}
+
+console.log('\nThe copy, by the number of files beside ten times as many of packages')
+const copies = [500, 5000].map((files) => {
+  const times = join(folder, 'times')
+  const cwd = project(files, times)
+  const rounds = Array.from({ length: 5 }, () => [cpMillis(cwd), copyMillis(cwd, times)])
+  const [cp, ours] = [0, 1].map((place) => Math.round(median(rounds.map((round) => round[place]))))
+  return [files, { 'cp -a, ms': cp, 'ours, ms': ours, 'of cp -a': +(ours / cp).toFixed(2) }]
+})
+console.table(Object.fromEntries(copies))
