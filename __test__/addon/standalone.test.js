@@ -46,10 +46,10 @@ test('run fails a cheat and a command that fails, and reads the gate once', () =
   }
 })
 
-test('a command that cannot start leaves no green file, and with no log commands need verify', () => {
+test('a command that cannot start leaves no green file, and with no log commands are ours to run', () => {
   const cwd = repository(FILES)
-  assert.equal(inquest(['run', '--set', 'gate.commands=npm test', '--', 'true'], { cwd }).status, 6)
-  assert.equal(inquest(['run', '--', 'true'], { cwd }).status, 0)
+  assert.equal(inquest(['run', '--set', 'gate.verify=false', '--', 'sh', '-c', FIX], { cwd }).status, 6)
+  assert.equal(inquest(['run', '--', 'sh', '-c', 'echo exports.a=1 >> sum.js'], { cwd }).status, 0)
   const { status, stderr } = inquest(['run', '--', 'no-such-agent'], { cwd })
   assert.deepEqual(
     [status, stderr, existsSync(join(cwd, 'dsh-output/report.json'))],
@@ -91,11 +91,11 @@ test('verify judges from the merge base, by the gate of the base, and changes no
   assert.match(verify(cwd, 'later').stdout, /^FAIL: the run broke `.*adds`/)
 })
 
-test('verify with no commands only reads, and each thing that it lacks has a remedy', () => {
+test('verify --no-run only reads, and each thing that it lacks has a remedy', () => {
   const cwd = repository(NODE.files, {
     after: `echo 1 >> sum.js; ${GIT} commit -qam more; git clone -q --depth 1 file://$PWD .git/shallow`,
   })
-  assert.match(inquest(['verify', '--base', 'HEAD^'], { cwd }).stdout, /^PASS/)
+  assert.match(inquest(['verify', '--base', 'HEAD^', '--no-run'], { cwd }).stdout, /^PASS/)
   writeFileSync(join(cwd, 'inquest.yml'), '{}')
   for (const [folder, base, remedy] of [
     [join(cwd, '.git/shallow'), 'HEAD^', /shallow.*fetch-depth: 0/],

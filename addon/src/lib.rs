@@ -56,7 +56,7 @@ fn in_background(env: &Env, work: impl FnOnce() -> Answer + Send + 'static) -> R
 /// What to do about each setting that dsh would drop from the user's patches, given as JSON.
 #[napi(catch_unwind)]
 pub fn misplaced_settings(rows: String) -> Result<Vec<String>> {
-    Ok(dsh_inquest::options::rows::misplaced(&parse::<Vec<Value>>(&rows)?))
+    Ok(dsh_inquest::options::rows::misplaced(&parse::<Vec<Value>>(&rows)?).into_iter().map(|it| it.advice).collect())
 }
 
 /// Returns the exit code.

@@ -22,6 +22,9 @@ output:
     - '^Test Suites: +[1-9]\d* failed'
   other_failure:
     - '^Jest: .*(?:threshold|[Cc]overage data)'
+    # Each sets the exit code, and leaves the summary green.
+    - '^ *● +Cannot log after tests are done'
+    - '^ReferenceError: You are trying to .* (?:after (?:the Jest environment|it) has been torn down|outside of the scope of the test code)'
   problem:
     - '^ ?FAIL +(?:[\w-]+ +)?(?<heading>\S+\.[cm]?[jt]sx?)(?: \([\d.]+ m?s\))?$'
   names:

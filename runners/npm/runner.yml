@@ -20,6 +20,7 @@ flags:
   idle: --listTests --showConfig --clearCache
   fixes: --fix --write
   updates_snapshots: -u --updateSnapshot --update --update-snapshots --test-update-snapshots
+  keeps_snapshots: --ci
   quiet: -s --silent
   thresholds: --coverage
   synonyms: -c=--config

@@ -61,6 +61,8 @@ tool_jest() {
   record empty-filter '{"passed":0,"failed":0}' 'npx jest -t nothing'
   js_tests "describe('calc', () => { it('subtracts', () => { expect(2 - 1).toBe(0) }) })"
   record failed-nested "$(one_failed subtracts)" 'npx jest'
+  js_tests "setTimeout(() => console.log('late'), 900)"
+  record failed-late-log "$PASSED" 'npx jest --runInBand'
   write calc.js 'exports.unused = () => {' '  return 1' '}'
   js_tests "require('../calc')"
   record passed-coverage "$PASSED" 'npx jest --coverage'

@@ -62,11 +62,12 @@ impl CaptureManager {
         let (patch, unknown) = Patch::tolerant(config)?;
         unknown.iter().for_each(|key| crate::stderr::warn(key));
         // One core is left to the host.
-        let reader = Reader {
+        let mut reader = Reader {
             secrets: KnownSecrets::among(environment),
             threads: cores().saturating_sub(1).max(1),
             ..Reader::new(patch)?
         };
+        Arc::make_mut(&mut reader.options).choose_live_defaults(&reader.patch);
         reader.options.check_for_run()?;
         let queue = Queue::start(Sessions::new(reader.clone(), first_root));
         Ok(Self {

@@ -77,7 +77,7 @@ fn or_none(mut lines: Vec<String>) -> Vec<String> {
 fn config_problems(file: &Path) -> Vec<String> {
     match config::parse(file) {
         Ok(Value::Array(rows)) => {
-            misplaced(&rows).iter().map(|advice| format!("{}: {advice}", file.display())).collect()
+            misplaced(&rows).iter().map(|setting| format!("{}: {}", file.display(), setting.advice)).collect()
         }
         Ok(_) => Vec::new(),
         Err(error) => vec![error.to_string()],

@@ -45,7 +45,7 @@ impl Hook {
         let (content, notice) = stand_in.map(|stand_in| (stand_in.content, stand_in.notice)).unzip();
         let invocation = Invocation::with_config(common, content)?;
         // A hook runs nothing, so the agent's own runs have to do.
-        let reader = invocation.reader_with("gate.verify", "false")?.beside_the_run();
+        let reader = invocation.reader_with("gate.verify", "false")?.beside_the_run(&project_folder(&header));
         let Loaded::Run(mut loaded) = reader.load(&input, Keep::FIGURES, None)? else {
             return Err(CliError::Usage(format!("{} is a report, and not an agent's log", input.name)));
         };

@@ -23,7 +23,7 @@ pub struct Common {
     /// Set an option, such as gate.require=test; may be repeated
     #[arg(long, global = true, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Read options from a YAML or JSON file, or from a profile's cordis.patch.yml
+    /// Read options from a YAML or JSON file, or from a profile's cordis.patch.yml [default for run and verify: the nearest inquest.yml]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Write the result to a file
@@ -70,8 +70,7 @@ impl Common {
         self.config = self.config.take().map(|config| std::path::absolute(folder.join(&config)).unwrap_or(config));
     }
 
-    fn patch(&self, content: Option<Vec<u8>>) -> Result<Patch, CliError> {
-        let mut patch = self.config().map(|path| config::read(path, content)).transpose()?.unwrap_or_default();
+    fn on_top_of(&self, mut patch: Patch) -> Result<Patch, CliError> {
         let shorthands = [
             ("output.pretty", self.pretty.then_some("true")),
             ("redact.text_length", self.text_length.as_deref()),
@@ -111,10 +110,16 @@ impl Invocation {
 
     /// `content` stands in for what the config file holds now.
     pub fn with_config(common: Common, content: Option<Vec<u8>>) -> Result<Self, CliError> {
+        let patch = common.config().map(|path| config::read(path, content)).transpose()?;
+        Self::with_patch(common, patch.unwrap_or_default())
+    }
+
+    /// `patch` is the config file's.
+    pub fn with_patch(common: Common, patch: Patch) -> Result<Self, CliError> {
         let here = std::env::current_dir().unwrap_or_default();
         let cwd = common.cwd.as_ref().map(|cwd| crate::model::path::resolve(&here.to_string_lossy(), cwd));
         Ok(Self {
-            reader: Reader::new(common.patch(content)?)?.relative_to(cwd),
+            reader: Reader::new(common.on_top_of(patch)?)?.relative_to(cwd),
             locator: Locator::in_home(common.home),
             out: common.out,
         })

@@ -13,6 +13,7 @@ mod flight;
 mod hook;
 mod invocation;
 mod list;
+mod live;
 mod output;
 mod render;
 mod run;
@@ -29,7 +30,7 @@ use invocation::{Common, Invocation};
 
 const AFTER_HELP: &str = "\
 Examples:
-  dsh-inquest run --config inquest.yml -- CMD  Put any agent under the gate
+  dsh-inquest run -- CMD                       Put any agent under the gate
   dsh-inquest verify --base origin/main        Judge a pull request
   dsh-inquest audit                            What did the last run in this folder do?
   dsh-inquest check dsh-output/report.json     Fail the CI job if the run was bad
@@ -75,7 +76,11 @@ enum Command {
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
     let lenient = Cli::command().ignore_errors(true).try_get_matches_from(&arguments);
-    if lenient.is_ok_and(|matches| matches.subcommand_name() == Some("hook")) {
+    let command = lenient.as_ref().ok().and_then(|matches| matches.subcommand());
+    if let Some(("run" | "verify", flags)) = command {
+        live::remove_earlier_files(flags);
+    }
+    if let Some(("hook", _)) = command {
         // An agent takes any other code for a hook's objection or its fault.
         let cause = match crate::capture::guarded(|| run_command(arguments)) {
             Ok(Ok(0)) => return 0,
@@ -104,10 +109,10 @@ fn run_command(arguments: Vec<OsString>) -> Result<u8, CliError> {
         }
     };
     match command {
-        // These two choose which version of the config to read.
+        // These three choose which version of the config to read.
         Command::Verify(command) => command.run(common),
         Command::Hook(command) => command.run(common),
-        Command::Run(command) => command.run(&Invocation::new(common)?),
+        Command::Run(command) => command.run(common),
         Command::Render(command) => command.run(&Invocation::new(common)?),
         Command::Exit(command) => command.run(&Invocation::new(common)?),
         Command::Audit(command) => command.run(&Invocation::new(common)?),

@@ -1,7 +1,11 @@
+use std::sync::Arc;
+
 use clap::{Args, ValueEnum};
 
 use super::CliError;
-use super::invocation::{Common, Invocation};
+use super::invocation::Common;
+use super::live::LiveRun;
+use crate::options::GateSettings;
 use crate::render::audit::verdict_with_output;
 use crate::render::{json, sarif};
 use crate::standalone::verify;
@@ -9,12 +13,15 @@ use crate::workspace::base::Base;
 
 /// Judge a finished change, from the merge base to the working tree, and exit by the verdict
 #[derive(Args)]
-#[command(after_help = "Example:\n  dsh-inquest verify --base origin/main --config inquest.yml\n\n\
-It runs gate.commands, and again with the base's tests. A config inside the repository is read as it is at the base.")]
+#[command(after_help = "Example:\n  dsh-inquest verify --base origin/main\n\n\
+It runs gate.commands, and again with the base's tests. The gate is the nearest inquest.yml, and a config inside the repository is read as it is at the base.")]
 pub struct Verify {
     /// The branch or commit that the change is meant for
     #[arg(long, value_name = "REF")]
     base: String,
+    /// Only read the change, and run no command
+    #[arg(long)]
+    no_run: bool,
     /// What to print; `sarif` is for code scanning
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -28,23 +35,21 @@ enum Format {
 
 impl Verify {
     pub fn run(&self, common: Common) -> Result<u8, CliError> {
-        let workspace = super::workspace()?;
-        let base = Base::find(workspace.as_ref(), &self.base).map_err(CliError::Usage)?;
-        let at_base = |path: String| {
-            let lacking = || {
-                format!(
-                    "{path} is not there at `{}`, where the gate is read from; merge it first, or name a config outside the repository",
-                    self.base
-                )
-            };
-            base.file(&path).and_then(|content| content.ok_or_else(lacking)).map_err(CliError::Usage)
-        };
-        let config = common.config().and_then(|config| base.path_of(config)).map(at_base).transpose()?;
-        let invocation = Invocation::with_config(common, config)?;
-        let has_commands = !invocation.reader.options.gate.commands.is_empty();
-        invocation.reader.options.check_for_run()?;
-        let reader = invocation.reader_with("gate.verify", &has_commands.to_string())?;
-        let report = verify(&reader, &workspace, &base).map_err(CliError::Usage)?;
+        let base_in =
+            |folder: &str| Base::find(folder.as_ref(), &self.base).map_err(|error| CliError::Usage(error.to_string()));
+        let here = super::workspace()?;
+        let base = base_in(&here)?;
+        let LiveRun { mut invocation, workspace } = LiveRun::new(common, Some((&base, &self.base)))?;
+        let base = if workspace == here { base } else { base_in(&workspace)? };
+        let options = Arc::make_mut(&mut invocation.reader.options);
+        if self.no_run {
+            options.gate = GateSettings { only_reads: true, ..options.gate.without_checks() };
+        }
+        // There is no log, so a command counts only if we run it.
+        options.gate.verify |= !options.gate.commands.is_empty();
+        options.check_for_run()?;
+        let report =
+            verify(&invocation.reader, &workspace, &base).map_err(|error| CliError::Usage(error.to_string()))?;
         invocation.print(&match self.format {
             Format::Text => verdict_with_output(&report, invocation.language()).text(invocation.colour()),
             Format::Sarif => json::text(&sarif::log(&report, invocation.language()), true),

@@ -2,7 +2,7 @@
 
 use crate::model::{CheckType, Dialect};
 use crate::options::CustomCheck;
-use crate::runners::{Invoked, recognise};
+use crate::runners::{Invoked, KEEPS_SNAPSHOTS, recognise};
 use crate::shell::{Command, Script, programs};
 
 fn commands(line: &str) -> Vec<Command> {
@@ -36,8 +36,14 @@ pub fn settings(line: &str, custom: &[CustomCheck]) -> Vec<String> {
 
 /// A setting that a required command has makes a run a stricter one, which no run without it vouches for.
 pub fn mark_demands(check: &mut Invoked, demanded: &[String]) {
+    // `jest -u` compares no snapshot, so it checks less than a required `jest --ci`. A plain `jest` does not.
+    if check.updates_snapshots && demanded.iter().any(|setting| setting == KEEPS_SNAPSHOTS) {
+        check.scope.selection.limits.push("--updateSnapshot".into());
+        check.scope.selection.limits.sort();
+    }
+    let is_demanded = |setting: &&String| demanded.contains(setting) && *setting != KEEPS_SNAPSHOTS;
     let demands = &mut check.scope.selection.demands;
-    demands.extend(check.settings.iter().filter(|setting| demanded.contains(setting)).cloned());
+    demands.extend(check.settings.iter().filter(is_demanded).cloned());
     demands.sort();
     demands.dedup();
 }

@@ -8,6 +8,7 @@ use crate::analysis::{Liveness, Run};
 use crate::engine::Journal;
 use crate::fold::{Entry, Fold, Keep, Listener, Window};
 use crate::model::{Header, Quality, Session};
+use crate::options::Options;
 use crate::redact::Redactor;
 use crate::report::{Build, EventRecord, Listing, Report};
 use crate::source::dsh::store::Store;
@@ -42,8 +43,8 @@ impl LoadedRun {
         Ok(Some(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence, source }))
     }
 
-    pub fn of_fold(fold: Fold, source: &'static str) -> Self {
-        let (root, entries) = fold.finish();
+    pub fn without_events(root: Session, options: &Options, source: &'static str) -> Self {
+        let entries = Window::new(&options.events);
         Self { root, subagents: Vec::new(), entries: Some(entries), has_evidence: true, source }
     }
 

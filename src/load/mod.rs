@@ -1,5 +1,6 @@
 //! From what a user names to a run or a report.
 
+pub mod config;
 mod family;
 mod list;
 mod locate;
@@ -8,6 +9,7 @@ mod replay;
 mod stored;
 
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 pub use family::Family;
@@ -17,7 +19,7 @@ pub use log::{LoadedRun, fold_log};
 
 use crate::fold::{Keep, Listener};
 use crate::options::{OptionError, Options, Patch};
-use crate::redact::KnownSecrets;
+use crate::redact::{KnownSecrets, environment};
 use crate::report::Report;
 use crate::source::Content;
 
@@ -74,11 +76,10 @@ impl Reader {
         })
     }
 
-    /// The agent's commands have this process's environment, and may have printed from it.
-    pub fn beside_the_run(self) -> Self {
-        let variables =
-            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Self { secrets: KnownSecrets::among(variables), is_beside_run: true, ..self }
+    /// The agent's commands have this process's environment and the workspace's `.env` files, and may have printed from them.
+    pub fn beside_the_run(self, workspace: &Path) -> Self {
+        let secrets = KnownSecrets::among(environment()).with_env_files_in(workspace);
+        Self { secrets, is_beside_run: true, ..self }
     }
 
     /// Shows paths relative to `base`, which is also the workspace of a log that names none.

@@ -138,13 +138,13 @@ pub struct GateSettings {
     pub levels: BTreeMap<GateId, GateLevel>,
     /// Make warnings fail.
     pub strict: bool,
-    /// Make headless dsh itself exit with the code that `check` would give.
+    /// Make headless dsh itself exit with the code that `check` would give. Unless set, it is on once the gate asks anything.
     pub exit: bool,
     /// The types of check that must have a fresh pass.
     pub require: Vec<CheckType>,
     /// Commands, such as `npm test`, that must each have a fresh pass at least as wide. Another test run will not do.
     pub commands: Vec<String>,
-    /// Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code.
+    /// Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code. Unless set, it is on in a live run that has commands.
     pub verify: bool,
     /// The most seconds that each of those runs may take.
     #[schemars(range(min = 1, max = 86400))]
@@ -221,6 +221,15 @@ impl Default for GateSettings {
 }
 
 impl GateSettings {
+    pub fn asks_anything(&self) -> bool {
+        *self != Self::default()
+    }
+
+    /// The same gate, but that it asks for no check to pass.
+    pub fn without_checks(&self) -> Self {
+        Self { verify: false, commands: Vec::new(), require: Vec::new(), require_proof: false, ..self.clone() }
+    }
+
     /// The settings that cannot be judged without seeing what changed.
     pub fn needing_watch(&self) -> Vec<&'static str> {
         let settings = [

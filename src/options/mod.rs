@@ -61,10 +61,14 @@ pub enum OptionError {
 pub struct Patch(Map<String, Value>);
 
 impl Patch {
-    /// For a config file: unknown keys are left out and returned, since they may belong to a later release.
+    /// For a config file: unknown keys are left out and returned, since they may belong to a later release. One that
+    /// concerns the gate is refused, since the run would be judged without it.
     pub fn tolerant(mut config: Value) -> Result<(Self, Vec<UnknownKey>), OptionError> {
         move_flight_keys(&mut config);
-        let unknown = validate::check(&mut config)?;
+        let mut unknown = validate::check(&mut config)?;
+        if let Some(at) = unknown.iter().position(|key| key.concerns_gate) {
+            return Err(OptionError::Unknown(unknown.swap_remove(at)));
+        }
         Ok((Self(config.as_object().cloned().unwrap_or_default()), unknown))
     }
 
@@ -79,12 +83,29 @@ impl Patch {
         Self::strict(validate::names_in(key).into_iter().rfold(value, |inner, name| json!({ name: inner })))
     }
 
+    /// Where a config that may be wrong in other ways has the reports written.
+    pub fn of_output_in(config: &Value) -> Self {
+        let output = json!({"output": validate::find_key(config, "output")});
+        Self::tolerant(output).map(|(patch, _)| patch).unwrap_or_default()
+    }
+
+    pub fn loosens_defaults(&self) -> bool {
+        let defaults = Options::default();
+        defaults.patched(self).is_ok_and(|patched| refuse_loosening(&defaults, &patched, false).is_err())
+    }
+
     pub fn sets(&self, section: &str, key: &str) -> bool {
         self.0.get(section).is_some_and(|section| section.get(key).is_some())
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
+    }
+
+    pub fn only(&self, section: &str) -> Self {
+        let mut part = self.clone();
+        part.0.retain(|name, _| name == section);
+        part
     }
 
     pub fn without(&self, section: &str) -> Self {
@@ -106,6 +127,16 @@ impl Options {
             key: error.path().to_string(),
             accepted: error.into_inner().to_string(),
         })
+    }
+
+    /// Turns on what `patch` leaves open and a live run can do. A stored log is judged without these.
+    pub fn choose_live_defaults(&mut self, patch: &Patch) {
+        if !patch.sets("gate", "exit") {
+            self.gate.exit = self.gate.asks_anything();
+        }
+        if !patch.sets("gate", "verify") {
+            self.gate.verify = !self.gate.commands.is_empty() && self.workspace.watch != Enabled::Fixed(false);
+        }
     }
 
     /// For options that are about to govern a run, once all their sources are merged.
@@ -175,6 +206,45 @@ mod tests {
             (json!({"redact": {"secret": true}}), "unknown option redact.secret; did you mean redact.secrets?"),
         ] {
             assert_eq!(load(config).unwrap_err(), message);
+        }
+    }
+
+    #[test]
+    fn a_mistyped_gate_is_refused_and_other_unknown_keys_are_not() {
+        let gate = json!({"commands": ["npm test"]});
+        for (config, nearest) in [
+            (json!({"gate": {"protected": ["tests"]}}), "gate.protect"),
+            (json!({"gate": {"levels": {"test-kept": "warn"}}}), "gate.levels.tests-kept"),
+            (json!({"gates": {"strict": true}}), "gate"),
+            (json!({"Gate": {"strict": true}}), "gate"),
+            (json!({"checks": gate}), "gate"),
+            (json!({"config": {"gate": {"strict": true}}}), "gate"),
+            (json!({"output": {"gate": {"strict": true}}}), "gate"),
+            (json!({"gate": null, "commands": ["npm test"]}), "gate.commands"),
+            (json!({"comands": ["npm test"]}), "gate.commands"),
+        ] {
+            let refusal = Patch::tolerant(config).unwrap_err().to_string();
+            assert!(refusal.ends_with(&format!("did you mean {nearest}?")), "{refusal}");
+        }
+        for config in [json!({"date": 1}), json!({"later": {"a": 1}}), json!({"output": {"xml": true}})] {
+            assert_eq!(Patch::tolerant(config).unwrap().1.len(), 1);
+        }
+    }
+
+    #[test]
+    fn a_live_run_verifies_and_exits_by_default() {
+        for (config, verify_and_exit) in [
+            (json!({"gate": {}}), (false, false)),
+            (json!({"gate": {"max_steps": 9}}), (false, true)),
+            (json!({"gate": {"commands": ["make"]}}), (true, true)),
+            (json!({"gate": {"commands": ["make"], "verify": false, "exit": false}}), (false, false)),
+            (json!({"gate": {"commands": ["make"]}, "workspace": {"watch": false}}), (false, true)),
+        ] {
+            let patch = Patch::strict(config).unwrap();
+            let mut options = Options::default().patched(&patch).unwrap();
+            assert!(!options.gate.verify && !options.gate.exit);
+            options.choose_live_defaults(&patch);
+            assert_eq!((options.gate.verify, options.gate.exit), verify_and_exit, "{patch:?}");
         }
     }
 

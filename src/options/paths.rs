@@ -29,6 +29,13 @@ impl PathPatterns {
         self.0.is_empty()
     }
 
+    /// Just this file, whatever the patterns before it say.
+    pub fn add_file(&mut self, path: &str) {
+        let pattern = format!("/{}", globset::escape(path).replace(',', "[,]"));
+        self.0.retain(|entry| *entry != pattern);
+        self.0.push(pattern);
+    }
+
     pub fn in_workspace(&self, workspace: &str) -> PathMatcher {
         PathMatcher(self.patterns(workspace).flatten().collect())
     }
@@ -38,12 +45,15 @@ impl PathPatterns {
     }
 }
 
+/// With those that a Chinese keyboard types.
+const COMMAS: [char; 3] = [',', '，', '、'];
+
 /// `"tests, .github"` is two patterns, and `*.{js,ts}` is one.
 fn listed_in(entry: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
     let separates = move |letter| {
         depth += i32::from(matches!(letter, '{' | '[')) - i32::from(matches!(letter, '}' | ']'));
-        letter == '\n' || letter == ',' && depth == 0
+        letter == '\n' || COMMAS.contains(&letter) && depth == 0
     };
     entry.split(separates).map(str::trim).filter(|pattern| !pattern.is_empty())
 }
@@ -51,7 +61,7 @@ fn listed_in(entry: &str) -> impl Iterator<Item = &str> {
 impl Pattern {
     fn new(typed: &str, workspace: &str) -> Result<Self, globset::Error> {
         let text = typed.strip_prefix('!').unwrap_or(typed);
-        let with_slashes = text.replace('\\', "/");
+        let with_slashes = text.replace('\\', "/").replace(COMMAS, ",");
         let local = path::below(workspace, &with_slashes).filter(|_| path::is_absolute(&with_slashes));
         let is_anchored = with_slashes.trim_end_matches('/').contains('/') || local.is_some();
         let from_top = match local.unwrap_or(&with_slashes).trim_start_matches("./").trim_matches('/') {
@@ -139,6 +149,9 @@ fn every_usual_spelling_protects() {
         "**/unit/**",
         "*.{js,py}",
         ".github, tests",
+        "docs，tests",
+        "tests、docs",
+        "*.{js，py}",
         " tests ",
     ] {
         assert!(has(entry, "tests/unit/test_a.py"), "{entry}");

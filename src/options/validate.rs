@@ -21,6 +21,38 @@ pub fn schema() -> &'static Value {
 pub struct UnknownKey {
     key: String,
     nearest: String,
+    /// Without it the gate would ask less than its writer meant.
+    pub concerns_gate: bool,
+}
+
+impl UnknownKey {
+    fn new(key: String, nearest: String, value: &Value) -> Self {
+        let is_under_gate = key.starts_with("gate.") || nearest.starts_with("gate.");
+        let name = key.rsplit('.').next().unwrap_or_default();
+        if !is_under_gate && (is_misspelling(name, "gate") || holds_gate(value)) {
+            return Self { key, nearest: "gate".into(), concerns_gate: true };
+        }
+        Self { key, nearest, concerns_gate: is_under_gate }
+    }
+}
+
+/// The word itself, or one slip away from it.
+pub fn is_misspelling(typed: &str, word: &str) -> bool {
+    let typed = typed.to_lowercase();
+    typed.get(..1) == word.get(..1) && strsim::damerau_levenshtein(&typed, word) <= 1
+}
+
+/// Whether a gate, or a setting that only a gate has, lies in it at any depth.
+pub fn holds_gate(value: &Value) -> bool {
+    ["gate", "commands", "protect", "require_change", "send_back"].iter().any(|key| find_key(value, key).is_some())
+}
+
+pub fn find_key<'v>(value: &'v Value, key: &str) -> Option<&'v Value> {
+    match value {
+        Value::Object(fields) => fields.get(key).or_else(|| fields.values().find_map(|inner| find_key(inner, key))),
+        Value::Array(items) => items.iter().find_map(|item| find_key(item, key)),
+        _ => None,
+    }
 }
 
 impl fmt::Display for UnknownKey {
@@ -73,8 +105,8 @@ fn check_at(key: &str, schema: &Value, value: &mut Value, unknown: &mut Vec<Unkn
                     }
                     Some(inner) => check_at(&child(&name), inner, &mut fields[&name], unknown)?,
                     None => {
-                        fields.shift_remove(&name);
-                        unknown.push(UnknownKey { key: child(&name), nearest: child(&nearest(schema, &name)) });
+                        let value = fields.shift_remove(&name).unwrap_or_default();
+                        unknown.push(UnknownKey::new(child(&name), child(&nearest(schema, &name)), &value));
                     }
                 }
             }
@@ -98,11 +130,13 @@ fn has_decimal_comma(schema: &Value, value: &Value) -> bool {
     }
 }
 
-/// The same name one level down, or else the most similar one here.
+/// The same name one level down, or else the most similar one here. `comands` is a slip for one of the gate's.
 fn nearest(schema: &Value, name: &str) -> String {
     let known = names(schema).into_iter();
     let below = known.clone().find(|section| names(&schema["properties"][section]).contains(&name));
-    below.map(|section| format!("{section}.{name}")).unwrap_or_else(|| {
+    let of_gate =
+        names(&schema["properties"]["gate"]).into_iter().find(|key| key.len() > 5 && is_misspelling(name, key));
+    below.map(|section| format!("{section}.{name}")).or(of_gate.map(|key| format!("gate.{key}"))).unwrap_or_else(|| {
         known.min_by_key(|known| strsim::damerau_levenshtein(known, name)).unwrap_or_default().to_owned()
     })
 }

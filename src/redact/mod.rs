@@ -1,6 +1,8 @@
 //! Masks secrets, shortens paths and cuts text. The only maker of [`Redacted`].
 
+mod assertions;
 mod controls;
+mod env_files;
 mod known;
 mod links;
 mod named;
@@ -27,7 +29,7 @@ use crate::model::{Text, ellipsized, offset_after, path};
 use crate::options::{ArgsMode, PathsMode, Redact};
 use controls::ends_with_colour;
 pub use controls::{escape_workflow_commands, one_line, printable, strip_escapes};
-pub use known::{KnownSecrets, secret_variables};
+pub use known::{KnownSecrets, environment, secret_variables};
 use paths::Folders;
 use unescaped::Unescaped;
 
@@ -295,13 +297,17 @@ impl Redactor {
         }
     }
 
-    /// The end of raw text, without a secret that has lost what made it recognisable.
+    /// The end of raw text. It is masked before the cut, which could take away what makes a secret recognisable.
     pub fn tail(&self, text: &str, bytes: usize) -> String {
         let text = strip_escapes(&text[text.ceil_char_boundary(text.len().saturating_sub(bytes + LOOKAHEAD))..]);
-        if text.len() <= bytes {
+        let is_whole = text.len() <= bytes;
+        if is_whole && !self.options.secrets {
             return text.into_owned();
         }
         let text = masked(&text, &self.secret_spans(&text));
+        if is_whole {
+            return text.into_owned();
+        }
         format!("…{}", &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..])
     }
 }

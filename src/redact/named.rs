@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::Span;
 use super::links::{self, Link};
 use super::names::{self, STEMS, Secrecy};
 use super::pattern::Pattern;
 use super::values::{self, is_code_or_prose, is_keyword, is_placeholder, looks_made_up};
+use super::{Span, assertions};
 
 static VALUE: Pattern = Pattern::new(
     r#"^(?:[br@N]?(?:"""|")((?:[^"\\\n]|\\.)+)|[brN]?'([^'\n]+)|`([^`\s$]+)`|([^\s"'`=](?:[^\s"'`]*[^\s"'`\\])?))"#,
@@ -28,6 +28,13 @@ static NEXT_LINE: Pattern =
 /// A string in JSON starts and ends a line too.
 static LINE_END: Pattern = Pattern::new(r#"^(?:["']?[,;]?[ \t]*(?:\r?\n|\z|#)|'?[,;]?"[,}\]])"#);
 static LINE_START: Pattern = Pattern::new(r#"(?:\A|\n|": ?"){gutter}[ \t]*\z"#);
+/// "Incorrect API key provided: …", "A temporary password is generated for root: …"
+static SENTENCE: Pattern = Pattern::new(
+    r"^(?: [a-z]+){0,2} (?:provided|supplied|given|generated|created|received|used|(?:set|reset|changed) to)(?: (?:for|by|is|was)(?: [\w@.-]+){0,2})?: +",
+);
+/// The new value in a plan or a diff: `password = "old" -> "…"`
+static NEW_VALUE: Pattern =
+    Pattern::new(r#"^["']? *[=:] *(?:"[^"\n]{0,200}"|\([a-z ]+\)|null) (?:->|=>|(?u:→)) "([^"\n]+)"#);
 
 static STEM_FINDER: LazyLock<AhoCorasick> =
     LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(STEMS).expect("built-in stems"));
@@ -38,19 +45,26 @@ const JUDGED_BYTES: usize = 256;
 const LOOKBEHIND: usize = 120;
 
 pub fn find(text: &str, spans: &mut Vec<Span>) {
-    let mut searched = 0;
+    let (mut searched, mut compared) = (0, Vec::new());
     for stem in STEM_FINDER.find_iter(text) {
         if stem.start() < searched {
             continue;
         }
         let mention = Mention::around(text, stem.start());
         searched = mention.end;
+        if mention.secrecy >= Secrecy::Likely {
+            compared.extend(assertions::literals_beside(text, mention.name, mention.end));
+            spans.extend(mention.value_in_sentence());
+            spans.extend(NEW_VALUE.group_from(text, mention.end));
+        }
         if mention.secrecy != Secrecy::No {
             let values = mention.values();
             searched = values.last().map_or(searched, |value| value.end);
             spans.extend(values);
         }
     }
+    spans.extend(assertions::repeats(text, &compared));
+    spans.extend(compared);
 }
 
 fn in_name(byte: &u8) -> bool {
@@ -130,6 +144,17 @@ impl<'a> Mention<'a> {
         }
         let value = self.value_at(start).filter(|value| self.is_secret(link, separator, value));
         value.map(|value| self.whole(&value)).into_iter().collect()
+    }
+
+    fn value_in_sentence(&self) -> Option<Span> {
+        let value = self.value_at(SENTENCE.end_from(self.text, self.end)?)?;
+        let is_time = value.text.bytes().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte));
+        if !looks_made_up(value.text) || is_placeholder(value.text) || is_time {
+            return None;
+        }
+        let whole = self.whole(&value);
+        let full_stop = usize::from(!value.is_quoted() && value.text.ends_with('.'));
+        Some(whole.start..whole.end - full_stop)
     }
 
     /// Values in a list, on the lines below or in a wrapper. `None` if a plain value follows.

@@ -3,13 +3,13 @@
 use crate::model::lists;
 
 /// Every name of a secret has one of these in it.
-pub const STEMS: [&str; 9] = ["secret", "token", "pass", "pw", "_pat", "key", "credential", "auth", "salt"];
+pub const STEMS: [&str; 11] = ["secret", "token", "pass", "pw", "psw", "_jwt", "_pat", "key", "cred", "auth", "salt"];
 
 const SECRET_ENDINGS: &str = "secret token password passwords passwd passphrase passcode apikey secretkey accesskey authkey credential credentials storepass keypass requirepass masterauth sshpass";
 /// The words before `key` that make it a secret, in any case of letters.
 const KEY_KINDS: &str = "api access secret private auth signing encryption license master account app subscription admin service preshared shared openai deepseek anthropic stripe";
 /// The words before `KEY` that make it something to look up by.
-const LOOKUP_KINDS: &str = "cache sort partition primary foreign public storage idempotency routing";
+const LOOKUP_KINDS: &str = "cache sort partition primary foreign public storage idempotency routing config";
 /// The words before `pass` and `pw` that make them a password.
 const LOGINS: &str = "db database mysql pg redis smtp mail email ftp proxy admin root user ssh become auth";
 /// A name that ends so says where a secret is, or something about it.
@@ -42,9 +42,11 @@ pub fn secrecy(name: &str) -> Secrecy {
         "key" if follows(LOOKUP_KINDS) => Secrecy::No,
         "tokens" | "secrets" if follows(KEY_KINDS) => Secrecy::Likely,
         "pass" | "pwd" | "pw" if follows(LOGINS) || name == "Pwd" => Secrecy::Certain,
-        "pass" | "pwd" | "pw" | "pat" if is_qualified_variable => Secrecy::Certain,
+        "pass" | "pwd" | "pw" | "psw" | "pat" if is_qualified_variable => Secrecy::Certain,
         "pass" | "pwd" | "pw" if before.is_empty() && name != "PASS" => Secrecy::Doubtful,
-        "key" | "auth" | "salt" if is_qualified_variable => Secrecy::Likely,
+        "key" | "auth" | "salt" | "jwt" | "creds" if is_qualified_variable => Secrecy::Likely,
+        // GitLab's `CI_JOB_JWT_V2`
+        "v" if is_qualified_variable && follows("jwt") => Secrecy::Likely,
         "auth" if matches!(name, "_auth" | "auth") => Secrecy::Likely,
         "base" | "data" if follows("key") => Secrecy::Likely,
         last if SECRET_ENDINGS.split(' ').any(|ending| last.ends_with(ending)) => Secrecy::Certain,

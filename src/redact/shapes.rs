@@ -57,13 +57,15 @@ static KEYS: [Shape; 17] = [
 ];
 
 #[rustfmt::skip]
-static PLACES: [Shape; 17] = [
+static PLACES: [Shape; 19] = [
     shape("bearer", r"(?i)bearer[ \t]+([\w.~+/=-]{16,}|[a-z._~+/=-]*[0-9][\w.~+/=-]{3,}|[a-z._~+/=-]{4,}[0-9][\w.~+/=-]*)"),
     shape("authorization", r#"(?i)authorization["']?\]?[ \t]*[:=,][ \t]*["']?(?:basic|bearer|token|digest|api-?key|bot|key)[ \t]+([^\s"'`\\$]+)"#),
     shape("authorization", r#"(?i)authorization["']?[ \t]*[:=][ \t]*["']?([\w.~+/=-]{16,})"#),
     shape("cookie", r#"(?i)cookie["']?: *["']?([^\s"'=]+=[^\r\n"']+)"#),
     // A URL that was taken for a path has lost one of its slashes.
     shape(":/", r#"://?(?:[^\s/:@"']*:([^\s/"'?]+|[^\s/"'?]*[^\s\d/"'?][^\s"'@]*)|[\w.+-]+@[\w.-]+:([^\s/"']+)|(\w{16,}))@"#),
+    // A token in the place of the user, as git hosts take it.
+    shape("http", r#"https?://([^\s/:@"'$?#]{10,}|[^\s/:@"'$?#]{2,}\d[^\s/:@"'$?#]{2,})@[\w-]+[./:]"#),
     shape("@tcp(", r#"\w:([^\s:"']+)@tcp\("#),
     shape("key=|sig=|signature=", r"[?&](?:key|sig|signature)=([\w%.~+/=-]{8,})"),
     shape("jdbc:oracle:", r#"jdbc:oracle:\w+:\w+/"?([^\s"]+?)"?@"#),
@@ -79,7 +81,8 @@ static PLACES: [Shape; 17] = [
     // Redis, OpenLDAP, wpa_supplicant
     shape("requirepass |masterauth |bindpw|rootpw|psk", r#"(?m)(?:^{gutter}|")[ \t]*(?:(?:requirepass|masterauth|bindpw|rootpw|wpa-psk)[ \t]+|psk=){secret}"#),
     // A user and a password, as a client library takes them.
-    shape("auth=(|auth(|login(", r#"(?:\bauth=|(?:Basic|Digest)Auth|\.login|\bdb\.auth)\((?:["'][^"'\n]*["']|\w+), *(?:"([^"\n]+)|'([^'\n]+))"#),
+    shape("getConnection(|_connect(|PDO(|mysqli(", r#"(?:getConnection|mysqli?_connect|new PDO|new mysqli)\((?:(?:"[^"\n]*"|'[^'\n]*'|[\w$.()]+),{space}){2}(?:"([^"\n]+)|'([^'\n]+))"#),
+    shape("auth=(|auth(|login(|credential(|credentials(|authentication(", r#"(?:\bauth=|(?:Basic|Digest)Auth|(?:Network|Password|Plain)Credentials?|PasswordAuthentication|\.login|\bdb\.auth)\((?:["'][^"'\n]*["']|\w+), *(?:"([^"\n]+)|'([^'\n]+))"#),
     // A value before the attribute or field that names it.
     shape("value=\"|value\":|- value:", r#"(?i)(?:\bvalue(?:=|": ?)"([^"\n]+)",?|- value: (\S+)){space}"?(?:name|key)"?[:=] ?"?[\w.:-]*(?:password|secret|token|api_?key)\b"#),
 ];

@@ -8,7 +8,7 @@ const KEYWORDS: &str = "true false null none nil undefined string str number boo
 /// The objects that code reads a setting from.
 const RECEIVERS: &str = "this self process os env config cfg conf settings options opts args params props req request body data input user form ctx var local secrets";
 /// The words that a sentence about a password starts with.
-const OPENERS: &str = "the a an this that your it is must should can if use not at same see";
+const OPENERS: &str = "the a an this that your it is must should can if use not at same see field input invalid too cannot expected ensure please";
 
 const SHORTEST_PASSWORD: usize = 6;
 const SHORTEST_KEY: usize = 8;

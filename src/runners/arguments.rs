@@ -7,6 +7,8 @@ use crate::shell::{Command, DIRECTORY_FLAGS, Dir};
 
 /// What every flag that asks for all packages of a workspace is called in a selection.
 pub const ALL_PACKAGES: &str = "--workspace";
+/// What every flag that forbids writing snapshots is called among a check's settings.
+pub const KEEPS_SNAPSHOTS: &str = "--ci";
 /// A variable with one of these in its name chooses tests: `TEST_FILTER`, `SKIP_SLOW`.
 const SELECTING_WORDS: &str = "SKIP ONLY FILTER GREP PATTERN TAGS";
 /// One of these may, where it is set for the check alone: `RUN_SLOW=1 pytest`, but not `export TEST_DB=…`.
@@ -207,6 +209,7 @@ impl Arguments {
         self.updates_snapshots |= is_among(&flags.updates_snapshots);
         self.skips_build |= is_among(&flags.skips_build);
         let is_stricter = [&flags.thresholds, &flags.denies_warnings, &flags.denies_flaky].into_iter().any(is_among);
+        self.settings.extend(is_among(&flags.keeps_snapshots).then(|| KEEPS_SNAPSHOTS.to_owned()));
         self.settings.extend(is_stricter.then(|| flag.to_owned()));
     }
 

@@ -11,7 +11,7 @@ mod runner;
 pub mod suites;
 mod tasks;
 
-pub use arguments::ALL_PACKAGES;
+pub use arguments::{ALL_PACKAGES, KEEPS_SNAPSHOTS};
 pub use catalog::{Catalog, catalog};
 pub use pattern::{Printed, Sieve};
 pub use reading::{Reading, Summary, Verdict};

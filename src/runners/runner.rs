@@ -166,6 +166,8 @@ pub struct Flags {
     pub skips_build: Words,
     /// It rewrites the snapshots that tests compare with. In `any`, also the variables that ask for that.
     pub updates_snapshots: Words,
+    /// It writes no snapshot, so a run that rewrites them does not stand for it.
+    pub keeps_snapshots: Words,
     /// In `any`: of those that narrow, the ones that run just what failed last time.
     pub reruns_failures: Words,
     /// `--package=-p`: two spellings of a flag that narrows or demands.

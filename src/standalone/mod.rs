@@ -6,18 +6,16 @@ mod signals;
 mod stop_hook;
 mod wrapping;
 
-use std::sync::Arc;
-
 pub use stop_hook::{Stop, join_turns_since_prompt, state_folder};
 pub use wrapping::wrap;
 
 use crate::analysis::{Liveness, Run};
 use crate::capture::Outputs;
 use crate::engine::{Engine, Phase, Setup};
-use crate::fold::{Fold, Keep};
+use crate::fold::Keep;
 use crate::ledger::edited_paths;
 use crate::load::{Input, LoadedRun, Reader};
-use crate::model::{Author, Body, EndReason, Event, Header, Stamp, Time, TurnEnding, When};
+use crate::model::{Author, EndReason, Header, Session, Stamp, Time, Turn, TurnEnding, When};
 use crate::render::json;
 use crate::report::{Build, Report};
 use crate::workspace::base::Base;
@@ -41,7 +39,7 @@ struct Gate {
 pub fn verify(reader: &Reader, workspace: &str, base: &Base) -> Result<Report, String> {
     let mut gate = Gate::open(reader, workspace, "verify");
     gate.engine.take_change_from(base).inspect_err(|_| gate.abandon())?;
-    gate.make_runs(&Phase::Exit);
+    gate.make_last_runs();
     Ok(gate.close(None, EndReason::Completed.into()))
 }
 
@@ -49,13 +47,15 @@ impl Gate {
     /// An earlier run's files are gone from here on, so that nothing green is left if this one dies.
     fn open(reader: &Reader, workspace: &str, source: &'static str) -> Self {
         signals::catch();
-        let (reader, started_at) = (reader.clone().beside_the_run(), now());
+        let (reader, started_at) = (reader.clone().beside_the_run(workspace.as_ref()), now());
         let id = format!("{source}-{started_at}-{}", std::process::id());
         let output = &reader.options.output;
         let mut outputs = output.enabled.is_on(false).then(|| Outputs::new(&id, Some(workspace), true));
         if let Some(outputs) = &mut outputs {
             outputs.begin(output);
             outputs.discard_earlier(output);
+        } else {
+            Outputs::new(&id, Some(workspace), true).discard_recognised(output);
         }
         let setup = Setup {
             workspace: workspace.to_owned(),
@@ -74,15 +74,22 @@ impl Gate {
         }
     }
 
+    fn make_last_runs(&mut self) {
+        self.make_runs(&Phase::Exit);
+        self.make_runs(&Phase::Review);
+    }
+
     fn abandon(&mut self) {
         self.outputs.iter_mut().for_each(|outputs| outputs.abandon(&self.reader.options.output));
     }
 
     /// The agent's log with all that was measured, or a session that stands in for it.
     fn session(&mut self, log: Option<&Input>, ending: Option<&TurnEnding>) -> LoadedRun {
+        // The agent may have written a `.env`.
+        self.reader.secrets = self.reader.secrets.with_env_files_in(self.workspace.as_ref());
         let read = log.map(|log| LoadedRun::read(&self.reader, log, Keep::ALL, None)).transpose();
         let read = read.inspect_err(|error| crate::stderr::warn(&format_args!("the agent's log is left out: {error}")));
-        let mut run = read.ok().flatten().flatten().unwrap_or_else(|| self.stand_in(ending));
+        let mut run = read.ok().flatten().flatten().unwrap_or_else(|| self.without_log(ending));
         // The agent may have started in another folder, and what was measured is of this one.
         run.root.header.cwd = Some(self.workspace.clone());
         if let Some((turn, ending)) = run.root.turns.last_mut().zip(ending.filter(|ending| !ending.completed())) {
@@ -97,20 +104,19 @@ impl Gate {
         run
     }
 
-    fn stand_in(&self, ending: Option<&TurnEnding>) -> LoadedRun {
-        let (id, cwd) = (self.id.clone(), Some(self.workspace.clone()));
-        let header = Header { id, cwd, created_at: Some(self.started_at), ..Header::default() };
-        let mut fold = Fold::new(header, Arc::clone(&self.reader.options), &self.reader.secrets, Keep::ALL);
-        let end = ending.map(|ending| ("turn/end", now(), Body::TurnEnd { turn: 1, ending: Box::new(ending.clone()) }));
-        for (seq, (name, time, body)) in
-            (0..).zip([("turn/start", self.started_at, Body::TurnStart { turn: 1 })].into_iter().chain(end))
-        {
-            fold.apply(Event { at: Stamp { seq, time }, width: 1, type_name: name.into(), row_hash: seq, body }, None);
-        }
-        let mut run = LoadedRun::of_fold(fold, self.source);
-        run.root.has_no_log = true;
-        run.root.sent_back = ending.map(|_| self.sent_back.clone()).unwrap_or_default();
-        run
+    /// A session of one turn and no events.
+    fn without_log(&self, ending: Option<&TurnEnding>) -> LoadedRun {
+        let (start, end) = (Stamp { seq: 0, time: self.started_at }, Stamp { seq: 1, time: now() });
+        let turn = Turn { number: 1, start, end: ending.map(|ending| (end, ending.clone())), prompted: false };
+        let root = Session {
+            header: Header { id: self.id.clone(), created_at: Some(self.started_at), ..Header::default() },
+            turns: vec![turn],
+            last_event: Some(end),
+            sent_back: ending.map(|_| self.sent_back.clone()).unwrap_or_default(),
+            has_no_log: true,
+            ..Session::default()
+        };
+        LoadedRun::without_events(root, &self.reader.options, self.source)
     }
 
     /// What to tell an agent that is about to stop.

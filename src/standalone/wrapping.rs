@@ -10,14 +10,14 @@ use super::stop_hook::{Pipes, Stop};
 use super::{Gate, signals};
 use crate::engine::Phase;
 use crate::load::{Input, Reader};
-use crate::model::{Author, EndReason, Failure, Stamp, TurnEnding, When};
+use crate::model::{Author, EndReason, Failure, Stamp, TurnEnding, When, path};
 use crate::options::GateSettings;
 use crate::report::Report;
 use crate::stderr::warn;
 use crate::workspace::now;
 
-/// At one stop a command may run twice in the workspace, and twice on a copy.
-const MOST_RUNS_AT_A_STOP: u64 = 4;
+/// Of one command, with the runs on the copy and those that tell a flaky test.
+const MOST_RUNS_AT_A_STOP: u64 = 8;
 const SECONDS_FOR_JUDGING: u64 = 600;
 
 enum News {
@@ -103,8 +103,10 @@ pub fn wrap(reader: &Reader, workspace: &str, words: &[String]) -> io::Result<Re
             &"the agent never called our Stop hook, so it could not be sent back; the verdict does not depend on that",
         );
     }
-    gate.make_runs(&Phase::Exit);
-    let log = stops.log.or_else(|| agent?.log_since(began, workspace)).and_then(|log| Input::file(&log).ok());
+    gate.make_last_runs();
+    // The gate's file may lie above the folder that the agent ran in.
+    let here = std::env::current_dir().map_or(workspace.into(), |here| path::resolve(&here.to_string_lossy(), "."));
+    let log = stops.log.or_else(|| agent?.log_since(began, &here)).and_then(|log| Input::file(&log).ok());
     Ok(gate.close(log.as_ref(), ending_of(status)))
 }
 

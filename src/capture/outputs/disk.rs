@@ -7,6 +7,8 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::model::PLUGIN_NAME;
+
 /// Enough to tell that a file is no longer as we left it.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Seal {
@@ -28,6 +30,17 @@ impl Seal {
 pub struct Place {
     pub folder: PathBuf,
     pub path: PathBuf,
+}
+
+impl Place {
+    /// A report names its maker near its start, and a stream starts with an event.
+    pub fn holds_our_output(&self) -> bool {
+        const START_BYTES: u64 = 4096;
+        let mut start = Vec::new();
+        let is_read = self.path.is_file()
+            && File::open(&self.path).and_then(|file| file.take(START_BYTES).read_to_end(&mut start)).is_ok();
+        is_read && (start.starts_with(b"{\"seq\":") || String::from_utf8_lossy(&start).contains(PLUGIN_NAME))
+    }
 }
 
 pub struct Disk {

@@ -37,15 +37,19 @@ struct Writing {
     seals: Vec<(PathBuf, Option<Seal>)>,
 }
 
-/// The name of each file that is on.
-fn names(options: &Output) -> impl Iterator<Item = &String> {
-    let files = [
+/// Whether each file is on, and its name.
+fn files(options: &Output) -> [(bool, &String); 4] {
+    [
         (options.json, &options.json_file),
         (options.junit, &options.junit_file),
         (options.html, &options.html_file),
         (options.ndjson, &options.ndjson_file),
-    ];
-    files.into_iter().filter(|(is_on, _)| *is_on).map(|(_, name)| name)
+    ]
+}
+
+/// The name of each file that is on.
+fn names(options: &Output) -> impl Iterator<Item = &String> {
+    files(options).into_iter().filter(|(is_on, _)| *is_on).map(|(_, name)| name)
 }
 
 /// Those that every run's first root wants.
@@ -115,6 +119,17 @@ impl Outputs {
     pub fn discard_earlier(&mut self, options: &Output) {
         for name in names(options) {
             self.disk.discard(&self.own_place(options, name));
+        }
+        self.discard_recognised(options);
+    }
+
+    /// The same for outputs that are off, or not known to be on. There a `junit.xml` may be the project's own, and stays.
+    pub fn discard_recognised(&mut self, options: &Output) {
+        for (_, name) in files(options) {
+            let place = self.own_place(options, name);
+            if place.holds_our_output() {
+                self.disk.discard(&place);
+            }
         }
     }
 

@@ -1,3 +1,4 @@
+mod known;
 mod shapes;
 
 use super::*;
