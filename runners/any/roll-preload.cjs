@@ -128,4 +128,5 @@ function start() {
 }
 
 module.exports = { OUTSIDE_ANY_TEST: '(outside any test)', begin, hideFromTests, onLoad, safely }
-if (require('node:worker_threads').isMainThread) safely(start)
+const isNode = !process.versions.deno && !process.versions.bun
+if (isNode && require('node:worker_threads').isMainThread) safely(start)

@@ -38,7 +38,8 @@ claim_records() {
 run_and_record() {
   local hidden=$1 reader=$2 end="inquest-end-$$" status
   shift 2
-  # sed stops at the mark, since a server that a test left running holds the pipe open. Its `w` does not buffer.
+  # sed stops at the mark, since a server that a test left running holds the pipe open. Its `w` does not buffer,
+  # but on macOS it would empty a file that stdout leads to, hence `cat`.
   {
     "$@"
     status=$?

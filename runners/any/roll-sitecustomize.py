@@ -9,7 +9,7 @@ def _start():
     sys.path[:] = [entry for entry in sys.path if ".inquest-roll-" not in entry]
     if sys.version_info >= (3, 6):
         try:
-            with open(os.path.join(folder, "hooks.py"), "rb") as source:
+            with open(os.path.join(folder, "inquest_hooks.py"), "rb") as source:
                 # Coverage passes over code whose file has such a name.
                 code = compile(source.read(), "<inquest>", "exec")
             exec(code, {"__name__": "inquest", "SCRATCH": os.path.dirname(folder)})

@@ -8,3 +8,4 @@ not_built:
   - "Execution failed for task '[^' ]*:compile[0-9A-Za-z]*'"
 stopped_early:
   - "Process 'Gradle Test Executor [0-9]+' finished with non-zero exit value"
+  - "Execution failed for task ':[^' ]+:[^' :]+'" # In one project of several.

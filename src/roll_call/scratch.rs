@@ -65,7 +65,8 @@ impl Scratch {
 
     /// A program that is not installed gets no shim, since `command -v go` must go on failing.
     pub fn write_shims(&self, settings: &Settings, folder: &Path, search_path: &OsStr) -> io::Result<()> {
-        if settings.shims.is_empty() || settings.no_shims_beside.iter().any(|name| folder.join(name).exists()) {
+        // They are bash scripts, which few programs on Windows could start.
+        if cfg!(windows) || settings.no_shims_beside.iter().any(|name| folder.join(name).exists()) {
             return Ok(());
         }
         let Some(bash) = find_program("bash", search_path) else { return Ok(()) };
@@ -97,9 +98,8 @@ pub fn with_forward_slashes(path: &Path) -> String {
 }
 
 pub fn find_program(name: &str, search_path: &OsStr) -> Option<PathBuf> {
-    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let folders = std::env::split_paths(search_path).filter(|folder| folder.is_absolute());
-    folders.map(|folder| folder.join(&name)).find(|file| file.is_file())
+    folders.map(|folder| folder.join(name)).find(|file| file.is_file())
 }
 
 /// Removes what killed runs left. A lock file has content only once it was locked, so a run that is starting is safe.
