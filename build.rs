@@ -6,7 +6,10 @@ fn main() {
     write_list("runners", "runners", |folder, file| (file == "runner.yml").then(|| folder.to_owned()));
     write_list("languages", "languages", |folder, file| (file == "language.yml").then(|| folder.to_owned()));
     write_list("roll_settings", "runners", |folder, file| (file == "roll.yml").then(|| folder.to_owned()));
-    write_list("roll_scripts", "runners", |folder, file| Some(format!("{folder}/{}", file.strip_prefix("roll-")?)));
+    write_list("roll_scripts", "runners", |folder, file| {
+        let is_script = [".awk", ".cjs", ".py", ".sh"].iter().any(|ending| file.ends_with(ending));
+        is_script.then(|| format!("{folder}/{file}"))
+    });
 }
 
 /// Lists the files in the folders of `parent` to which `key_of` gives a key, each with its text.

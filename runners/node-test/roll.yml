@@ -1,4 +1,4 @@
-# This serves every runner that Node runs: the preload starts each `roll-hook.cjs`.
+# This serves every runner that Node runs: the preload starts each `hook.cjs`.
 variables:
   NODE_OPTIONS: { option: '--require "{quoted scratch}/any/preload.cjs"' }
 shims:

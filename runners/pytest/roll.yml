@@ -1,4 +1,4 @@
-# This serves every runner that Python runs: `sitecustomize` starts each `roll-hook.py`. With PYTEST_PLUGINS, pytest
+# This serves every runner that Python runs: `sitecustomize` starts each `hook.py`. With PYTEST_PLUGINS, pytest
 # would refuse to start wherever a script sets PYTHONPATH.
 variables:
   PYTHONPATH: { folder: '{scratch}/any' }

@@ -11,7 +11,7 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/roll_settings
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// `{scratch}` stands for the scratch folder, where `runners/ID/roll-NAME` lies as `ID/NAME`. Between double quotes,
+    /// `{scratch}` stands for the scratch folder, which has the scripts of `runners/`. Between double quotes,
     /// write `{quoted scratch}`. `{run}` is a word that no other run has.
     pub variables: BTreeMap<String, Addition>,
     /// For a bash script in the scratch folder, the programs that it stands in for on `PATH`, if they are installed.

@@ -73,7 +73,7 @@ fn pytest() {
     check(folder.path(), "PYTHONPATH=. pytest --junitxml=junit.xml", 2, PYTHON_ROLL);
     assert!(folder.path().join("junit.xml").exists());
     assert!(!folder.path().join(".pytest_cache/v/cache/lastfailed").exists());
-    check(folder.path(), "pytest -x", 1, &["not loaded test_old.py", "stopped early"]);
+    check(folder.path(), "pytest -x test_old.py test_fee.py", 1, &["not loaded test_old.py", "stopped early"]);
 }
 
 #[test]
@@ -197,7 +197,7 @@ fn cargo_and_nextest() {
     let output = check(folder.path(), "cargo test -q", 101, &wanted);
     assert!(output.contains("test result: FAILED") && !output.contains("\"reason\""), "{output}");
     if !is_missing("cargo-nextest") {
-        let wanted = ["Failed shop: fails", "Passed shop::more: passes", "Skipped shop::more: waits"];
+        let wanted = [wanted[0], wanted[2], wanted[3]];
         check(folder.path(), "cargo nextest run -j1", 100, &wanted);
     }
     check(folder.path(), "echo gone > shop/src/lib.rs; cargo test", 101, &["not loaded ."]);

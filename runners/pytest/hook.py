@@ -1,4 +1,4 @@
-"""Gives the outermost pytest a plugin that records each test. See any/roll-inquest_hooks.py."""
+"""Gives the outermost pytest a plugin that records each test. See any/inquest_hooks.py."""
 
 TESTS_FAILED, INTERRUPTED, NO_TESTS = 1, 2, 5
 LAST_RUN_KEYS = ("cache/lastfailed", "cache/nodeids", "cache/stepwise")

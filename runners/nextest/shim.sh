@@ -13,4 +13,5 @@ for argument in "$@"; do
 done
 claim_records || exec cargo "${as_typed[@]}"
 export NEXTEST_STATUS_LEVEL=all
+cargo "${head[@]}" metadata --no-deps --offline --format-version 1 >"$records.json" 2>/dev/null
 run_and_record '^inquest-hides-nothing$' nextest/reader.awk cargo_in_one_stream "${head[@]}" nextest run "${added[@]}" "$@"

@@ -1,4 +1,4 @@
-"""Records what the outermost suite of unittest tells its result, whichever runner made that. See any/roll-inquest_hooks.py."""
+"""Records what the outermost suite of unittest tells its result, whichever runner made that. See any/inquest_hooks.py."""
 
 RESULTS = {
     "addSuccess": "passed",

@@ -1,5 +1,4 @@
 # Reads `cargo nextest run`. Its own lines have a word that ends in column 12; what tests print is indented further.
-# A suite is nextest's id of a binary, which starts with the package.
 
 /^    Starting [0-9]+ tests? across / { has_started = 1 }
 
@@ -33,12 +32,32 @@ speaker != "" && is_in_panic {
 }
 
 END {
+  read_targets(ENVIRON["INQUEST_RECORDS"] ".json")
   for (place = 1; place <= test_count; place++) {
     test = order[place]
     space = index(test, " ")
-    record(results[test], substr(test, 1, space - 1), substr(test, space + 1), "", messages[test])
+    binary = substr(test, 1, space - 1)
+    record(results[test], binary in sources ? sources[binary] : binary, substr(test, space + 1), "", messages[test])
   }
   if (status != 0 && !has_started) print "not_loaded\t."
   else if (status != 0 && !has_summary) print "stopped_early"
   print "ended"
+}
+
+# Sets `sources`: the source file of each binary, by nextest's id of it. `file` has what `cargo metadata` printed.
+function read_targets(file,    text, objects, count, at, package, kind, name, id) {
+  getline text < file
+  count = split(text, objects, "[{]")
+  for (at = 1; at <= count; at++) {
+    if (objects[at] ~ /^"name":"[^"]*","version":/) package = json_text(objects[at], "name")
+    if (objects[at] !~ /^"kind":\["/) continue
+    kind = substr(objects[at], length("\"kind\":[\"") + 1)
+    sub(/".*/, "", kind)
+    name = json_text(objects[at], "name")
+    if (kind == "test") id = package "::" name
+    else if (kind ~ /^(bin|bench|example)$/) id = package "::" kind "/" name
+    else if (kind ~ /lib$|^proc-macro$/) id = package
+    else continue
+    sources[id] = json_text(objects[at], "src_path")
+  }
 }

@@ -48,6 +48,7 @@ run_and_record() {
   } | LC_ALL=C sed -n -e "/$end\$/q" -e 'w /dev/stdout' | tee "$records.log" |
     LC_ALL=C sed -n -e "/$hidden/d" -e 'w /dev/stdout' | cat
   status=${PIPESTATUS[0]}
-  LC_ALL=C awk -v status="$status" -f "$scratch/any/records.awk" -f "$scratch/$reader" <"$records.log" >>"$records" 2>/dev/null
+  INQUEST_RECORDS=$records LC_ALL=C awk -v status="$status" \
+    -f "$scratch/any/records.awk" -f "$scratch/$reader" <"$records.log" >>"$records" 2>/dev/null
   exit "$status"
 }

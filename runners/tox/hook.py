@@ -1,4 +1,4 @@
-"""tox withholds PYTHONPATH from its commands, so this hands them our part of it. See any/roll-inquest_hooks.py."""
+"""tox withholds PYTHONPATH from its commands, so this hands them our part of it. See any/inquest_hooks.py."""
 
 
 def change(module):
