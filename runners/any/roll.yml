@@ -1,6 +1,15 @@
 # The keys are described in src/roll_call/settings.rs.
 variables:
   PATH: { folder: '{scratch}/bin' }
+scripts: ['{M,m,GNUm}akefile', '*.mk', '{j,J}ustfile', 'Taskfile.{yml,yaml}', package.json, '*.{sh,bash}', test]
+expects_empty:
+  - '([A-Z_]+)[ \t]*\?=' # PYTHONPATH ?= src
+  - 'ifndef +([A-Z_]+)'
+  - '\$\{([A-Z_]+):?[-=]' # ${PYTHONPATH:-src}
+  - '-z +"?\$\{?([A-Z_]+)'
+  # An empty entry stands for the current folder, as in PYTHONPATH=$PYTHONPATH:src
+  - '\$[{(]?([A-Z_]+)[})]?"?:[^+]'
+  - ':"?\$[{(]?([A-Z_]+)'
 junit_otherwise:
   - '**/{junit,JUnit,TEST-,test-result,test_result,test-report,test_report}*.xml'
   - '**/*{.,-,_}junit.xml'

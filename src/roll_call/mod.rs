@@ -3,6 +3,7 @@
 //! `runners/*/roll.yml` says which variables and shims lead a runner to the scripts beside that file. The scripts write
 //! [`records`]; runners that have none are read from their [`junit`] files. Nothing here starts a process.
 
+mod files;
 mod junit;
 mod records;
 mod reports;
@@ -11,6 +12,7 @@ mod scratch;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,7 +22,7 @@ use crate::model::Roll;
 use reports::Reports;
 use rows::Rows;
 use scratch::Scratch;
-use settings::{Addition, all_settings};
+use settings::all_settings;
 
 /// One run's roll call. Its scratch files go when it is dropped.
 pub struct RollCall {
@@ -33,10 +35,8 @@ impl RollCall {
     /// Makes ready for a command that bash will run in `folder`, and adds to the `variables` that it gets beyond this
     /// process's. `writable` is the one folder that a sandbox lets it write; with no sandbox, pass the temporary
     /// folder. `junit` has globs of the project's own reports.
-    ///
-    /// The command is not looked at, since a runner may hide behind any script.
     pub fn prepare(
-        _command: &str,
+        command: &str,
         folder: &Path,
         writable: &Path,
         junit: &[String],
@@ -47,10 +47,8 @@ impl RollCall {
         let search_path = variables.get("PATH").map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
         for settings in all_settings() {
             scratch.write_shims(settings, folder, &search_path)?;
-            for (name, addition) in &settings.variables {
-                add_to(variables, name, addition, &scratch);
-            }
         }
+        variables::add_all(variables, command, folder, &scratch)?;
         Ok(Self { folder: folder.to_owned(), scratch, reports })
     }
 
@@ -72,28 +70,4 @@ impl RollCall {
         }
         has_names.then(|| rows.into_roll())
     }
-}
-
-fn add_to(variables: &mut BTreeMap<String, String>, name: &str, addition: &Addition, scratch: &Scratch) {
-    let root = scratch.root_as_text();
-    let present = match variables.get(name).cloned().map_or_else(|| env::var(name), Ok) {
-        Ok(present) => present,
-        Err(env::VarError::NotPresent) => String::new(),
-        // We could not hand it on as it is.
-        Err(env::VarError::NotUnicode(_)) => return,
-    };
-    let filled = |text: &str| {
-        let quoted_root = root.replace('\\', "\\\\").replace('"', "\\\"");
-        text.replace("{scratch}", &root).replace("{quoted scratch}", &quoted_root).replace("{run}", scratch.id())
-    };
-    let path_separator = if cfg!(windows) { ";" } else { ":" };
-    let (parts, separator) = match addition {
-        Addition::Value(value) => ([filled(value), String::new()], ""),
-        Addition::Option(option) => ([present, filled(option)], " "),
-        Addition::Item(item) => ([present, filled(item)], ","),
-        Addition::Folder(_) if root.contains(path_separator) => return,
-        Addition::Folder(folder) => ([filled(folder), present], path_separator),
-    };
-    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    variables.insert(name.to_owned(), parts.join(separator));
 }

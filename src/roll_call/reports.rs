@@ -8,8 +8,9 @@ use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytes;
 use foldhash::HashSet;
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::GlobSet;
 
+use super::files::{glob_set, is_searched, walk};
 use super::junit::{self, Case};
 use super::rows::Rows;
 use super::settings::{Settings, all_settings};
@@ -91,11 +92,7 @@ impl Reports {
                 all.insert(file.to_owned(), Found { size, modified, is_guess });
             }
         };
-        let is_usual_folder = |name: &str| {
-            let mut not_searched = all_settings().iter().flat_map(|settings| &settings.not_searched);
-            !name.starts_with('.') && !not_searched.any(|other| other == name)
-        };
-        walk(&self.folder, MAX_USUAL_DEPTH, &is_usual_folder, &mut |file| {
+        walk(&self.folder, MAX_USUAL_DEPTH, &is_searched, &mut |file| {
             let path = file.strip_prefix(&self.folder).unwrap_or(file);
             if self.of_runners.is_match(path) {
                 add(file, false);
@@ -115,26 +112,6 @@ impl Reports {
         }
         all
     }
-}
-
-fn walk(folder: &Path, depth: usize, enters: &dyn Fn(&str) -> bool, visit: &mut dyn FnMut(&Path)) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let Ok(kind) = entry.file_type() else { continue };
-        if kind.is_file() {
-            visit(&entry.path());
-        } else if kind.is_dir() && depth > 0 && enters(&entry.file_name().to_string_lossy()) {
-            walk(&entry.path(), depth - 1, enters, visit);
-        }
-    }
-}
-
-fn glob_set<'a>(globs: impl IntoIterator<Item = &'a str>) -> io::Result<GlobSet> {
-    let invalid = |error| io::Error::new(io::ErrorKind::InvalidInput, error);
-    let mut set = GlobSetBuilder::new();
-    for glob in globs {
-        set.add(GlobBuilder::new(glob).literal_separator(true).build().map_err(invalid)?);
-    }
-    set.build().map_err(invalid)
 }
 
 /// With no wildcard, a glob names a file, or a folder of reports.

@@ -14,6 +14,10 @@ pub struct Settings {
     /// `{scratch}` stands for the scratch folder, which has the scripts of `runners/`. Between double quotes,
     /// write `{quoted scratch}`. `{run}` is a word that no other run has.
     pub variables: BTreeMap<String, Addition>,
+    /// Globs of the names of files that start runners.
+    pub scripts: Vec<String>,
+    /// In those and in the command: the first group is a variable that we leave empty if it is.
+    pub expects_empty: Patterns,
     /// For a bash script in the scratch folder, the programs that it stands in for on `PATH`, if they are installed.
     pub shims: BTreeMap<String, Vec<String>>,
     /// The shims are left out in a folder that has one of these files.
@@ -24,7 +28,7 @@ pub struct Settings {
     pub junit_otherwise: Vec<String>,
     /// The runner skips its tests for as long as its `junit` files are as it left them.
     pub trusts_old_reports: bool,
-    /// Names of folders in which no JUnit file is looked for, unless the project names it.
+    /// Names of folders in which no script or JUnit file is looked for, unless the project names it.
     pub not_searched: Vec<String>,
     /// In the output: the tests did not compile.
     pub not_built: Patterns,

@@ -24,7 +24,7 @@ fn is_missing(program: &str) -> bool {
 /// Returns the output.
 #[track_caller]
 fn check(folder: &Path, command: &str, status: i32, wanted: &[&str]) -> String {
-    let mut variables = BTreeMap::from([("PATH".to_owned(), search_path())]);
+    let mut variables = BTreeMap::from([("PATH".to_owned(), search_path()), ("PYTHONPATH".to_owned(), String::new())]);
     let call = RollCall::prepare(command, folder, folder, &[], &mut variables).unwrap();
     let mut bash = Command::new("bash");
     bash.args(["-c", command]).current_dir(folder).envs(variables).env_remove("NODE_TEST_CONTEXT");
@@ -85,6 +85,22 @@ fn unittest() {
     check(folder.path(), "python3 -m unittest", 1, PYTHON_ROLL);
     check(folder.path(), "STATUS=0 python3 -m unittest", 0, &PYTHON_ROLL[..1]);
     check(folder.path(), "STATUS=3 python3 -m unittest", 3, &[PYTHON_ROLL[0], "stopped early"]);
+}
+
+#[test]
+fn a_variable_means_to_the_project_what_it_meant() {
+    if is_missing("python3") || is_missing("node") {
+        return;
+    }
+    let folder = project(&[
+        ("src/fee.py", ""),
+        ("test_fee.py", "import fee, unittest\nclass Fee(unittest.TestCase):\n    def test_it(self): pass\n"),
+        ("scripts/test.sh", "PYTHONPATH=${PYTHONPATH:-src} python3 -m unittest"),
+        (".env", "NODE_OPTIONS=--expose-gc"),
+        ("a.test.js", "require('node:test')('collects', () => { gc() })"),
+    ]);
+    let command = "sh scripts/test.sh && node --env-file=.env a.test.js";
+    check(folder.path(), command, 0, &["Passed a.test.js: collects", "Passed test_fee.py: Fee::test_it"]);
 }
 
 const JAVASCRIPT: &str = "
