@@ -7,7 +7,8 @@ const path = require('node:path')
 
 const MARK = '.inquest-roll-'
 const scratch = path.dirname(__dirname)
-let hasBegun = false
+// Node's runner sets this for the process of each file, where any other runner is a test's.
+let hasBegun = Boolean(process.env.NODE_TEST_CONTEXT)
 
 /** A fault of ours must not change the run. @param {() => void} work */
 function safely(work) {

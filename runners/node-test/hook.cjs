@@ -1,11 +1,14 @@
 // Listens to the stream that feeds Node's reporters. One more `--test-reporter` would clash with a script's own.
 'use strict'
 const { EventEmitter } = require('node:events')
+const { readFileSync, readdirSync, rmSync, writeFileSync } = require('node:fs')
 const path = require('node:path')
 const { Readable } = require('node:stream')
 const { fileURLToPath } = require('node:url')
 const { OUTSIDE_ANY_TEST, begin, hideFromTests, safely } = require('../any/preload.cjs')
 
+/** This process runs one file, and the one above it reports. */
+const isOneFile = Boolean(process.env.NODE_TEST_CONTEXT)
 /** @type {ReturnType<typeof begin>} */
 let write
 /** The first stream is the run's. A later one belongs to a test that calls `run()`. @type {unknown} */
@@ -14,6 +17,10 @@ let stream
 const groups = []
 /** @type {Set<string>} */
 const filesWithTests = new Set()
+/** With the error of each. @type {Map<string, any>} */
+const failedFiles = new Map()
+/** @type {[kind: 'passed' | 'failed' | 'skipped', file: string, name: string, message?: string][]} */
+const rows = []
 let lastCancelled = ''
 let hasFailure = false
 let isComplete = false
@@ -22,6 +29,12 @@ let isComplete = false
 function fileOf(test) {
   const file = test.entryFile ?? test.file ?? process.argv[1] ?? '.'
   return file.startsWith('file:') ? fileURLToPath(file) : file
+}
+
+/** @param {(typeof rows)[number]} row */
+function addRow(...row) {
+  rows.push(row)
+  write?.(...row)
 }
 
 /** @param {any} test @param {boolean} hasFailed */
@@ -36,10 +49,7 @@ function report(test, hasFailed) {
 
   // Node reports a file as a test if it had none, or if it failed by itself.
   if (test.nesting === 0 && (path.resolve(test.name) === file || test.name === '<root>')) {
-    if (!hasFailed) return
-    if (!filesWithTests.has(file)) return write?.('not_loaded', file)
-    write?.('failed', file, OUTSIDE_ANY_TEST, message)
-    if (error?.failureType !== 'hookFailed') write?.('stopped_early')
+    if (hasFailed) failedFiles.set(file, error)
     return
   }
   filesWithTests.add(file)
@@ -48,23 +58,54 @@ function report(test, hasFailed) {
     const isOwnFailure = hasFailed && !isSkipped && !wasCancelled && error?.failureType !== 'subtestsFailed'
     // The tests that a hook kept from running fail with it. If there are none, it is a row.
     const hasCancelledTests = lastCancelled.startsWith(`${file} > ${name} > `)
-    if (isOwnFailure && !hasCancelledTests) write?.('failed', file, `${name} > ${OUTSIDE_ANY_TEST}`, message)
+    if (isOwnFailure && !hasCancelledTests) addRow('failed', file, `${name} > ${OUTSIDE_ANY_TEST}`, message)
     return
   }
   if (wasCancelled && !isSkipped) lastCancelled = `${file} > ${name}`
-  if (hasFailed && (test.expectFailure || !isSkipped)) write?.('failed', file, name, message)
-  else write?.(isSkipped ? 'skipped' : 'passed', file, name)
+  if (hasFailed && (test.expectFailure || !isSkipped)) addRow('failed', file, name, message)
+  else addRow(isSkipped ? 'skipped' : 'passed', file, name)
 }
 
-function beginOnce() {
-  write ??= begin((isRed) => {
-    if (isRed && !isComplete && !hasFailure) write?.('stopped_early')
-  })
+/** A file's process that calls `process.exit` loses the results that it has not yet sent, so it leaves them here. */
+const leftBehind = {
+  folder: path.join(__dirname, '..', 'records'),
+  prefix: (/** @type {number} */ parent) => `left-${parent}-`,
+}
+
+function leaveRowsBehind() {
+  if (isComplete || rows.length === 0) return
+  const file = path.join(leftBehind.folder, leftBehind.prefix(process.ppid) + process.pid)
+  writeFileSync(file, JSON.stringify({ entry: process.argv[1], rows }))
+}
+
+function addRowsLeftBehind() {
+  for (const name of readdirSync(leftBehind.folder).filter((one) => one.startsWith(leftBehind.prefix(process.pid)))) {
+    const file = path.join(leftBehind.folder, name)
+    /** @type {{ entry: string, rows: typeof rows }} */
+    const left = JSON.parse(readFileSync(file, 'utf8'))
+    rmSync(file)
+    const files = new Set([left.entry, ...left.rows.map((row) => row[1])])
+    const sentCount = rows.filter((row) => files.has(row[1])).length
+    for (const row of left.rows.slice(sentCount)) write?.(...row)
+    filesWithTests.add(left.entry)
+  }
+}
+
+/** @param {boolean} isRed */
+function finish(isRed) {
+  safely(addRowsLeftBehind)
+  for (const [file, error] of failedFiles) {
+    if (filesWithTests.has(file)) {
+      write?.('failed', file, OUTSIDE_ANY_TEST, error?.cause?.message ?? error?.message)
+      if (error?.failureType !== 'hookFailed') write?.('stopped_early')
+    } else write?.('not_loaded', file)
+  }
+  if (isRed && !isComplete && !hasFailure) write?.('stopped_early')
 }
 
 /** @param {unknown} source @param {string} type @param {any} test */
 function listen(source, type, test) {
-  if (!stream) beginOnce()
+  if (!stream && !isOneFile) write ??= begin(finish)
   stream ??= source
   if (source !== stream) return
   if (type === 'test:start') groups[test.nesting] = { name: test.name, file: fileOf(test) }
@@ -72,20 +113,24 @@ function listen(source, type, test) {
   else if (type === 'test:plan' && test.nesting === 0) isComplete = true
 }
 
-if (process.env.NODE_TEST_CONTEXT) {
-  // The process above this one reports for it.
+if (isOneFile) {
   hideFromTests()
-} else {
-  if (process.execArgv.includes('--test')) beginOnce()
-  Object.defineProperty(Readable.prototype, 'emit', {
-    configurable: true,
-    writable: true,
-    /** @this {Readable} @param {string | symbol} type @param {unknown[]} values */
-    value: function emit(type, ...values) {
-      if (typeof type === 'string' && type.startsWith('test:') && this.constructor.name === 'TestsStream') {
-        safely(() => listen(this, type, values[0]))
-      }
-      return EventEmitter.prototype.emit.call(this, type, ...values)
-    },
-  })
+  process.on('exit', () => safely(leaveRowsBehind))
+} else if (process.execArgv.includes('--test')) {
+  const { NODE_OPTIONS } = process.env
+  write = begin(finish)
+  const runsTestsItself = /test-isolation[= ]none/.test(`${process.execArgv.join(' ')} ${NODE_OPTIONS}`)
+  if (NODE_OPTIONS && !runsTestsItself) process.env.NODE_OPTIONS = NODE_OPTIONS
 }
+
+Object.defineProperty(Readable.prototype, 'emit', {
+  configurable: true,
+  writable: true,
+  /** @this {Readable} @param {string | symbol} type @param {unknown[]} values */
+  value: function emit(type, ...values) {
+    if (typeof type === 'string' && type.startsWith('test:') && this.constructor.name === 'TestsStream') {
+      safely(() => listen(this, type, values[0]))
+    }
+    return EventEmitter.prototype.emit.call(this, type, ...values)
+  },
+})

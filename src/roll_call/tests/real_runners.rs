@@ -131,11 +131,13 @@ fn node() {
     if is_missing("node") {
         return;
     }
+    let exit = "const { test } = require('node:test'); test('runs', () => {}); test('exits', () => process.exit(0))";
     let tests = format!("const {{ before, describe, it }} = require('node:test');{JAVASCRIPT}");
-    let folder = project(&[("cart.test.js", &tests), JAVASCRIPT_FILES[2], ("exit.test.js", "process.exit(0)")]);
+    let folder = project(&[("cart.test.js", &tests), JAVASCRIPT_FILES[2], ("empty.test.js", ""), ("exit.js", exit)]);
     let output =
         check(folder.path(), "NODE_OPTIONS=--no-warnings node --test --test-reporter=tap", 1, &JAVASCRIPT_ROLL);
     assert!(output.contains("# skipped 1"), "{output}");
+    check(folder.path(), "node --test exit.js", 0, &["Passed exit.js: runs"]);
 }
 
 #[test]
