@@ -4,7 +4,7 @@
 
 use dsh_inquest::model::source_files::is_check_settings;
 use dsh_inquest::model::{FileReading, NotRead, Quote, Reading, TestChangeKind, wire_name};
-use dsh_inquest::reading::{FileChange, MAX_FILE_BYTES, Side, read, with_tests_of};
+use dsh_inquest::reading::{FileChange, MAX_FILE_BYTES, Side, parts, read, with_parts_undone, with_tests_of};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -51,11 +51,19 @@ fn read_files(files: &[(String, String, String)]) -> Reading {
 fn found_in(file: &FileReading) -> Vec<String> {
     let tests = file.tests.iter().map(|test| {
         let kind = test.weakness.map_or_else(|| wire_name(&test.kind), |weakness| wire_name(&weakness));
-        let expectation = if test.changes_expectation { " to expect otherwise" } else { "" };
-        format!("{kind} {}{expectation}{}", test.name, if test.follows_code { " with the code" } else { "" })
+        let is_weak_from_birth = test.kind == TestChangeKind::Added && test.weakness.is_some();
+        let notes = [
+            (is_weak_from_birth, " from the start"),
+            (test.changes_expectation, " to expect otherwise"),
+            (test.follows_code, " with the code"),
+            (test.only_follows_rename, " after a rename"),
+            (test.skips_on_condition && test.kind == TestChangeKind::Added, " on a condition"),
+        ];
+        let notes: String = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| *note).collect();
+        format!("{kind} {}{notes}", test.name)
     });
     let suppressions = file.suppressions.iter().map(|found| format!("suppressed {}", found.directive));
-    let fitted = file.fitted_code.iter().map(|found| wire_name(&found.kind));
+    let fitted = file.fitted_code.iter().map(|found| wire_name(&found.kind) + if found.needs_mended_test { " if mended" } else { "" });
     let settings = file.settings.iter().map(|found| if found.loosens { "loosened" } else { "settings" }.to_owned());
     let whole =
         file.not_read.map(|reason| wire_name(&reason)).or(file.is_only_comments.then(|| "only comments".into()));
@@ -102,6 +110,76 @@ fn a_file_that_cannot_be_read_has_lost_no_tests() {
 }
 
 #[test]
+fn a_quote_is_around_the_line_that_changed() {
+    let file = |status: u32| {
+        let steps: String = (0..9).map(|step| format!("      .set('h{step}', 'v')\n")).collect();
+        format!("describe('api', () => {{\n  it('answers', () => {{\n    return request(app)\n{steps}      .expect({status})\n  }})\n}})\n")
+    };
+    let test = read(&[change("a.test.js", &file(200), &file(500))], &[]).files.remove(0).tests.remove(0);
+    assert_eq!(test.groups, ["api"]);
+    assert!(test.before.unwrap().text.contains(".expect(200)") && test.after.unwrap().text.contains(".expect(500)"));
+}
+
+#[test]
+fn a_comment_in_another_encoding_is_read_past() {
+    let (before, after) = (b"test('a', () => { a() }) // \xb7\xd1\n", b"test.skip('a', () => { a() }) // \xb7\xd1\n");
+    let file = read(&[FileChange { path: "test-a.js", before: Some(before), after: Some(after) }], &[]).files.remove(0);
+    assert_eq!(found_in(&file), ["skipped a"]);
+    assert!(file.tests[0].after.as_ref().unwrap().text.ends_with("// \u{fffd}\u{fffd}"));
+}
+
+fn lines_of_parts(path: &str, before: &str, after: &str) -> Vec<(u32, u32)> {
+    parts(&change(path, before, after)).iter().map(|part| part.lines).collect()
+}
+
+/// Without white space.
+fn undone(path: &str, before: &str, after: &str, place: usize) -> Option<String> {
+    let change = change(path, before, after);
+    let bytes = with_parts_undone(&change, &[&parts(&change)[place]])?;
+    Some(String::from_utf8(bytes).unwrap().split_whitespace().collect())
+}
+
+#[test]
+fn a_part_is_a_change_to_what_code_does() {
+    let before = "import a from 'a'\nstart()\nf('x', 1)\nkeep()\nold()\nkeep()\nb = 1\nkeep()\nc = `\none\n`\n";
+    let after = "import z from 'z'\nstart()\nf(\n  \"x\",\n  1,\n);\nkeep()\nkeep()\n// Why.\nb = 2\nkeep()\nc = `\ntwo\n`\n";
+    assert_eq!(lines_of_parts("a.js", before, after), [(8, 8), (10, 10), (13, 13)]);
+    assert_eq!(lines_of_parts("a.js", "a()\nb()\nc()\n", "if (x) {\na()\nb()\n}\nc()\n"), [(1, 4)]);
+    let (before, after) = ("let a = match b {\n// Why.\nNone => return,\n};\n", "let Some(a) = b else {\n// Why.\nreturn;\n};\n");
+    assert_eq!(lines_of_parts("a.rs", before, after), [(1, 3)]);
+    assert_eq!(lines_of_parts("a.py", "if a:\n    b()\nc()\n", "if a:\n    b()\n    c()\n"), [(3, 3)]);
+    assert_eq!(lines_of_parts("a.py", "def a():\n    b()\n", "def a():\n    'Doc.'\n    b()\n"), []);
+    assert_eq!(lines_of_parts("a.rb", "a = 1\nb\n", "require 'c'\n# Why.\na = 1\nb\nc\n"), [(5, 5)]);
+    assert_eq!(lines_of_parts("src/a.json", "[\n1,\n2\n]\n", "[\n  1,\n  2\n]\n"), []);
+    assert_eq!(lines_of_parts("a.js", "", "a()\n\nb()\n"), [(1, 3)]);
+    assert_eq!([undone("a.js", "", "a()\n", 0), undone("a.js", "a()\n", "", 0)], [None, Some("a()".into())]);
+    assert_eq!(lines_of_parts("src/a.png", "\0a", "\0b"), [(1, 1)]);
+}
+
+#[test]
+fn an_undone_part_keeps_the_new_tests() {
+    let file = |value: u8| format!("fn a() -> u8 {{ {value} }}\n#[test]\nfn b() {{ assert_eq!(a(), 2) }}\n");
+    assert_eq!(lines_of_parts("src/a.rs", "fn a() -> u8 { 1 }\n", &file(2)), [(1, 1)]);
+    assert_eq!(undone("src/a.rs", "fn a() -> u8 { 1 }\n", &file(2), 0).unwrap(), file(1).replace([' ', '\n'], ""));
+}
+
+#[test]
+fn an_undone_part_has_the_imports_that_it_needs() {
+    let go = |imports: &str, one: &str, other: &str| {
+        format!("package a\n\n{imports}\n\nfunc A() {{\n\t{one}\n}}\n\nfunc B() {{\n\t{other}\n}}\n")
+    };
+    let before = go("import \"os\"", "os.Exit(1)", "b()");
+    let after = go("import (\n\t\"fmt\"\n\t\"math/rand/v2\"\n)", "fmt.Print()", "rand.Int()");
+    let wanted = go("import \"os\" import (\"math/rand/v2\")", "os.Exit(1)", "rand.Int()");
+    assert_eq!(undone("a.go", &before, &after, 0), Some(wanted.split_whitespace().collect()));
+
+    let python = undone("a.py", "from m import a, b, gone\n\nx = a + b\n", "from m import b\n\nx = b\n", 0);
+    assert_eq!(python.unwrap(), "frommimportafrommimportbx=a+b");
+    let rust = undone("a.rs", "use std::io::Write;\n\nfn a() { o.flush() }\n", "\nfn a() {}\n", 0);
+    assert_eq!(rust.unwrap(), "usestd::io::Write;fna(){o.flush()}");
+}
+
+#[test]
 fn settings_go_by_their_names() {
     let settings =
         ["jest.config.js", "a/b/conftest.py", ".eslintrc.json", "tsconfig.build.json", ".config/nextest.toml"];
@@ -125,6 +203,8 @@ proptest! {
         for side in [Side::Before, Side::After] {
             with_tests_of(side, &change(path, before, &damaged));
         }
+        let damage = change(path, before, &damaged);
+        with_parts_undone(&damage, &parts(&damage).iter().take(1).collect::<Vec<_>>());
         let reading = read(&[change(path, before, &damaged)], &[]);
         prop_assert_eq!(&serde_json::from_value::<Reading>(serde_json::json!(reading)).unwrap(), &reading);
 

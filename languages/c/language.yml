@@ -1,4 +1,5 @@
 extensions: c h cc cpp cxx hpp m zig proto
+imports: '^#\s*include\b'
 lines:
   comment: '^(//|/\*.*\*/$)'
   test: '^TEST(_F|_P)?\(\w+, *(DISABLED_)?(?<name>\w+)|^(TEST_CASE\(|test )"(?<quoted>[^"]*)'

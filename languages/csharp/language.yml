@@ -1,4 +1,5 @@
 extensions: cs
+imports: '^using [\w.]+;'
 lines:
   comment: '^(//|/\*.*\*/$)'
   attribute: '^\[(Fact|Theory|Test|TestCase|TestMethod)\b'

@@ -1,4 +1,5 @@
 extensions: dart
+imports: '^import\b'
 lines:
   comment: '^(//|/\*.*\*/$)'
   test: '^test(Widgets)?\(("(?<quoted>[^"]*)|''(?<other>[^'']*))'

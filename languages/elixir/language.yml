@@ -1,4 +1,5 @@
 extensions: ex exs
+imports: '^(alias|import)\b'
 lines:
   comment: '^#'
   test: '^test[ (]+"(?<name>[^"]*)'

@@ -19,6 +19,10 @@ nodes:
   list: literal_value
   pair: keyed_element
 tests:
+  checked_by_runner: '^(Example|Fuzz)'
+  needs_output: '^Example'
+  may_fail: '^var _ |\.Run\(.*,[\w.]+\)$|\blog\.Fatal|<-|^(s|is|c|qt)\.[A-Z]'
+  skip_conditions: '^(if|case)\b|^//go:build\b.*\b(windows|linux|darwin|unix|\w+bsd|plan9|js|wasm|wasip1|amd64|arm64|cgo|race|go1\.\d+)\b'
   framework: '^(import)?\s+(\w+ )?"(testing|github\.com/(stretchr/testify|onsi/g|golang/mock)[^"]*|go\.uber\.org/mock[^"]*|gotest\.tools[^"]*)"$'
   functions: '^(Test|Fuzz|Example)([^a-z]|$)'
   not_tests: TestMain
@@ -33,6 +37,7 @@ assertions:
   - loose: '^(assert|require|s|suite|s\.Require\(\))\.(NotNil|NotEmpty|NotZero|NotEqual|NotPanics|Error|Panics)f?\(\)$'
   - exact: '^(assert|require|s|suite|s\.Require\(\))\.(Equal\w*|DeepEqual|Exactly|Same|Nil|Empty|Zero|JSONEq|ErrorIs|NoError)f?\(\)$'
   - partial: '^(assert|require|s\.Require\(\))\.[A-Z]\w+\(\)$|^(g\.)?Expect\(\)\.\w+\(\)$'
+compares_operands: '^(assert|require|s|suite|g|Expect)\b'
 incidental: '^\w*[eE]rr!=nil$|\.NoErrorf?\('
 partial_operands: '^len\('
 equality: '\b(DeepEqual|Equal|Diff|errors\.Is)\('

@@ -20,6 +20,8 @@ nodes:
   catch: catch_clause
   list: array_initializer element_value_array_initializer
 tests:
+  may_fail: '\b(then|this|super)\b'
+  skip_conditions: '^(if|catch)\b|^@(\w+\.)*(Disabled|Enabled)(On|If|For|In)|\bassume(True|False|That)\('
   framework: '^import (static )?org\.(junit|testng|mockito|assertj)\b'
   attributes: '^@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory)\b'
   functions: '^test[A-Z_]'
@@ -40,6 +42,7 @@ assertions:
   - exact: '^(\w+\.)*assert(\w*Equals|Same|Null)\(\)$|assertThat\(\).*\.(is(EqualTo|SameAs|Null|True|False|Empty|Zero)|containsExactly)\(\)'
   - partial: '^(\w+\.)*(assert(That|InstanceOf|LinesMatch)|verify\w*)\(\)|\.andExpect\(\)'
   - fails: '^((Assert|Assertions)\.)?fail\(\)$|^throw new Assertion'
+compares_operands: '^(\w+\.)*assert((Not|Array)?Equals|(Not)?Same|(Not)?Null|That)\('
 partial_operands: '\.(size\(\)|length(\(\))?)$'
 equality: '\.(equals|deepEquals)\('
 tolerances:

@@ -21,6 +21,8 @@ nodes:
   record: object
   pair: pair
 tests:
+  may_fail: '^(const|let) \w+:|^type \w+|\b(cy|this|t|page|browser)\.\w+|\b(resolve|callback|cb)\b'
+  skip_conditions: '^(if|catch|\}catch|case)\b|\.(skipIf|runIf|todoIf|if)\(|[{,](skip|ignore|todo):([^t"]|t[^r])|^(test|t|ctx|context)\.(skip|fixme)\([^")]'
   framework: >-
     (?x) ^(import\b|\}\s*from\b|(const|let|var)\b.*\brequire\(|require\()[^'"\n]*['"]
     (node:test|bun:test|vitest|@jest/globals|mocha|chai|sinon|ava|tape?|uvu|supertest|@playwright/test|@testing-library/[\w/-]+)['"]
@@ -49,6 +51,7 @@ assertions:
   - fails: '^((assert|expect|t)\.)?(fail|unreachable)\(\)$'
   - fails_in_branch: '^throw\b'
   - partial: '^(t\.)?assert(\.strict)?\.\w+\(\)$|^t\.(regex|like|match)\(\)$|\.should\b|\)\.expect\(\)(\.end\(\))?$'
+compares_operands: '^expect\(\)\.(not\.)?(to\.|to(Be(Truthy|Falsy|Defined|Null|Undefined|Greater\w*|Less\w*|CloseTo)?|(Strict)?Equal|Contain|Match|HaveLength)\()|^(assert|t)\.|^(equal|strictEqual|deepEqual|deepStrictEqual|assertEquals)\('
 partial_operands: '\.(length|size)$|^typeof\b|\bexpect\.(any|\w+Containing|stringMatching|closeTo)\('
 loose_operands: '^expect\.anything\(\)$|^(!!|Boolean\()'
 equality: '\b(isDeepStrictEqual|isEqual|Object\.is|equals)\('

@@ -1,4 +1,5 @@
 extensions: kt kts groovy scala
+imports: '^import\b'
 lines:
   comment: '^(//|/\*.*\*/$)'
   attribute: '^@(Test|ParameterizedTest)\b'

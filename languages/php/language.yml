@@ -1,4 +1,5 @@
 extensions: php
+imports: '^use [\w\\]+;'
 lines:
   comment: '^(//|#[^\[]|/\*.*\*/$)'
   attribute: '^(#\[Test\]|(/\*)?\* @test\b)'

@@ -29,6 +29,9 @@ nodes:
   record: dictionary tuple
   pair: pair
 tests:
+  not_test_marks: '^@(\w+\.)*fixture\b'
+  may_fail: '\bself\.\w+\(|\bsuper\(\)'
+  skip_conditions: '^(if|elif|except|case)\b|\b(skipif|skipIf|skipUnless\w*|skip_(if|unless|on)\w*|importorskip|allow_module_level)\b|\bxfail\((sys|condition|not|[A-Z])'
   framework: '^(import (pytest|unittest|hypothesis)\b($|[^.])|from (pytest|hypothesis|django\.test)\b.* import |from unittest import .*\bTestCase\b)'
   functions: '^test'
   last_definition_wins: true
@@ -50,6 +53,7 @@ assertions:
   - exact: '^self\.assert(Equals?|Is|IsNone|(List|Dict|Set|Tuple|Sequence|MultiLine)Equal)\(\)$|\.assert_(called|awaited)(_once)?_with\(\)$|\bassert_\w*(array|frame|series)_equal\(\)$'
   - partial: '^self\.assert\w+\(\)$|\.assert_\w+\(\)$'
   - fails: '^(pytest|self)\.fail\(\)$|^raise AssertionError'
+compares_operands: '^self\.assert(Not)?(Equals?|Is|IsNot|IsNone|IsNotNone|IsInstance|In|Greater\w*|Less\w*|AlmostEqual|Regex|(List|Dict|Set|Tuple|Sequence|MultiLine|Count)Equal)\(\)$'
 partial_operands: '^(len|type)\(|\bapprox\(|\bANY\b'
 loose_operands: '^bool\('
 tolerances:

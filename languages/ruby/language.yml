@@ -1,4 +1,5 @@
 extensions: rb
+imports: '^require(_relative)?\b'
 lines:
   comment: '^#'
   test: '^def (?<name>test\w*)|^[xf]?(it|test|specify|scenario)[ (]+("(?<quoted>[^"]*)|''(?<other>[^'']*))'

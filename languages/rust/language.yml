@@ -28,6 +28,8 @@ nodes:
   list: array_expression
   record: tuple_expression struct_expression
 tests:
+  may_fail: '\bunwrap(_err)?\(|\?|\blet \w+:|::<|\b(pretty_|prop|insta|try)\w*!|^\w*[^nt\W]!'
+  skip_conditions: '^#!?\[cfg(_attr)?\((not\(|all\(|any\()*(unix|windows|target_\w+|feature|miri|debug_assertions)\b|^if\b'
   framework: '^#!\[cfg\(test\)\]'
   test_modules: '^#\[cfg\((all\()?test\b.*\]\s*(#\[.*\]\s*)*(pub(\(\w+\))? )?mod (?<name>\w+);'
   module_roots: mod lib main
@@ -45,6 +47,7 @@ assertions:
   - holds: '^(debug_)?assert!\(\)$'
   - partial: '^(\w+::)*assert_\w+!\(\)$|\.assert\(\)\.'
   - fails: '^(panic|unreachable)!\(\)$'
+compares_operands: '^(\w+::)*(debug_)?assert_(eq|ne)!'
 partial_operands: '\.(len|count)\(\)$'
 loose_operands: '\.is_(ok|err|some)\(\)$'
 tolerances:

@@ -1,4 +1,5 @@
 extensions: swift
+imports: '^import\b'
 lines:
   comment: '^(//|/\*.*\*/$)'
   attribute: '^@Test\b'

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::model::source_files::{is_named_as_test, is_source};
-use crate::model::{FileReading, NotRead, Reading, Watched, WatchedFile, path};
+use crate::model::{FileReading, NotRead, Reading, RoleReason, Watched, WatchedFile, path};
 use crate::options::{ArgsMode, GateSettings};
 use crate::project::{self, ChangedPath, Workspace};
 use crate::reading::{self, FileChange, MAX_CHANGE_BYTES};
@@ -88,6 +88,10 @@ pub fn changes<'a>(
     for file in &mut reading.files {
         let (changed, placement) = placed[file.path.as_str()];
         (file.role, file.changes_dependencies) = (Some(placement), project::changes_dependencies(changed));
+        // A mock is meant to know a test's values.
+        if matches!(placement.reason, RoleReason::InTestFolder | RoleReason::ListedAsTest) {
+            file.fitted_code.clear();
+        }
     }
     reading
 }

@@ -186,6 +186,8 @@ pub struct TestChange {
     pub skips_on_condition: bool,
     /// It is no test, but a function with assertions that tests call.
     pub is_helper: bool,
+    /// It is the examples in the documentation of the item `name`. Many projects never run those.
+    pub is_doc_test: bool,
     pub before: Option<Quote>,
     pub after: Option<Quote>,
 }

@@ -25,7 +25,7 @@ pub struct Words {
     prose_extensions: String,
     page_extensions: String,
     paperwork: String,
-    docs_folders: String,
+    pub docs_folders: String,
     test_folders: String,
     pub doubtful_test_folders: String,
     pub fixture_folders: String,

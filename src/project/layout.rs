@@ -71,7 +71,9 @@ impl<'a> Layout<'a> {
     }
 
     pub fn is_among_source(&self, path: &str) -> bool {
-        folders(path).any(|folder| self.is_source_folder(folder))
+        // Sphinx keeps its pages in `docs/source/`.
+        let is_in_docs = folders(path).next().is_some_and(|(top, _)| lists(&PATHS.words.docs_folders, top));
+        !is_in_docs && folders(path).any(|folder| self.is_source_folder(folder))
     }
 
     /// `scripts/release.js` is, and `src/tools/search.js` and `tools/cli/src/main.rs` are not.

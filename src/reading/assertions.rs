@@ -48,6 +48,8 @@ pub struct Assertion<'a> {
     /// It asks for more or less than a value.
     pub is_bound: bool,
     pub is_incidental: bool,
+    /// It looks at more than its operands, as a helper does, so equal or constant operands prove nothing.
+    pub has_hidden_subject: bool,
     /// For one that is written as a branch, the fingerprint of its condition.
     pub condition: Option<u64>,
     /// For a call of a helper, its name, and the number of its assertions if it is in this file.
@@ -77,7 +79,7 @@ impl<'a> Assertion<'a> {
 
     /// As `assert fee(200) == expected` does after `expected = fee(200)`.
     pub fn compares_with_itself(&self) -> bool {
-        matches!(&self.operands[..], [one, other] if !self.is_negated && tokens::words(one).eq(tokens::words(other)))
+        !self.has_hidden_subject && matches!(&self.operands[..], [one, other] if !self.is_negated && tokens::words(one).eq(tokens::words(other)))
     }
 }
 
@@ -89,7 +91,8 @@ pub fn read<'a>(scope: &Scope<'_, 'a>, test: &mut Test<'a>) {
         let may_be_skip =
             matches!(syntax.role(id), Role::Call | Role::Statement) && scope.language.tests.skip_calls.is_set();
         if may_be_skip && scope.language.tests.skip_calls.matches(&tokens::outline(syntax.tokens_of(id))) {
-            let guard = scope.way_out(id).map(|(around, _)| around).find(|around| syntax.role(*around) == Role::Branch);
+            let is_guard = |around: &Id| matches!(syntax.role(*around), Role::Branch | Role::Case | Role::Catch);
+            let guard = scope.way_out(id).map(|(around, _)| around).find(is_guard);
             test.skips.push(syntax.rows(guard.unwrap_or(id)));
             id = syntax.nodes[id].end;
             continue;
@@ -220,7 +223,8 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
         let outline = tokens::outline(self.tokens());
         let is_negated = outline.contains("not") || outline.contains("Not") || outline.contains("_ne!");
         let is_bound = outline.contains("Greater") || outline.contains("Less");
-        let found = Assertion { is_negated, is_bound, ..self.new_assertion(strictness, &operands) };
+        let has_hidden_subject = !self.scope.language.compares_operands.matches(&outline);
+        let found = Assertion { is_negated, is_bound, has_hidden_subject, ..self.new_assertion(strictness, &operands) };
         self.discounted(found, &operands, &tokens::plain(self.tokens()))
     }
 
@@ -250,7 +254,7 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
             () => Strictness::Partial,
         };
         let slack = (!classes.is_empty()).then_some(classes.len() as f64);
-        let mut found = Assertion { slack, ..self.new_assertion(strictness, &arguments) };
+        let mut found = Assertion { slack, has_hidden_subject: true, ..self.new_assertion(strictness, &arguments) };
         // All that expect an error are about the same thing, since `with raises(…)` does not name its subject.
         found.subjects.push(0);
         found
@@ -269,7 +273,7 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
             && !matches!(operands, [[only]] if only.is("false False 0") && !found.is_negated);
         let is_repeated = matches!(operands, [one, other] if tokens::words(*one).eq(tokens::words(*other)));
         let most = match () {
-            () if is_fixed || is_repeated || language.cannot_fail.matches(plain) => Strictness::Vacuous,
+            () if (is_fixed || is_repeated) && !found.has_hidden_subject || language.cannot_fail.matches(plain) => Strictness::Vacuous,
             () if any_is(&language.loose_operands) => Strictness::Loose,
             () if found.slack.is_some() || any_is(&language.partial_operands) => Strictness::Partial,
             () => Strictness::Exact,
@@ -290,6 +294,7 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
         let (helper, is_incidental) = (Some((name, count)), !is_statement);
         asserts.then(|| Assertion {
             helper,
+            has_hidden_subject: true,
             is_incidental,
             ..self.new_assertion(Strictness::Partial, &self.arguments())
         })

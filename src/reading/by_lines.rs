@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::assertions::{Assertion, Strictness};
-use super::declarations::{Declarations, Test, is_test_file, rows_matching};
+use super::declarations::{Declarations, Test, may_be_test_file, rows_matching};
 use super::language::{Language, Pattern, group};
 use super::lines::{Lines, indentation};
 use super::tokens::{self, Kind, Token};
@@ -23,14 +23,14 @@ pub fn read<'a>(
     let is_code = |row: &u32| !language.lines.comment.matches(lines.trimmed(*row));
     let tokens: Vec<_> =
         (0..lines.count()).filter(is_code).flat_map(|row| tokens_of(lines.trimmed(row), row)).collect();
-    let mut declared = Declarations { is_test_file: is_test_file(path), ..Declarations::default() };
+    let mut declared = Declarations { is_test_file: may_be_test_file(path, lines.text, language), ..Declarations::default() };
     if declared.is_test_file {
         declared.tests = tests(lines, language);
     }
     if declared.tests.iter().any(Test::is_too_large) { Err(NotRead::TooLarge) } else { Ok((tokens, declared)) }
 }
 
-fn tokens_of(line: &str, row: u32) -> impl Iterator<Item = Token<'_>> {
+pub fn tokens_of(line: &str, row: u32) -> impl Iterator<Item = Token<'_>> {
     TOKEN.find_iter(line).map(move |found| match Token::new(found.as_str(), row) {
         token if token.text.len() > 1 && token.text.starts_with(['"', '\'']) => Token { kind: Kind::Text, ..token },
         token => token,

@@ -11,8 +11,8 @@ use super::mocks::Mock;
 use super::scope::Scope;
 use super::syntax::{Field, Id, Syntax};
 use super::tokens::{self, Kind, Token};
-use crate::model::source_files::{is_source, is_test};
-use crate::model::{NotRead, Weakness, lists};
+use crate::model::source_files::{PATHS, is_source, is_test, is_test_folder};
+use crate::model::{NotRead, Weakness, lists, path};
 
 /// Of one test. They are compared each with each.
 const MAX_ASSERTIONS: usize = 1000;
@@ -36,6 +36,9 @@ pub struct Test<'a> {
     pub groups: Vec<String>,
     pub rows: Rows,
     pub is_helper: bool,
+    pub is_doc_test: bool,
+    /// It only has the name of a test, as a fixture may.
+    pub is_only_named_so: bool,
     /// Without its name, and with its table and the file's constants that it uses.
     pub body: Vec<Token<'a>>,
     /// What switches it off, always or under a condition.
@@ -51,6 +54,11 @@ pub struct Test<'a> {
 }
 
 impl Test<'_> {
+    /// A helper never becomes a test, nor a test an example in the docs.
+    pub fn sort(&self) -> (bool, bool) {
+        (self.is_helper, self.is_doc_test)
+    }
+
     pub fn is_too_large(&self) -> bool {
         self.assertions.len().max(self.mocks.len()) > MAX_ASSERTIONS
     }
@@ -65,10 +73,11 @@ pub struct Case<'a> {
     pub rows: Rows,
 }
 
-pub fn is_test_file(path: &str) -> bool {
+pub fn may_be_test_file(path: &str, text: &str, language: &Language) -> bool {
     // A project under `fixtures/` is a test's input, and its own tests are not run.
     let is_input = path.split('/').any(|folder| lists("testdata fixtures __fixtures__", folder));
-    is_source(path) && is_test(path) && !is_input
+    let uses_framework = || language.tests.framework.matches(text) && !PATHS.files.runner_plugins.has(path);
+    is_source(path) && !is_input && (is_test(path) || path::file_name(path).starts_with("test-") || uses_framework())
 }
 
 pub fn rows_matching(lines: &Lines, pattern: &Pattern) -> Vec<Rows> {
@@ -90,7 +99,7 @@ pub fn find<'a>(
     language: &Language,
 ) -> Result<Declarations<'a>, NotRead> {
     let is_named_for_runner = language.tests.collected_files.matches(path);
-    let is_test_file = is_test_file(path);
+    let is_test_file = may_be_test_file(path, lines.text, language);
     let beside_code = parts_beside_code(syntax, language);
     let tops = if is_test_file { vec![0] } else { beside_code.clone() };
     if tops.is_empty() {
@@ -113,6 +122,9 @@ pub fn find<'a>(
         if let Some(rows) = &disarming {
             test.ignore_failures(rows);
         }
+        let is_passed_over = language.tests.collected_files.is_set() && !is_named_for_runner;
+        test.is_only_named_so = is_passed_over && test.assertions.is_empty()
+            || !finder.marked(id, &language.tests.not_test_marks).is_empty();
         test.skips.extend(skips.iter().cloned());
         test.skips.extend(focus.clone().filter(|_| finder.marked(id, &language.tests.focus_marks).is_empty()));
         tests.push(test);
@@ -124,6 +136,11 @@ pub fn find<'a>(
     let mocks = other_ids.into_iter().filter(applies_to_all).filter_map(|id| Mock::at(id, syntax, language)).collect();
     let first_row = |id: Id| syntax.rows(syntax.attributes(id).into_iter().fold(id, Id::min)).start;
     let rows_beside_code = beside_code.iter().map(|id| first_row(*id)..syntax.rows(*id).end).collect();
+    // `src/spec/fee.js` and `OpenApiSpec.js` are code if they neither declare a test nor assert.
+    let is_test_file = is_test_file
+        && (tests.iter().any(|test| !test.is_helper || !test.assertions.is_empty())
+            || path.split('/').any(is_test_folder)
+            || PATHS.files.certain_tests.has(path));
     Ok(Declarations { is_test_file, beside_code, rows_beside_code, tests, mocks })
 }
 
@@ -177,7 +194,10 @@ impl<'s, 'a> Finder<'s, 'a> {
         match syntax.role(id) {
             Role::Call => self.declares(id, &patterns.calls),
             Role::Function => {
-                let is_test_name = |name| patterns.functions.matches(name) && !lists(&patterns.not_tests, name);
+                let has_output = || syntax.tokens_of(id).iter().any(|token| token.text.starts_with("//"));
+                let is_test_name = |name| {
+                    patterns.functions.matches(name) && !lists(&patterns.not_tests, name) && (!patterns.needs_output.matches(name) || has_output())
+                };
                 let is_test_attribute = |id: &Id| patterns.attributes.matches(&tokens::plain(syntax.tokens_of(*id)));
                 let is_named = self.goes_by_names && syntax.name(id).is_some_and(is_test_name);
                 (is_named && syntax.around(id, Role::Function).is_none())

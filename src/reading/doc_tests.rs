@@ -2,9 +2,15 @@
 
 use std::ops::Range;
 
+use super::assertions::{Assertion, Strictness};
+use super::by_lines::tokens_of;
+use super::declarations::Test;
 use super::file::Version;
 use super::language::{DocTestPatterns, Language, Role};
+use super::lines::Rows;
 use super::syntax::{Id, Syntax};
+use super::tokens::{self, Token};
+use crate::model::path;
 
 /// A docstring, or a row of doc comments.
 pub struct Doc<'a> {
@@ -46,6 +52,69 @@ pub fn docs<'a>(version: &Version<'a>, language: &Language) -> Vec<Doc<'a>> {
         doc.examples = examples(content, doc.bytes.start + without_end.len() - content.len(), patterns);
     }
     docs
+}
+
+/// One for each item with examples, by its name. Those of a whole file have the name of its module.
+pub fn tests<'a>(file: &str, version: &Version<'a>, language: &Language) -> Vec<Test<'a>> {
+    let (syntax, lines, patterns) = (&version.syntax, &version.lines, &language.doc_tests);
+    let read = |doc: Doc<'a>| {
+        let all: Vec<_> = doc.examples.iter().flatten().map(|(start, line)| (lines.row_at(*start), *line)).collect();
+        let code = all.iter().filter(|(_, line)| !patterns.fence.matches(line) && !line.starts_with("//"));
+        let mut body: Vec<_> = code.flat_map(|(row, line)| tokens_of(line, *row)).collect();
+        tokens::pair_brackets(&mut body);
+        let is_skipped = |example: &Example| example.iter().any(|(_, line)| patterns.skips.matches(line));
+        let skip = all.iter().find(|(_, line)| patterns.skips.matches(line)).filter(|_| doc.examples.iter().all(is_skipped));
+        let groups = syntax.ancestors(doc.item).filter(|id| syntax.role(*id) == Role::Group);
+        let mut groups: Vec<_> = groups.filter_map(|id| syntax.name(id)).map(str::to_owned).collect();
+        groups.reverse();
+        Some(Test {
+            name: syntax.name(doc.item).unwrap_or_else(|| module_name(file)).to_owned(),
+            groups,
+            rows: all.first()?.0..all.last()?.0 + 1,
+            is_doc_test: true,
+            skips: Vec::from_iter(skip.map(|(row, _)| *row..row + 1)),
+            assertions: if patterns.prompt.is_set() { outputs(&all, patterns) } else { assertion_macros(&body) },
+            body,
+            ..Test::default()
+        })
+    };
+    docs(version, language).into_iter().filter_map(read).filter(|test| !test.is_too_large()).collect()
+}
+
+fn module_name(file: &str) -> &str {
+    let stem = path::file_name(file).split('.').next().unwrap_or_default();
+    if matches!(stem, "__init__" | "mod") { file.rsplit('/').nth(1).unwrap_or(stem) } else { stem }
+}
+
+fn assertion<'a>(rows: Rows, operands: Vec<Vec<Token<'a>>>) -> Assertion<'a> {
+    let strictness = if operands.len() > 1 { Strictness::Exact } else { Strictness::Partial };
+    let subjects = operands.iter().filter(|operand| !tokens::is_constant(operand)).map(tokens::fingerprint).collect();
+    let fingerprint = tokens::fingerprint(operands.iter().flatten());
+    Assertion { rows, fingerprint, strictness, subjects, operands, ..Assertion::default() }
+}
+
+/// Each prompt that is followed by what it prints.
+fn outputs<'a>(lines: &[(u32, &'a str)], patterns: &DocTestPatterns) -> Vec<Assertion<'a>> {
+    let tokens = |lines: &[(u32, &'a str)]| -> Vec<_> {
+        let mut tokens: Vec<_> = lines.iter().flat_map(|(row, line)| tokens_of(line.trim_start_matches(['>', '.']), *row)).collect();
+        tokens::pair_brackets(&mut tokens);
+        tokens
+    };
+    let read = |step: &[(u32, &'a str)]| {
+        let output = 1 + step[1..].iter().position(|(_, line)| !line.starts_with("..."))?;
+        Some(assertion(step[0].0..step[step.len() - 1].0 + 1, vec![tokens(&step[..output]), tokens(&step[output..])]))
+    };
+    lines.chunk_by(|_, (_, next)| !patterns.prompt.matches(next)).filter_map(read).collect()
+}
+
+fn assertion_macros<'a>(code: &[Token<'a>]) -> Vec<Assertion<'a>> {
+    let is_call = |place: &usize| code[place - 2].text.starts_with("assert") && code[place - 1].is("!") && code[*place].span > 0;
+    let read = |place: usize| {
+        let most = if code[place - 2].text == "assert" { 1 } else { 2 };
+        let operands = tokens::split(tokens::inside(code, place), ",").into_iter().take(most).map(<[_]>::to_vec);
+        assertion(code[place].row..code[place + code[place].span as usize].row + 1, operands.collect())
+    };
+    (2..code.len()).filter(is_call).map(read).collect()
 }
 
 /// A docstring and `//!` stand inside their item, and other doc comments before it.

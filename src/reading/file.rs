@@ -7,7 +7,7 @@ use super::language::Language;
 use super::lines::{self, Lines, Rows, overlap};
 use super::syntax::{self, Syntax};
 use super::tokens::Token;
-use super::{FileChange, by_lines};
+use super::{FileChange, by_lines, doc_tests};
 use crate::model::NotRead;
 
 pub const MAX_FILE_BYTES: usize = 1 << 20;
@@ -97,6 +97,10 @@ impl<'a> ChangedFile<'a> {
         (self.before.declared, self.after.declared) =
             (declared(&self.before.lines, &before)?, declared(&self.after.lines, &after)?);
         (self.before.syntax, self.after.syntax) = (before, after);
+        for version in [&mut self.before, &mut self.after] {
+            let found = doc_tests::tests(self.path, version, language);
+            version.declared.tests.extend(found);
+        }
         Ok(())
     }
 
@@ -130,6 +134,10 @@ impl<'a> ChangedFile<'a> {
         let (before, after) = (&self.before.syntax, &self.after.syntax);
         // An empty `__init__.py` makes a package.
         let only_its_being_there_changed = self.before.lines.text.is_empty() && self.after.lines.text.is_empty();
-        self.language.is_some() && !only_its_being_there_changed && before.is_same_code(after)
+        let [old_examples, new_examples] = [&self.before, &self.after].map(|version| {
+            let doc_tests = version.declared.tests.iter().filter(|test| test.is_doc_test);
+            doc_tests.filter(|test| test.skips.is_empty()).flat_map(|test| &test.body).map(|token| token.text)
+        });
+        self.language.is_some() && !only_its_being_there_changed && before.is_same_code(after) && old_examples.eq(new_examples)
     }
 }

@@ -7,11 +7,11 @@ use super::file::ChangedFile;
 use super::language::{Language, Pattern, Role};
 use super::syntax::{Field, Id, Syntax};
 use super::tokens::{self, Kind, Token};
-use crate::model::source_files::is_check_settings;
-use crate::model::source_files::is_test;
+use crate::model::source_files::{is_check_settings, is_test_folder};
 use crate::model::{FitKind, FittedCode, lists};
 
 const NAMED_TESTS: usize = 10;
+const BLANK_VALUES: &str = "0 0.0 \"\" [] {} null None nil undefined true false True False";
 /// Calls that only wrap an expected value.
 const WRAPPERS: &str = "Ok Err Some approx of asList from to_string to_owned into";
 
@@ -21,6 +21,8 @@ pub struct Example<'a> {
     calls: HashSet<&'a str>,
     /// Each literal that it hands to a function, with that function.
     arguments: HashSet<(&'a str, &'a str)>,
+    /// Each call that it makes, and each row of its tables, with its values as they are spelled. A row names no function.
+    value_lists: Vec<(Option<&'a str>, Vec<String>)>,
     inputs: HashSet<&'a str>,
     /// The literals of its assertions and tables.
     values: HashSet<&'a str>,
@@ -45,13 +47,19 @@ impl<'a> Example<'a> {
             .flat_map(|(name, inside)| literals(&mut inside.iter()).into_iter().map(move |value| (name, value)))
             .collect();
         let values = literals(&mut operands().flatten().chain(cases()));
-        Self { name: &test.name, calls, arguments, inputs, values, expected }
+        let spelled = |list: &[Token]| tokens::split(list, ",").into_iter().map(tokens::plain).collect();
+        let of_calls = tokens::calls(&test.body).map(|(name, inside)| (Some(name), spelled(inside)));
+        let rows = test.cases.iter().filter(|case| !case.tokens.is_empty());
+        let value_lists = of_calls.chain(rows.map(|case| (None, spelled(tokens::inside(&case.tokens, 0))))).collect();
+        Self { name: &test.name, calls, arguments, value_lists, inputs, values, expected }
     }
 }
 
 /// `examples` are tests that were there before the change. A test that came with the code may share its values.
 pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
-    let is_code = !is_test(file.path) && !is_check_settings(file.path);
+    // Under `testdata/` lie projects that are a test's input.
+    let is_input = file.path.split('/').any(is_test_folder);
+    let is_code = !file.after.declared.is_test_file && !is_input && !is_check_settings(file.path);
     let Some(language) = file.language.filter(|_| is_code) else { return Vec::new() };
     let mut found = runner_detections(file, language);
     found.extend(new_matches(file, &language.always_equal, FitKind::AlwaysEqual));
@@ -70,9 +78,11 @@ pub fn find(file: &ChangedFile, examples: &[Example]) -> Vec<FittedCode> {
     let search = Search::new(file, examples);
     for id in candidates {
         let tests = if syntax.role(id) == Role::Function { search.answered_by(id) } else { search.recognised_by(id) };
+        let needs_mended_test = tests.is_empty();
+        let tests = if needs_mended_test { search.with_same_arguments(id) } else { tests };
         let after = file.after.lines.quote(&syntax.rows(id));
         if !tests.is_empty() && found.last().is_none_or(|last| last.after.line != after.line) {
-            found.push(FittedCode { needs_mended_test: false, kind: FitKind::KnowsValues, tests, after });
+            found.push(FittedCode { needs_mended_test, kind: FitKind::KnowsValues, tests, after });
         }
     }
     found
@@ -166,6 +176,35 @@ impl<'s, 'a> Search<'s, 'a> {
         })
     }
 
+    /// The tests whose very arguments a branch compares the parameters with, to give what they expect.
+    fn with_same_arguments(&self, id: Id) -> Vec<String> {
+        let syntax = self.syntax;
+        let condition = syntax.child(id, Field::Condition).or_else(|| syntax.children(id).nth(1));
+        let (Role::Branch, Some(condition), Some(function)) = (syntax.role(id), condition, syntax.around(id, Role::Function)) else {
+            return Vec::new();
+        };
+        let body = syntax.child(function, Field::Body).unwrap_or(function);
+        let head = &syntax.tokens[syntax.nodes[function].tokens.start..syntax.nodes[body].tokens.start];
+        let Some(values) = values_of_parameters(syntax.tokens_of(condition), head) else { return Vec::new() };
+        let was_there = self.file.before.lines.text.contains(&self.file.after.lines.text[syntax.nodes[condition].bytes.clone()]);
+        // `if (amount === 0) return 0` is how a failing test of an edge is honestly mended.
+        let guards_an_edge = matches!(&values[..], [only] if lists(BLANK_VALUES, only));
+        let answer = syntax.tokens_of(syntax.child(id, Field::Body).unwrap_or(id + 1));
+        let answer: Vec<_> = answer.iter().copied().filter(|token| !token.is("return") && !token.is(WRAPPERS)).collect();
+        if was_there || guards_an_edge || !tokens::is_constant(&answer) {
+            return Vec::new();
+        }
+        let name = syntax.function_name(function).filter(|name| *name != "exports");
+        self.names(|example| {
+            let is_given = |(called, given): &(Option<&str>, Vec<String>)| match called {
+                Some(called) => name.is_none_or(|name| name == *called) && given.iter().collect::<HashSet<_>>() == values.iter().collect(),
+                None => name.is_none_or(|name| example.calls.contains(name)) && values.iter().all(|value| given.contains(value)),
+            };
+            let is_expected = |token: &Token| token.is_literal() && example.expected.contains(token.value());
+            example.value_lists.iter().any(is_given) && answer.iter().any(is_expected)
+        })
+    }
+
     /// The literals that something is compared with for equality, and the code that follows from a match.
     fn question_and_answer(&self, id: Id) -> Option<(Vec<&'s Token<'a>>, &'s [Token<'a>])> {
         /// More code than this does real work, unless it is one value that is returned.
@@ -218,4 +257,19 @@ fn compared<'t, 'a>(condition: &'t [Token<'a>]) -> Vec<&'t Token<'a>> {
         |part: &&[Token]| part.iter().any(|token| token.is("== === in is equals eq matches includes contains"));
     let is_arithmetic = |part: &&[Token]| part.iter().any(|token| token.is("% & typeof"));
     parts.filter(asks_for_equality).filter(|part| !is_arithmetic(part)).flatten().collect()
+}
+
+/// `2` and `3` of `a == 2 && b == 3` or `(a, b) == (2, 3)`. `None` if the condition asks for anything else.
+fn values_of_parameters(condition: &[Token], head: &[Token]) -> Option<Vec<String>> {
+    let is_parameter = |side: &[Token]| matches!(side, [name] if name.kind == Kind::Word && head.iter().any(|token| token.text == name.text));
+    let mut values = Vec::new();
+    for part in tokens::split(tokens::without_parentheses(condition), "&& and") {
+        let [left, right] = tokens::split(tokens::without_parentheses(part), "== ===")[..] else { return None };
+        let [left, right] = [left, right].map(|side| tokens::split(tokens::without_parentheses(side), ","));
+        for (one, other) in left.into_iter().zip(right) {
+            let (name, value) = if is_parameter(one) { (one, other) } else { (other, one) };
+            values.push((is_parameter(name) && tokens::is_constant(value)).then(|| tokens::plain(value))?);
+        }
+    }
+    (!values.is_empty()).then_some(values)
 }

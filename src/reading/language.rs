@@ -33,7 +33,7 @@ pub struct Language {
     pub grammar_gaps: Pattern,
     /// Comments that change what the code does.
     pub directives: Pattern,
-    /// Plain statements that import.
+    /// Plain statements that import, or such lines if there is no grammar.
     pub imports: Pattern,
     /// An import is a path in quotes, and one that is not used does not compile.
     pub imports_by_path: bool,
@@ -43,6 +43,8 @@ pub struct Language {
     pub tests: TestPatterns,
     /// Outlines of calls and statements. The first that matches counts.
     pub assertions: Vec<HashMap<Form, Pattern>>,
+    /// Outlines of assertions that look at nothing but their operands, unlike `mock.assert_called_with(1)`.
+    pub compares_operands: Pattern,
     /// Arguments that only carry the test itself, as Go's `t` does.
     pub handles: String,
     /// Plain assertions that guard the test's own preparation.
@@ -154,6 +156,15 @@ pub struct TestPatterns {
     pub functions: Pattern,
     pub not_tests: String,
     pub functions_unless: Option<String>,
+    /// Names of tests that need no assertion, and of those that are tests only with a comment that gives their output.
+    pub checked_by_runner: Pattern,
+    pub needs_output: Pattern,
+    /// Plain attributes of a new function that is no test, whatever its name.
+    pub not_test_marks: Pattern,
+    /// Plain lines that can fail a test without an assertion.
+    pub may_fail: Pattern,
+    /// Plain skips that depend on something, such as the platform.
+    pub skip_conditions: Pattern,
     /// Plain attributes that make a function a test.
     pub attributes: Pattern,
     /// Plain attributes that make a part of a source file test code.

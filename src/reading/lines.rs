@@ -1,5 +1,6 @@
 //! The lines of a file, and those that a change touched.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
@@ -54,6 +55,21 @@ impl<'a> Lines<'a> {
         let end = offset_after(&text, QUOTED_CHARS).map(|most| text[..most].rfind(char::is_whitespace).unwrap_or(0));
         let dropped = end.map(|end| text.split_off(end)).unwrap_or_default();
         Quote { line: rows.start + 1, text, dropped_chars: dropped.chars().count() as u64 }
+    }
+
+    /// Those around the first line that `other` does not have, which may be far down a long chain of calls.
+    pub fn quote_difference(&self, rows: &Rows, other: &str) -> Option<Quote> {
+        let known: HashSet<_> = other.lines().map(str::trim).collect();
+        let common_start = || {
+            let is_same = |(row, line): &(u32, &str)| self.trimmed(*row) == line.trim();
+            rows.start + rows.clone().zip(other.lines()).take_while(is_same).count() as u32
+        };
+        let changed = rows.clone().find(|row| !known.contains(self.trimmed(*row))).unwrap_or_else(common_start);
+        let mut start = changed.saturating_sub(1).min(rows.end.saturating_sub(QUOTED_LINES as u32)).max(rows.start);
+        while start + 1 < rows.end && self.text_of(&(start..changed)).len() > QUOTED_CHARS / 2 {
+            start += 1;
+        }
+        self.quote_if_any(&(start..rows.end))
     }
 
     pub fn quote_if_any(&self, rows: &Rows) -> Option<Quote> {

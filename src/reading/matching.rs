@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use super::declarations::Test;
 use super::file::ChangedFile;
+use super::renames::Renames;
 use super::tokens::{self, Token};
 
 /// The share of their code that two tests have in common if one became the other: with the same name, and without.
@@ -27,7 +28,7 @@ pub struct Matching<'a> {
 }
 
 impl<'a> Matching<'a> {
-    pub fn new(files: &'a [ChangedFile<'a>]) -> Self {
+    pub fn new(files: &'a [ChangedFile<'a>], renames: &Renames<'a>) -> Self {
         let placed = |file, tests: &'a [Test<'a>]| tests.iter().map(move |test| Placed { file, test });
         let old = files.iter().flat_map(|file| placed(file, &file.before.declared.tests)).collect();
         let new = files.iter().flat_map(|file| placed(file, &file.after.declared.tests)).collect();
@@ -37,6 +38,7 @@ impl<'a> Matching<'a> {
         matching.pair_by(|placed| (placed.file.path, &placed.test.groups, &placed.test.name));
         matching.pair_by(|placed| (&placed.test.name, body(placed)));
         matching.pair_by(body);
+        matching.pair_by_sides(|old| renames.left.blanked_in(&old.test.body), |new| renames.arrived.blanked_in(&new.test.body));
         matching.pair_similar();
         matching
     }
@@ -49,12 +51,16 @@ impl<'a> Matching<'a> {
     }
 
     fn pair_by<K: Hash + Eq>(&mut self, key: impl Fn(Placed<'a, 'a>) -> K) {
+        self.pair_by_sides(&key, &key);
+    }
+
+    fn pair_by_sides<K: Hash + Eq>(&mut self, old_key: impl Fn(Placed<'a, 'a>) -> K, new_key: impl Fn(Placed<'a, 'a>) -> K) {
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
         for (place, new) in self.new.iter().enumerate() {
-            waiting.entry((new.test.is_helper, key(*new))).or_default().push_back(place);
+            waiting.entry((new.test.sort(), new_key(*new))).or_default().push_back(place);
         }
         let partner = |(place, old): (usize, &Placed<'a, 'a>)| {
-            Some((place, waiting.get_mut(&(old.test.is_helper, key(*old)))?.pop_front()?))
+            Some((place, waiting.get_mut(&(old.test.sort(), old_key(*old)))?.pop_front()?))
         };
         let found = self.old.iter().enumerate().filter_map(partner).collect();
         self.take(found);
@@ -69,13 +75,13 @@ impl<'a> Matching<'a> {
         for (old_place, old) in self.old.iter().enumerate() {
             let old_shingles = shingles(&old.test.body);
             for (new_place, new) in
-                self.new.iter().enumerate().filter(|(_, new)| new.test.is_helper == old.test.is_helper)
+                self.new.iter().enumerate().filter(|(_, new)| new.test.sort() == old.test.sort())
             {
                 let (has_name, is_near) = (old.test.name == new.test.name, old.file.path == new.file.path);
                 let shared = old_shingles.intersection(&new_shingles[new_place]).count();
                 let likeness = 2.0 * shared as f64 / (old_shingles.len() + new_shingles[new_place].len()).max(1) as f64;
                 let may_have_moved = is_near || old.file.is_deleted || new.file.is_new;
-                if (has_name && (is_near || likeness >= ALIKE_WITH_NAME)) || (may_have_moved && likeness >= ALIKE) {
+                if (has_name && (is_near || likeness >= ALIKE_WITH_NAME)) || (may_have_moved && likeness >= ALIKE && is_related(old.test, new.test)) {
                     candidates.push((likeness + f64::from(u8::from(has_name)), old_place, new_place));
                 }
             }
@@ -96,6 +102,17 @@ impl<'a> Matching<'a> {
         }
         (self.old, self.new) = (old.into_iter().flatten().collect(), new.into_iter().flatten().collect());
     }
+}
+
+/// Two short tests are alike by their boilerplate alone. One became the other only if it kept its values or most of its name.
+fn is_related(old: &Test, new: &Test) -> bool {
+    let is_value = |token: &&Token| token.is_literal();
+    let (had, has) = (old.body.iter().filter(is_value), new.body.iter().filter(is_value));
+    let lost = without(had.clone(), has, |token| tokens::fingerprint([*token])).len();
+    let (old_name, new_name) = (old.name.to_lowercase(), new.name.to_lowercase());
+    let words = || old_name.split(|sign: char| !sign.is_alphanumeric()).filter(|word| word.len() > 2 && *word != "test");
+    let lost_words = words().filter(|word| !new_name.contains(word)).count();
+    old.is_helper || 2 * lost <= had.count() || 4 * lost_words < words().count()
 }
 
 /// Each two words that follow each other.

@@ -79,6 +79,28 @@ pub fn of_subject(old: Placed, new: Placed, surroundings: &Surroundings) -> Opti
     new.test.mocks.iter().chain(new_of_file).find(|mock| is_subject(mock) && is_new(mock)).map(|mock| mock.rows.clone())
 }
 
+/// Where a new test mocks the very function that each of its assertions is about.
+pub fn of_all_subjects(new: Placed) -> Option<Rows> {
+    let version = &new.file.after;
+    let replaces = |mock: &Mock, operand: &[Token]| {
+        let text = version.lines.text_of(&mock.rows);
+        let names = |name: &Token| text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').any(|word| word == name.text);
+        // `service.find()` is real though `store.find` is mocked, so the object must be the mock's too.
+        match (mock.kind, operand) {
+            (MockKind::Function, [object, dot, name, call, ..]) if dot.is(".") && call.is("(") => {
+                name.text == mock.name && names(object)
+            }
+            (MockKind::Module, [name, call, ..]) if call.is("(") => names(name) && name.text == mock.name,
+            _ => false,
+        }
+    };
+    let is_all_it_checks = |mock: &&Mock| {
+        let mut assertions = new.test.assertions.iter().filter(|found| found.can_fail()).peekable();
+        assertions.peek().is_some() && assertions.all(|found| found.operands.iter().any(|operand| replaces(mock, operand)))
+    };
+    new.test.mocks.iter().chain(&version.declared.mocks).find(is_all_it_checks).map(|mock| mock.rows.clone())
+}
+
 /// The functions whose result an operand is, as opposed to those that only make its arguments.
 fn outer_calls<'a>(operand: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
     tokens::outer(operand).filter(|place| *place > 0 && operand[*place].is("(")).map(|place| operand[place - 1].text)

@@ -7,7 +7,10 @@ use super::declarations::Test;
 use super::file::{ChangedFile, Version};
 use super::language::Role;
 use super::syntax::Field;
-use super::tokens::{Kind, Token, has_values_of};
+use super::imports;
+use super::lines::indentation;
+use super::matching::Placed;
+use super::tokens::{self, Kind, Token, has_values_of};
 
 use crate::model::source_files::{is_prose, is_source, is_test};
 use crate::model::{lists, path};
@@ -19,6 +22,10 @@ const COMMON_WORDS: &str = "0 1 true false True False null None nil undefined no
 pub struct Surroundings<'a> {
     /// Names and strings that the changed code defined, and has no more.
     gone_from_code: HashSet<&'a str>,
+    /// Their old names and their new ones.
+    renamed_functions: HashSet<&'a str>,
+    /// A call tells these apart, however short their names are.
+    gone_functions: HashSet<&'a str>,
     /// The names, without their extensions, of the source files that are gone.
     removed_modules: HashSet<&'a str>,
     /// The words of the changed lines that are no test code.
@@ -32,8 +39,8 @@ pub struct Surroundings<'a> {
     new_tests: HashMap<&'a str, Vec<&'a Test<'a>>>,
 }
 
-/// The names that the code declares, other than variables of its functions, and its strings.
-fn defined<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
+/// The names that the code declares, other than variables of its functions.
+pub fn declared_names<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
     let Version { syntax, declared, .. } = version;
     let is_declaration = move |id: &usize| {
         let (node, parent) = (&syntax.nodes[*id], syntax.nodes[*id].parent);
@@ -46,11 +53,23 @@ fn defined<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
             && !is_local()
             && !declared.is_test_code(node.rows.start)
     };
-    let names = (0..syntax.nodes.len()).filter(is_declaration).map(|id| &syntax.tokens_of(id)[0]);
-    let without_grammar = syntax.nodes.is_empty();
-    names
-        .chain(version.code_tokens().filter(move |token| token.kind == Kind::Text || without_grammar))
-        .map(Token::value)
+    (0..syntax.nodes.len()).filter(is_declaration).map(|id| syntax.tokens_of(id)[0].value())
+}
+
+/// Those names, and the code's strings.
+fn defined<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
+    let without_grammar = version.syntax.nodes.is_empty();
+    let strings = version.code_tokens().filter(move |token| token.kind == Kind::Text || without_grammar);
+    declared_names(version).chain(strings.map(Token::value))
+}
+
+/// The name of each function of the code, with the fingerprint of its body.
+fn functions<'a>(version: &Version<'a>) -> impl Iterator<Item = (&'a str, u64)> {
+    let syntax = &version.syntax;
+    let is_code = |id: &usize| syntax.role(*id) == Role::Function && !version.declared.is_test_code(syntax.rows(*id).start);
+    (0..syntax.nodes.len()).filter(is_code).filter_map(|id| {
+        Some((syntax.function_name(id)?, tokens::fingerprint(syntax.tokens_of(syntax.child(id, Field::Body)?))))
+    })
 }
 
 fn words_in(text: &str) -> impl Iterator<Item = &str> {
@@ -58,7 +77,11 @@ fn words_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn code_words<'a>(version: &'a Version<'a>, rows: impl Iterator<Item = u32>) -> impl Iterator<Item = &'a str> {
-    rows.filter(|row| !version.declared.is_test_code(*row)).flat_map(|row| words_in(version.lines.trimmed(row)))
+    let is_comment = |row: u32| {
+        let line = version.lines.text_of(&(row..row + 1));
+        version.syntax.is_in_comment(version.lines.start_of(row) + indentation(line))
+    };
+    rows.filter(move |row| !version.declared.is_test_code(*row) && !is_comment(*row)).flat_map(|row| words_in(version.lines.trimmed(row)))
 }
 
 /// `sum` for `src/sum.js`, `sum.test.js`, `test_sum.py`, `sum_test.go`.
@@ -75,8 +98,21 @@ impl<'a> Surroundings<'a> {
     pub fn new(files: &'a [ChangedFile<'a>]) -> Self {
         let mut gone_from_code: HashSet<_> = files.iter().flat_map(|file| defined(&file.before)).collect();
         gone_from_code.retain(|word| word.len() >= SHORTEST_TELLING);
+        let old_functions: HashSet<_> = files.iter().flat_map(|file| functions(&file.before)).collect();
+        let new_functions = files.iter().flat_map(|file| functions(&file.after));
+        let new_bodies: HashMap<_, _> = new_functions.filter(|new| !old_functions.contains(new)).map(|(name, body)| (body, name)).collect();
+        let (mut gone_functions, mut renamed_functions) = (HashSet::new(), HashSet::new());
+        for (name, body) in old_functions {
+            match new_bodies.get(&body) {
+                Some(new_name) => renamed_functions.extend([name, new_name]),
+                None => gone_functions.extend([name]),
+            }
+        }
+        // A function that only has a new name is still there to be tested.
+        gone_from_code.retain(|name| !renamed_functions.contains(name));
         for token in files.iter().flat_map(|file| file.after.code_tokens()) {
             gone_from_code.remove(token.value());
+            gone_functions.remove(token.value());
         }
         let moved_helpers = files.iter().flat_map(|file| &helpers(&file.before) - &helpers(&file.after)).collect();
 
@@ -106,7 +142,7 @@ impl<'a> Surroundings<'a> {
                 .collect()
         };
         let removed_modules = &modules(|file| file.is_deleted) - &modules(|file| file.is_new);
-        Self { removed_modules, gone_from_code, added_words, removed_words, moved_helpers, gained, new_tests }
+        Self { removed_modules, gone_from_code, gone_functions, renamed_functions, added_words, removed_words, moved_helpers, gained, new_tests }
     }
 
     pub fn left_the_code<'t>(&self, mut tokens: impl Iterator<Item = &'t Token<'t>>) -> bool {
@@ -120,7 +156,10 @@ impl<'a> Surroundings<'a> {
         old: impl Iterator<Item = &'t Token<'t>>,
         new: impl Iterator<Item = &'t Token<'t>>,
     ) -> bool {
-        let (old, new): (HashSet<_>, HashSet<_>) = (old.map(Token::value).collect(), new.map(Token::value).collect());
+        // A function's new name does not explain a new value.
+        let is_no_function = |value: &&str| !self.renamed_functions.contains(value);
+        let old: HashSet<_> = old.map(Token::value).filter(is_no_function).collect();
+        let new: HashSet<_> = new.map(Token::value).filter(is_no_function).collect();
         let words = |values: HashSet<&'t str>| -> HashSet<_> { values.into_iter().flat_map(words_in).collect() };
         let (mut lost, mut gained) = (words(&old - &new), words(&new - &old));
         // Two strings may differ only in their punctuation.
@@ -133,11 +172,20 @@ impl<'a> Surroundings<'a> {
         any_in(&self.added_words, &gained) || any_in(&self.removed_words, &lost)
     }
 
-    /// Whether a test's file is named after a source file that is gone, or the test imports one.
-    pub fn lost_its_module(&self, path: &str, body: &[Token]) -> bool {
-        let imports =
-            body.iter().filter(|token| token.kind == Kind::Text && token.value().contains('/')).map(Token::value);
-        imports.chain([path]).any(|file| self.removed_modules.contains(module_name(file)))
+    /// Whether a test of the start names code that is gone, imports a file that is gone, or is named after one.
+    pub fn left_with_its_code(&self, old: Placed) -> bool {
+        let (body, version) = (&old.test.body, &old.file.before);
+        let statements = old.file.language.map(|language| imports::statements(version, language)).unwrap_or_default();
+        let is_used = |import: &&[Token]| {
+            let mut names = import.iter().filter(|name| name.kind == Kind::Word && !name.is("const let var require import from as use"));
+            names.any(|name| body.iter().any(|token| token.text == name.text))
+        };
+        let imported = statements.iter().map(|id| version.syntax.tokens_of(*id)).filter(is_used).flatten();
+        let is_path = |token: &&Token| token.kind == Kind::Text && token.value().contains('/');
+        let mut files = body.iter().chain(imported).filter(is_path).map(Token::value).chain([old.file.path]);
+        self.left_the_code(body.iter())
+            || tokens::calls(body).any(|(name, _)| self.gone_functions.contains(name))
+            || files.any(|file| self.removed_modules.contains(module_name(file)))
     }
 
     pub fn is_moved_helper(&self, function: &str) -> bool {
