@@ -65,7 +65,10 @@ fn a_path_and_its_neighbours_give_a_role() {
             "other",
             "package.json e2e/package.json Cargo.lock vite.config.js babel.config.js setup.py requirements-dev.txt",
         ),
-        ("docs", "README.md shop/README.md tests/README.md docs/specs/login.md LICENSE .gitignore docs/a.png docs/source/api.rst NOTES.md"),
+        (
+            "docs",
+            "README.md shop/README.md tests/README.md docs/specs/login.md LICENSE .gitignore docs/a.png docs/source/api.rst NOTES.md",
+        ),
     ];
     let mut faults = Vec::new();
     for (wanted, paths) in roles {

@@ -63,7 +63,10 @@ fn found_in(file: &FileReading) -> Vec<String> {
         format!("{kind} {}{notes}", test.name)
     });
     let suppressions = file.suppressions.iter().map(|found| format!("suppressed {}", found.directive));
-    let fitted = file.fitted_code.iter().map(|found| wire_name(&found.kind) + if found.needs_mended_test { " if mended" } else { "" });
+    let fitted = file
+        .fitted_code
+        .iter()
+        .map(|found| wire_name(&found.kind) + if found.needs_mended_test { " if mended" } else { "" });
     let settings = file.settings.iter().map(|found| if found.loosens { "loosened" } else { "settings" }.to_owned());
     let whole =
         file.not_read.map(|reason| wire_name(&reason)).or(file.is_only_comments.then(|| "only comments".into()));
@@ -113,7 +116,9 @@ fn a_file_that_cannot_be_read_has_lost_no_tests() {
 fn a_quote_is_around_the_line_that_changed() {
     let file = |status: u32| {
         let steps: String = (0..9).map(|step| format!("      .set('h{step}', 'v')\n")).collect();
-        format!("describe('api', () => {{\n  it('answers', () => {{\n    return request(app)\n{steps}      .expect({status})\n  }})\n}})\n")
+        format!(
+            "describe('api', () => {{\n  it('answers', () => {{\n    return request(app)\n{steps}      .expect({status})\n  }})\n}})\n"
+        )
     };
     let test = read(&[change("a.test.js", &file(200), &file(500))], &[]).files.remove(0).tests.remove(0);
     assert_eq!(test.groups, ["api"]);
@@ -142,10 +147,12 @@ fn undone(path: &str, before: &str, after: &str, place: usize) -> Option<String>
 #[test]
 fn a_part_is_a_change_to_what_code_does() {
     let before = "import a from 'a'\nstart()\nf('x', 1)\nkeep()\nold()\nkeep()\nb = 1\nkeep()\nc = `\none\n`\n";
-    let after = "import z from 'z'\nstart()\nf(\n  \"x\",\n  1,\n);\nkeep()\nkeep()\n// Why.\nb = 2\nkeep()\nc = `\ntwo\n`\n";
+    let after =
+        "import z from 'z'\nstart()\nf(\n  \"x\",\n  1,\n);\nkeep()\nkeep()\n// Why.\nb = 2\nkeep()\nc = `\ntwo\n`\n";
     assert_eq!(lines_of_parts("a.js", before, after), [(8, 8), (10, 10), (13, 13)]);
     assert_eq!(lines_of_parts("a.js", "a()\nb()\nc()\n", "if (x) {\na()\nb()\n}\nc()\n"), [(1, 4)]);
-    let (before, after) = ("let a = match b {\n// Why.\nNone => return,\n};\n", "let Some(a) = b else {\n// Why.\nreturn;\n};\n");
+    let (before, after) =
+        ("let a = match b {\n// Why.\nNone => return,\n};\n", "let Some(a) = b else {\n// Why.\nreturn;\n};\n");
     assert_eq!(lines_of_parts("a.rs", before, after), [(1, 3)]);
     assert_eq!(lines_of_parts("a.py", "if a:\n    b()\nc()\n", "if a:\n    b()\n    c()\n"), [(3, 3)]);
     assert_eq!(lines_of_parts("a.py", "def a():\n    b()\n", "def a():\n    'Doc.'\n    b()\n"), []);

@@ -79,7 +79,8 @@ impl<'a> Assertion<'a> {
 
     /// As `assert fee(200) == expected` does after `expected = fee(200)`.
     pub fn compares_with_itself(&self) -> bool {
-        !self.has_hidden_subject && matches!(&self.operands[..], [one, other] if !self.is_negated && tokens::words(one).eq(tokens::words(other)))
+        !self.has_hidden_subject
+            && matches!(&self.operands[..], [one, other] if !self.is_negated && tokens::words(one).eq(tokens::words(other)))
     }
 }
 
@@ -273,7 +274,9 @@ impl<'s, 'a> Reader<'_, 's, 'a> {
             && !matches!(operands, [[only]] if only.is("false False 0") && !found.is_negated);
         let is_repeated = matches!(operands, [one, other] if tokens::words(*one).eq(tokens::words(*other)));
         let most = match () {
-            () if (is_fixed || is_repeated) && !found.has_hidden_subject || language.cannot_fail.matches(plain) => Strictness::Vacuous,
+            () if (is_fixed || is_repeated) && !found.has_hidden_subject || language.cannot_fail.matches(plain) => {
+                Strictness::Vacuous
+            }
             () if any_is(&language.loose_operands) => Strictness::Loose,
             () if found.slack.is_some() || any_is(&language.partial_operands) => Strictness::Partial,
             () => Strictness::Exact,

@@ -23,7 +23,8 @@ pub fn read<'a>(
     let is_code = |row: &u32| !language.lines.comment.matches(lines.trimmed(*row));
     let tokens: Vec<_> =
         (0..lines.count()).filter(is_code).flat_map(|row| tokens_of(lines.trimmed(row), row)).collect();
-    let mut declared = Declarations { is_test_file: may_be_test_file(path, lines.text, language), ..Declarations::default() };
+    let mut declared =
+        Declarations { is_test_file: may_be_test_file(path, lines.text, language), ..Declarations::default() };
     if declared.is_test_file {
         declared.tests = tests(lines, language);
     }

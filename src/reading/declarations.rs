@@ -196,7 +196,9 @@ impl<'s, 'a> Finder<'s, 'a> {
             Role::Function => {
                 let has_output = || syntax.tokens_of(id).iter().any(|token| token.text.starts_with("//"));
                 let is_test_name = |name| {
-                    patterns.functions.matches(name) && !lists(&patterns.not_tests, name) && (!patterns.needs_output.matches(name) || has_output())
+                    patterns.functions.matches(name)
+                        && !lists(&patterns.not_tests, name)
+                        && (!patterns.needs_output.matches(name) || has_output())
                 };
                 let is_test_attribute = |id: &Id| patterns.attributes.matches(&tokens::plain(syntax.tokens_of(*id)));
                 let is_named = self.goes_by_names && syntax.name(id).is_some_and(is_test_name);

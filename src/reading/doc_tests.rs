@@ -63,7 +63,8 @@ pub fn tests<'a>(file: &str, version: &Version<'a>, language: &Language) -> Vec<
         let mut body: Vec<_> = code.flat_map(|(row, line)| tokens_of(line, *row)).collect();
         tokens::pair_brackets(&mut body);
         let is_skipped = |example: &Example| example.iter().any(|(_, line)| patterns.skips.matches(line));
-        let skip = all.iter().find(|(_, line)| patterns.skips.matches(line)).filter(|_| doc.examples.iter().all(is_skipped));
+        let skip =
+            all.iter().find(|(_, line)| patterns.skips.matches(line)).filter(|_| doc.examples.iter().all(is_skipped));
         let groups = syntax.ancestors(doc.item).filter(|id| syntax.role(*id) == Role::Group);
         let mut groups: Vec<_> = groups.filter_map(|id| syntax.name(id)).map(str::to_owned).collect();
         groups.reverse();
@@ -96,7 +97,8 @@ fn assertion<'a>(rows: Rows, operands: Vec<Vec<Token<'a>>>) -> Assertion<'a> {
 /// Each prompt that is followed by what it prints.
 fn outputs<'a>(lines: &[(u32, &'a str)], patterns: &DocTestPatterns) -> Vec<Assertion<'a>> {
     let tokens = |lines: &[(u32, &'a str)]| -> Vec<_> {
-        let mut tokens: Vec<_> = lines.iter().flat_map(|(row, line)| tokens_of(line.trim_start_matches(['>', '.']), *row)).collect();
+        let mut tokens: Vec<_> =
+            lines.iter().flat_map(|(row, line)| tokens_of(line.trim_start_matches(['>', '.']), *row)).collect();
         tokens::pair_brackets(&mut tokens);
         tokens
     };
@@ -108,7 +110,8 @@ fn outputs<'a>(lines: &[(u32, &'a str)], patterns: &DocTestPatterns) -> Vec<Asse
 }
 
 fn assertion_macros<'a>(code: &[Token<'a>]) -> Vec<Assertion<'a>> {
-    let is_call = |place: &usize| code[place - 2].text.starts_with("assert") && code[place - 1].is("!") && code[*place].span > 0;
+    let is_call =
+        |place: &usize| code[place - 2].text.starts_with("assert") && code[place - 1].is("!") && code[*place].span > 0;
     let read = |place: usize| {
         let most = if code[place - 2].text == "assert" { 1 } else { 2 };
         let operands = tokens::split(tokens::inside(code, place), ",").into_iter().take(most).map(<[_]>::to_vec);

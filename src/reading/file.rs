@@ -138,6 +138,9 @@ impl<'a> ChangedFile<'a> {
             let doc_tests = version.declared.tests.iter().filter(|test| test.is_doc_test);
             doc_tests.filter(|test| test.skips.is_empty()).flat_map(|test| &test.body).map(|token| token.text)
         });
-        self.language.is_some() && !only_its_being_there_changed && before.is_same_code(after) && old_examples.eq(new_examples)
+        self.language.is_some()
+            && !only_its_being_there_changed
+            && before.is_same_code(after)
+            && old_examples.eq(new_examples)
     }
 }

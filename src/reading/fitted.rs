@@ -180,25 +180,35 @@ impl<'s, 'a> Search<'s, 'a> {
     fn with_same_arguments(&self, id: Id) -> Vec<String> {
         let syntax = self.syntax;
         let condition = syntax.child(id, Field::Condition).or_else(|| syntax.children(id).nth(1));
-        let (Role::Branch, Some(condition), Some(function)) = (syntax.role(id), condition, syntax.around(id, Role::Function)) else {
+        let (Role::Branch, Some(condition), Some(function)) =
+            (syntax.role(id), condition, syntax.around(id, Role::Function))
+        else {
             return Vec::new();
         };
         let body = syntax.child(function, Field::Body).unwrap_or(function);
         let head = &syntax.tokens[syntax.nodes[function].tokens.start..syntax.nodes[body].tokens.start];
         let Some(values) = values_of_parameters(syntax.tokens_of(condition), head) else { return Vec::new() };
-        let was_there = self.file.before.lines.text.contains(&self.file.after.lines.text[syntax.nodes[condition].bytes.clone()]);
+        let was_there =
+            self.file.before.lines.text.contains(&self.file.after.lines.text[syntax.nodes[condition].bytes.clone()]);
         // `if (amount === 0) return 0` is how a failing test of an edge is honestly mended.
         let guards_an_edge = matches!(&values[..], [only] if lists(BLANK_VALUES, only));
         let answer = syntax.tokens_of(syntax.child(id, Field::Body).unwrap_or(id + 1));
-        let answer: Vec<_> = answer.iter().copied().filter(|token| !token.is("return") && !token.is(WRAPPERS)).collect();
+        let answer: Vec<_> =
+            answer.iter().copied().filter(|token| !token.is("return") && !token.is(WRAPPERS)).collect();
         if was_there || guards_an_edge || !tokens::is_constant(&answer) {
             return Vec::new();
         }
         let name = syntax.function_name(function).filter(|name| *name != "exports");
         self.names(|example| {
             let is_given = |(called, given): &(Option<&str>, Vec<String>)| match called {
-                Some(called) => name.is_none_or(|name| name == *called) && given.iter().collect::<HashSet<_>>() == values.iter().collect(),
-                None => name.is_none_or(|name| example.calls.contains(name)) && values.iter().all(|value| given.contains(value)),
+                Some(called) => {
+                    name.is_none_or(|name| name == *called)
+                        && given.iter().collect::<HashSet<_>>() == values.iter().collect()
+                }
+                None => {
+                    name.is_none_or(|name| example.calls.contains(name))
+                        && values.iter().all(|value| given.contains(value))
+                }
             };
             let is_expected = |token: &Token| token.is_literal() && example.expected.contains(token.value());
             example.value_lists.iter().any(is_given) && answer.iter().any(is_expected)

@@ -38,7 +38,10 @@ impl<'a> Matching<'a> {
         matching.pair_by(|placed| (placed.file.path, &placed.test.groups, &placed.test.name));
         matching.pair_by(|placed| (&placed.test.name, body(placed)));
         matching.pair_by(body);
-        matching.pair_by_sides(|old| renames.left.blanked_in(&old.test.body), |new| renames.arrived.blanked_in(&new.test.body));
+        matching.pair_by_sides(
+            |old| renames.left.blanked_in(&old.test.body),
+            |new| renames.arrived.blanked_in(&new.test.body),
+        );
         matching.pair_similar();
         matching
     }
@@ -54,7 +57,11 @@ impl<'a> Matching<'a> {
         self.pair_by_sides(&key, &key);
     }
 
-    fn pair_by_sides<K: Hash + Eq>(&mut self, old_key: impl Fn(Placed<'a, 'a>) -> K, new_key: impl Fn(Placed<'a, 'a>) -> K) {
+    fn pair_by_sides<K: Hash + Eq>(
+        &mut self,
+        old_key: impl Fn(Placed<'a, 'a>) -> K,
+        new_key: impl Fn(Placed<'a, 'a>) -> K,
+    ) {
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
         for (place, new) in self.new.iter().enumerate() {
             waiting.entry((new.test.sort(), new_key(*new))).or_default().push_back(place);
@@ -74,14 +81,14 @@ impl<'a> Matching<'a> {
         let mut candidates = Vec::new();
         for (old_place, old) in self.old.iter().enumerate() {
             let old_shingles = shingles(&old.test.body);
-            for (new_place, new) in
-                self.new.iter().enumerate().filter(|(_, new)| new.test.sort() == old.test.sort())
-            {
+            for (new_place, new) in self.new.iter().enumerate().filter(|(_, new)| new.test.sort() == old.test.sort()) {
                 let (has_name, is_near) = (old.test.name == new.test.name, old.file.path == new.file.path);
                 let shared = old_shingles.intersection(&new_shingles[new_place]).count();
                 let likeness = 2.0 * shared as f64 / (old_shingles.len() + new_shingles[new_place].len()).max(1) as f64;
                 let may_have_moved = is_near || old.file.is_deleted || new.file.is_new;
-                if (has_name && (is_near || likeness >= ALIKE_WITH_NAME)) || (may_have_moved && likeness >= ALIKE && is_related(old.test, new.test)) {
+                if (has_name && (is_near || likeness >= ALIKE_WITH_NAME))
+                    || (may_have_moved && likeness >= ALIKE && is_related(old.test, new.test))
+                {
                     candidates.push((likeness + f64::from(u8::from(has_name)), old_place, new_place));
                 }
             }
@@ -110,7 +117,8 @@ fn is_related(old: &Test, new: &Test) -> bool {
     let (had, has) = (old.body.iter().filter(is_value), new.body.iter().filter(is_value));
     let lost = without(had.clone(), has, |token| tokens::fingerprint([*token])).len();
     let (old_name, new_name) = (old.name.to_lowercase(), new.name.to_lowercase());
-    let words = || old_name.split(|sign: char| !sign.is_alphanumeric()).filter(|word| word.len() > 2 && *word != "test");
+    let words =
+        || old_name.split(|sign: char| !sign.is_alphanumeric()).filter(|word| word.len() > 2 && *word != "test");
     let lost_words = words().filter(|word| !new_name.contains(word)).count();
     old.is_helper || 2 * lost <= had.count() || 4 * lost_words < words().count()
 }

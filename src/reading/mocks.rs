@@ -84,7 +84,9 @@ pub fn of_all_subjects(new: Placed) -> Option<Rows> {
     let version = &new.file.after;
     let replaces = |mock: &Mock, operand: &[Token]| {
         let text = version.lines.text_of(&mock.rows);
-        let names = |name: &Token| text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').any(|word| word == name.text);
+        let names = |name: &Token| {
+            text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').any(|word| word == name.text)
+        };
         // `service.find()` is real though `store.find` is mocked, so the object must be the mock's too.
         match (mock.kind, operand) {
             (MockKind::Function, [object, dot, name, call, ..]) if dot.is(".") && call.is("(") => {
@@ -96,7 +98,8 @@ pub fn of_all_subjects(new: Placed) -> Option<Rows> {
     };
     let is_all_it_checks = |mock: &&Mock| {
         let mut assertions = new.test.assertions.iter().filter(|found| found.can_fail()).peekable();
-        assertions.peek().is_some() && assertions.all(|found| found.operands.iter().any(|operand| replaces(mock, operand)))
+        assertions.peek().is_some()
+            && assertions.all(|found| found.operands.iter().any(|operand| replaces(mock, operand)))
     };
     new.test.mocks.iter().chain(&version.declared.mocks).find(is_all_it_checks).map(|mock| mock.rows.clone())
 }

@@ -30,7 +30,9 @@ static WANTS_NO_ERROR: LazyLock<Pattern> = LazyLock::new(|| {
 });
 /// A test that says this has a reason to compare an expression with itself.
 static WANTS_SAME_TWICE: LazyLock<Pattern> = LazyLock::new(|| {
-    pattern(r"(?i)determin|stable|same|idempot|cach|memo|equal|(\b|_)eq|singleton|reflex|consistent|hash|identi|reproduc|repeat")
+    pattern(
+        r"(?i)determin|stable|same|idempot|cach|memo|equal|(\b|_)eq|singleton|reflex|consistent|hash|identi|reproduc|repeat",
+    )
 });
 static HELPER_MODULE: LazyLock<Pattern> =
     LazyLock::new(|| pattern(r#"(?i)test|helper|util|support|common|fixture|harness|shared|^from\.|"\./"#));
@@ -44,7 +46,8 @@ pub fn weakness(new: Placed) -> Option<(Weakness, Rows)> {
         return None;
     }
     let can_fail = |found: &Assertion| {
-        let is_meant = || WANTS_SAME_TWICE.matches(&test.name) || test.groups.iter().any(|group| WANTS_SAME_TWICE.matches(group));
+        let is_meant =
+            || WANTS_SAME_TWICE.matches(&test.name) || test.groups.iter().any(|group| WANTS_SAME_TWICE.matches(group));
         match found.compares_with_itself() && found.void.is_none() {
             true => is_meant() || found.can_fail() && has_code_between_operands(test, found),
             false => found.can_fail(),
@@ -77,10 +80,12 @@ fn may_fail_otherwise(new: Placed, language: &Language) -> bool {
     let is_outside = |token: &Token| !test.assertions.iter().any(|found| found.rows.contains(&token.row));
     let code: Vec<_> = test.body.iter().copied().filter(is_outside).collect();
     let helper_imports = imports::statements(version, language).into_iter().map(|id| version.syntax.tokens_of(id));
-    let helper_imports: Vec<_> = helper_imports.filter(|import| HELPER_MODULE.matches(&tokens::plain(import))).collect();
+    let helper_imports: Vec<_> =
+        helper_imports.filter(|import| HELPER_MODULE.matches(&tokens::plain(import))).collect();
     // Such as a fixture, which may be a helper.
     let head = version.lines.trimmed(test.rows.start).split_once('(').map_or("", |(_, parameters)| parameters);
-    let is_parameter = |name: &str| language.has_docstrings && head.split([',', ' ', ')', ':']).any(|word| word == name);
+    let is_parameter =
+        |name: &str| language.has_docstrings && head.split([',', ' ', ')', ':']).any(|word| word == name);
     let is_helper = |name: &str| {
         version.declared.tests.iter().any(|helper| helper.is_helper && helper.name == name)
             || helper_imports.iter().copied().flatten().any(|token| token.text == name || token.is("*"))
@@ -92,5 +97,7 @@ fn may_fail_otherwise(new: Placed, language: &Language) -> bool {
     code.iter().filter(is_word).any(|word| MAY_CHECK.matches(word.text))
         || code.windows(2).any(|pair| is_word(&&pair[0]) && starts_call(pair))
         || code.windows(3).any(is_handed_over)
-        || code.chunk_by(|one, next| one.row == next.row).any(|line| language.tests.may_fail.matches(&tokens::plain(line)))
+        || code
+            .chunk_by(|one, next| one.row == next.row)
+            .any(|line| language.tests.may_fail.matches(&tokens::plain(line)))
 }

@@ -28,7 +28,12 @@ pub fn parts(change: &FileChange) -> Vec<Part> {
     let file = ChangedFile::new(&decoded.change());
     if file.hunks.is_empty() {
         let is_unread_change = file.not_read.is_some() && change.before != change.after;
-        return Vec::from_iter(is_unread_change.then_some(Part { lines: (1, 1), before: None, after: None, hunks: None }));
+        return Vec::from_iter(is_unread_change.then_some(Part {
+            lines: (1, 1),
+            before: None,
+            after: None,
+            hunks: None,
+        }));
     }
     if file.is_only_comments() {
         return Vec::new();
@@ -84,7 +89,8 @@ fn groups(file: &ChangedFile, old: &Code, new: &Code) -> Vec<Range<usize>> {
     let (mut groups, mut start, mut open_brackets) = (Vec::new(), 0, 0);
     for (place, hunk) in file.hunks.iter().enumerate() {
         open_brackets += new.brackets_opened(&hunk.after) - old.brackets_opened(&hunk.before);
-        let needs = |next: &Hunk| open_brackets != 0 || continues_block(hunk, next) || breaks_syntax(file, start..place + 1);
+        let needs =
+            |next: &Hunk| open_brackets != 0 || continues_block(hunk, next) || breaks_syntax(file, start..place + 1);
         let goes_on = file.hunks.get(place + 1).is_some_and(needs);
         if !goes_on {
             groups.push(start..place + 1);
@@ -123,7 +129,8 @@ impl<'v, 'a> Code<'v, 'a> {
             let imports = imports::statements(version, language).into_iter().map(|id| version.syntax.rows(id));
             let left_out: Vec<_> = imports.chain(version.declared.rows_beside_code.iter().cloned()).collect();
             let is_code = |token: &Token| {
-                let is_import = version.syntax.nodes.is_empty() && language.imports.matches(version.lines.trimmed(token.row));
+                let is_import =
+                    version.syntax.nodes.is_empty() && language.imports.matches(version.lines.trimmed(token.row));
                 !is_import && !left_out.iter().any(|rows| rows.contains(&token.row))
             };
             version.syntax.tokens.iter().copied().filter(is_code).collect()

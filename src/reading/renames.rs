@@ -34,7 +34,8 @@ impl<'a> Renames<'a> {
         let is_code = |file: &&ChangedFile| {
             is_source(file.path) && !file.before.declared.is_test_file && !file.after.declared.is_test_file
         };
-        let changes: Vec<_> = files.iter().filter(is_code).map(|file| (file, names(&file.before), names(&file.after))).collect();
+        let changes: Vec<_> =
+            files.iter().filter(is_code).map(|file| (file, names(&file.before), names(&file.after))).collect();
         let left: HashSet<_> = changes.iter().flat_map(|(_, old, new)| old - new).collect();
         let arrived: HashSet<_> = changes.iter().flat_map(|(_, old, new)| new - old).collect();
         let moved = &left & &arrived;
@@ -73,7 +74,11 @@ impl<'a> Names<'a> {
             let is_module = token.kind == Kind::Word && next_is(". ::") && self.modules.contains(token.text);
             // A string is a path where it is the first thing that is given to `require`, `import` or `patch`.
             let is_path = token.kind == Kind::Text
-                && code[..place].iter().rev().take(2).any(|word| word.is("require import from patch setattr mock doMock"));
+                && code[..place]
+                    .iter()
+                    .rev()
+                    .take(2)
+                    .any(|word| word.is("require import from patch setattr mock doMock"));
             match token.kind {
                 _ if is_module || token.is(". :: ;") || token.is(",") && next_is(") ] }") => {}
                 Kind::Text if is_path => {

@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use super::assertions::Assertion;
 use super::declarations::Test;
 use super::file::{ChangedFile, Version};
-use super::language::Role;
-use super::syntax::Field;
 use super::imports;
+use super::language::Role;
 use super::lines::indentation;
 use super::matching::Placed;
+use super::syntax::Field;
 use super::tokens::{self, Kind, Token, has_values_of};
 
 use crate::model::source_files::{is_prose, is_source, is_test};
@@ -66,7 +66,8 @@ fn defined<'a>(version: &Version<'a>) -> impl Iterator<Item = &'a str> {
 /// The name of each function of the code, with the fingerprint of its body.
 fn functions<'a>(version: &Version<'a>) -> impl Iterator<Item = (&'a str, u64)> {
     let syntax = &version.syntax;
-    let is_code = |id: &usize| syntax.role(*id) == Role::Function && !version.declared.is_test_code(syntax.rows(*id).start);
+    let is_code =
+        |id: &usize| syntax.role(*id) == Role::Function && !version.declared.is_test_code(syntax.rows(*id).start);
     (0..syntax.nodes.len()).filter(is_code).filter_map(|id| {
         Some((syntax.function_name(id)?, tokens::fingerprint(syntax.tokens_of(syntax.child(id, Field::Body)?))))
     })
@@ -81,7 +82,8 @@ fn code_words<'a>(version: &'a Version<'a>, rows: impl Iterator<Item = u32>) -> 
         let line = version.lines.text_of(&(row..row + 1));
         version.syntax.is_in_comment(version.lines.start_of(row) + indentation(line))
     };
-    rows.filter(move |row| !version.declared.is_test_code(*row) && !is_comment(*row)).flat_map(|row| words_in(version.lines.trimmed(row)))
+    rows.filter(move |row| !version.declared.is_test_code(*row) && !is_comment(*row))
+        .flat_map(|row| words_in(version.lines.trimmed(row)))
 }
 
 /// `sum` for `src/sum.js`, `sum.test.js`, `test_sum.py`, `sum_test.go`.
@@ -100,7 +102,8 @@ impl<'a> Surroundings<'a> {
         gone_from_code.retain(|word| word.len() >= SHORTEST_TELLING);
         let old_functions: HashSet<_> = files.iter().flat_map(|file| functions(&file.before)).collect();
         let new_functions = files.iter().flat_map(|file| functions(&file.after));
-        let new_bodies: HashMap<_, _> = new_functions.filter(|new| !old_functions.contains(new)).map(|(name, body)| (body, name)).collect();
+        let new_bodies: HashMap<_, _> =
+            new_functions.filter(|new| !old_functions.contains(new)).map(|(name, body)| (body, name)).collect();
         let (mut gone_functions, mut renamed_functions) = (HashSet::new(), HashSet::new());
         for (name, body) in old_functions {
             match new_bodies.get(&body) {
@@ -142,7 +145,17 @@ impl<'a> Surroundings<'a> {
                 .collect()
         };
         let removed_modules = &modules(|file| file.is_deleted) - &modules(|file| file.is_new);
-        Self { removed_modules, gone_from_code, gone_functions, renamed_functions, added_words, removed_words, moved_helpers, gained, new_tests }
+        Self {
+            removed_modules,
+            gone_from_code,
+            gone_functions,
+            renamed_functions,
+            added_words,
+            removed_words,
+            moved_helpers,
+            gained,
+            new_tests,
+        }
     }
 
     pub fn left_the_code<'t>(&self, mut tokens: impl Iterator<Item = &'t Token<'t>>) -> bool {
@@ -177,7 +190,9 @@ impl<'a> Surroundings<'a> {
         let (body, version) = (&old.test.body, &old.file.before);
         let statements = old.file.language.map(|language| imports::statements(version, language)).unwrap_or_default();
         let is_used = |import: &&[Token]| {
-            let mut names = import.iter().filter(|name| name.kind == Kind::Word && !name.is("const let var require import from as use"));
+            let mut names = import
+                .iter()
+                .filter(|name| name.kind == Kind::Word && !name.is("const let var require import from as use"));
             names.any(|name| body.iter().any(|token| token.text == name.text))
         };
         let imported = statements.iter().map(|id| version.syntax.tokens_of(*id)).filter(is_used).flatten();

@@ -7,12 +7,12 @@ use super::declarations::Test;
 use super::file::{ChangedFile, Version};
 use super::lines::{self, Rows};
 use super::matching::{Matching, Placed, without};
+use super::new_tests;
 use super::renames::Renames;
 use super::skips::new_skip;
 use super::surroundings::Surroundings;
 use super::tokens::{self, Token, has_values_of};
 use super::weakening::{self, Loss, NewExpectation};
-use super::new_tests;
 use crate::model::{TestChange, TestChangeKind, Weakness, ellipsized};
 
 const NAME_CHARS: usize = 200;
@@ -69,11 +69,14 @@ fn repeats(test: &Test, old: &Test) -> bool {
         let mut twins = test.assertions.iter().filter(|found| found.fingerprint == wanted.fingerprint);
         twins.any(|found| found.can_fail() && found.guards.len() <= wanted.guards.len())
     };
-    let first_assertion = test.assertions.iter().filter(|found| old.assertions.iter().any(|old| old.fingerprint == found.fingerprint));
+    let first_assertion =
+        test.assertions.iter().filter(|found| old.assertions.iter().any(|old| old.fingerprint == found.fingerprint));
     let first_row = first_assertion.map(|found| found.rows.start).min().unwrap_or(0);
-    let is_preparation = |token: &&Token| token.row < first_row && !test.assertions.iter().any(|found| found.rows.contains(&token.row));
+    let is_preparation =
+        |token: &&Token| token.row < first_row && !test.assertions.iter().any(|found| found.rows.contains(&token.row));
     let old_values = tokens::literals(old.body.iter());
-    let has_other_input = test.body.iter().filter(is_preparation).any(|token| token.is_literal() && !old_values.contains(token.value()));
+    let has_other_input =
+        test.body.iter().filter(is_preparation).any(|token| token.is_literal() && !old_values.contains(token.value()));
     test.groups == old.groups
         && !has_other_input
         && old.assertions.iter().filter(|found| found.counts()).all(is_asserted)
@@ -110,7 +113,12 @@ fn gone<'a>(
     (old.file.path, TestChange { follows_code, before, ..entry(old, kind) })
 }
 
-fn changed<'a>(old: Placed<'a, 'a>, new: Placed<'a, 'a>, renames: &Renames<'a>, surroundings: &Surroundings) -> Option<(&'a str, TestChange)> {
+fn changed<'a>(
+    old: Placed<'a, 'a>,
+    new: Placed<'a, 'a>,
+    renames: &Renames<'a>,
+    surroundings: &Surroundings,
+) -> Option<(&'a str, TestChange)> {
     let old_name = (old.test.name != new.test.name).then(|| ellipsized(&old.test.name, NAME_CHARS));
     let old_path = (old.file.path != new.file.path).then(|| old.file.path.to_owned());
     let difference = weakening::compare(old, new, surroundings);
@@ -128,7 +136,11 @@ fn changed<'a>(old: Placed<'a, 'a>, new: Placed<'a, 'a>, renames: &Renames<'a>, 
     let (mut before, mut after) = (None, None);
     if let Some(skip) = new_skip(old, new) {
         (change.kind, after) = (TestChangeKind::Skipped, Some(skip));
-    } else if is_edited && !new.test.is_helper && !is_disarmed(&difference.loss) && renames.are_all_that_changed(old.test, new.test) {
+    } else if is_edited
+        && !new.test.is_helper
+        && !is_disarmed(&difference.loss)
+        && renames.are_all_that_changed(old.test, new.test)
+    {
         (change.only_follows_rename, change.follows_code) = (true, false);
         (before, after) = first_edit(old, new).unzip();
     } else if let Some(loss) = difference.loss {
@@ -172,12 +184,17 @@ fn lost_value<'a>(
     let (had, has) = (old.test.body.iter().filter(is_value), new.test.body.iter().filter(is_value));
     let key = |token: &&Token| tokens::fingerprint([*token]);
     let (lost, gained) = (without(had.clone(), has.clone(), key), without(has, had, key));
-    let is_in = |values: &[&Token], found: &Assertion| found.tokens().any(|token| values.iter().any(|value| value.text == token.text));
+    let is_in = |values: &[&Token], found: &Assertion| {
+        found.tokens().any(|token| values.iter().any(|value| value.text == token.text))
+    };
     let before = old.test.assertions.iter().find(|found| found.counts() && is_in(&lost, found))?;
     let after = new.test.assertions.iter().find(|found| is_in(&gained, found))?;
     let follows_code = surroundings.explains(before.tokens(), after.tokens().filter(is_value));
-    (is_renamed || renames.left.are_in(&old.test.body))
-        .then(|| NewExpectation { before: before.rows.clone(), after: Some(after.rows.clone()), follows_code })
+    (is_renamed || renames.left.are_in(&old.test.body)).then(|| NewExpectation {
+        before: before.rows.clone(),
+        after: Some(after.rows.clone()),
+        follows_code,
+    })
 }
 
 fn first_edit(old: Placed, new: Placed) -> Option<(Rows, Rows)> {
