@@ -198,6 +198,7 @@
       const frame = useRef(null)
       const [firstPage, setFirstPage] = useState('')
       const [problem, setProblem] = useState('')
+      const [notice, setNotice] = useState('')
       useEffect(() => {
         let [hasPage, open] = [false, true]
         const askForPage = followSession(ask, sessionId)
@@ -208,6 +209,7 @@
           if (!open) return
           if (answer) setProblem(answer.ok ? '' : WORDS[language].failed + answer.error.message)
           else setProblem(WORDS[language].unreachable)
+          if (answer?.ok) setNotice(answer.value.notice ?? '')
           if (fresh && hasPage) updatePage(shown, fresh)
           else if (fresh) {
             // Without a base of its own, a link inside the frame would load dsh's page into it.
@@ -231,6 +233,7 @@
         'div',
         { style: { display: 'flex', flexDirection: 'column', flex: 1, height: '100%' } },
         problem && createElement('p', { role: 'alert', style: { padding: '0 16px' } }, problem),
+        notice && createElement('p', { role: 'status', style: { padding: '0 16px', fontWeight: 600 } }, notice),
         firstPage &&
           createElement('iframe', {
             ref: frame,

@@ -35,6 +35,20 @@ export function registerCommands(ctx, { addon, manager, follower, auditor, recor
       answer: audit(true),
     },
     {
+      name: 'gate',
+      about: {
+        en: "Show this project's gate and its open findings, trust its commands, or accept a finding",
+        zh: '查看本项目的门禁和未处理的发现、信任其命令，或接受某项发现',
+      },
+      input: { hint: addon.GATE_HINT },
+      /** @param {Invocation} invocation */
+      answer: async ({ agent: { session }, rawInput }) => {
+        const text = await manager.gateCommand(await follower.handleOf(session), rawInput, languagePreference(ctx))
+        follower.noteChangeWithoutEvent()
+        return text
+      },
+    },
+    {
       name: 'flight',
       about: { en: 'See model requests without their content', zh: '查看模型请求（不含正文）' },
       input: { hint: addon.FLIGHT_HINT },

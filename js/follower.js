@@ -31,7 +31,9 @@ export class Follower {
   #followed = new Map()
   /** @type {WeakSet<Session>} Sessions whose agent has asked for files of its own. */
   #pinned = new WeakSet()
-  #ownRuns = 0
+  /** @type {WeakMap<Session, boolean>} As of the start of its last turn. */
+  #hasOwnGate = new WeakMap()
+  #changesWithoutEvent = 0
   /** @type {Promise<unknown> | undefined} */
   #writing
   #ctx
@@ -61,6 +63,7 @@ export class Follower {
    * @param {SessionEvent} event
    */
   event(session, event) {
+    if (event.type === 'turn/start') this.#hasOwnGate.delete(session)
     const followed =
       this.#find(session) ?? (this.#isWanted(session) ? this.#follow(session, { current: event }) : undefined)
     if (!followed) return
@@ -122,7 +125,7 @@ export class Follower {
   }
 
   /**
-   * A text that changes whenever the session or one of its subagents has a new event, or we start a run of our own.
+   * A text that changes whenever the session or one of its subagents has a new event, we start a run of our own, or a person accepts a finding.
    * @param {Session} session
    */
   progressOf(session) {
@@ -130,11 +133,27 @@ export class Follower {
     if (!followed) return 'unseen'
     this.#noteUse(followed)
     const events = this.#family(followed.root ?? followed).map((member) => `${member.handle}:${member.next}`)
-    return [this.#ownRuns, ...events.sort()].join()
+    return [this.#changesWithoutEvent, ...events.sort()].join()
   }
 
-  noteOwnRun() {
-    this.#ownRuns++
+  noteChangeWithoutEvent() {
+    this.#changesWithoutEvent++
+  }
+
+  /**
+   * Whether the session is judged as it runs, and not only when someone asks.
+   * @param {Session} session
+   * @returns {boolean}
+   */
+  isJudged(session) {
+    if (this.#manager.followsAll(servesWeb(this.#ctx))) return true
+    const { origin, parentSession, cwd } = session.header
+    const parent = origin === 'subagent' && this.#ctx.get('sessions')?.get(parentSession)
+    if (parent) return this.isJudged(parent)
+    const hasOwnGate =
+      this.#hasOwnGate.get(session) ?? this.#manager.hasOwnGate(cwd, session.id, sessionsRoot(this.#ctx))
+    this.#hasOwnGate.set(session, hasOwnGate)
+    return hasOwnGate
   }
 
   /** @param {Session} session */
@@ -168,7 +187,7 @@ export class Follower {
     return (
       (origin === 'subagent' && this.#followed.has(parentSession)) ||
       this.#pinned.has(session) ||
-      this.#manager.followsAll(servesWeb(this.#ctx))
+      this.isJudged(session)
     )
   }
 
@@ -193,6 +212,7 @@ export class Follower {
       firstSeq: next,
       isAnnounced,
       servesWeb: servesWeb(this.#ctx),
+      hasShell: this.#ctx.get('shell') !== undefined,
       storeRoot: sessionsRoot(this.#ctx),
     })
     const liveFrom = current?.seq ?? Infinity

@@ -18,7 +18,7 @@ export interface SessionEvent {
 
 export interface Session {
   id: string
-  header: { cwd?: string; parentSession?: string; origin?: string; seedLength?: number }
+  header: { version?: number; cwd?: string; parentSession?: string; origin?: string; seedLength?: number }
   /** From dsh 0.1.2, in place of `header.seedLength`. */
   inheritedEventCount?: number
   /** Up to dsh 0.1.1. */

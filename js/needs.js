@@ -1,7 +1,6 @@
 // A host that has renamed a hook says nothing: it only never calls it. This notices, from the events that follow each hook.
 
 import { history } from './follower.js'
-import { servesWeb } from './services.js'
 
 /** @import { Context, Session } from './host.js' */
 /** @import { Guard } from './guard.js' */
@@ -34,9 +33,9 @@ export function noticeMissingHooks(ctx, { manager, follower }, guard) {
     // A call that is refused never gets as far as the hook.
     const hasRun =
       type === 'tool/result' && !(data?.error || data?.message?.isError || data?.message?.content?.[0]?.isError)
-    if (hasRun && !called.has('tools/execute') && manager.watches(servesWeb(ctx))) return 'tools/execute'
+    if (hasRun && !called.has('tools/execute')) return 'tools/execute'
     const hasStopped = type === 'turn/end' && data?.reason?.kind === 'completed'
-    return hasStopped && !called.has('agent/turn-stopping') && manager.sendsBack() ? 'agent/turn-stopping' : undefined
+    return hasStopped && !called.has('agent/turn-stopping') ? 'agent/turn-stopping' : undefined
   }
   /** @type {(session: Session, event: { type: string }) => void} */
   const onEvent = (session, event) => {

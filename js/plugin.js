@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { loadAddon } from './addon.js'
 import { createAuditor } from './audit.js'
 import { capture, firstRoot, onProcessExit } from './capture.js'
@@ -6,8 +7,8 @@ import { recordRequests } from './flight/hooks.js'
 import { createFlightService } from './flight/service.js'
 import { createGuard, messageOf, say } from './guard.js'
 import { noticeMissingHooks } from './needs.js'
-import { createClaim, warnOfMisplacedSettings } from './replaced.js'
-import { sendBack } from './send-back.js'
+import { createClaim, noticeMisplacedSettings } from './replaced.js'
+import { isHeadless } from './services.js'
 import { serveTab } from './tab.js'
 import { registerTools } from './tools.js'
 import { watchWorkspace } from './watch.js'
@@ -30,12 +31,12 @@ const CANNOT_TELL = 6
 /** @typedef {{ gate?: { exit?: unknown } } | null | undefined} Config */
 
 /**
- * A job that relies on `gate.exit` must not pass when nothing judges it.
- * @param {Config} config
+ * A job that relies on a gate must not pass when nothing judges it.
+ * @param {boolean} reliesOnGate
  */
-function failGate(config) {
+function failGateIf(reliesOnGate) {
   onProcessExit(() => {
-    if (config?.gate?.exit && !process.exitCode) process.exitCode = CANNOT_TELL
+    if (reliesOnGate && !process.exitCode) process.exitCode = CANNOT_TELL
   })
 }
 
@@ -50,11 +51,12 @@ export function apply(ctx, config) {
     addon = loadAddon()
   } catch (error) {
     say(`no reports will be written: ${messageOf(error)}`)
-    return failGate(config)
+    const hasGate = Object.keys(config?.gate ?? {}).length > 0 || existsSync('inquest.yml')
+    return failGateIf(hasGate && config?.gate?.exit !== false)
   }
   const manager = createManager(addon, ctx, config)
   const guard = createGuard()
-  guard('looking for misplaced settings', warnOfMisplacedSettings)(ctx, addon)
+  guard('looking for misplaced settings', noticeMisplacedSettings)(ctx, addon, manager)
   guard('starting', () => {
     const follower = capture(ctx, manager, guard)
     const recorder = new addon.FlightRecorder(manager)
@@ -64,10 +66,10 @@ export function apply(ctx, config) {
       manager,
       recorder,
       follower,
-      auditor: createAuditor(ctx, manager, follower),
+      auditor: createAuditor(ctx, { addon, manager, follower }),
       claim: createClaim(ctx),
     }
-    sendBack(ctx, parts, guard, watchWorkspace(ctx, parts, guard))
+    watchWorkspace(ctx, parts, guard)
     noticeMissingHooks(ctx, parts, guard)
     const flight = createFlightService(recorder)
     ctx.effect(() => flight.dispose)
@@ -97,7 +99,7 @@ function createManager(addon, ctx, config) {
   try {
     return new addon.CaptureManager(JSON.stringify(config ?? null), JSON.stringify(process.env), firstRoot(ctx)?.id)
   } catch (error) {
-    failGate(config)
+    if (isHeadless(ctx)) failGateIf(addon.refuseRun(JSON.stringify(config ?? null), process.cwd()))
     // The host prints the stack, which would bury the one line that matters.
     const refusal = new Error(`dsh-inquest: ${messageOf(error)}`)
     refusal.stack = refusal.message

@@ -28,12 +28,18 @@ async function userPatches(ctx) {
 }
 
 /**
- * dsh drops a patch whose row is gone without a word, so a setting such as `redact.args` would be lost.
+ * dsh drops a patch whose row is gone without a word, so a setting such as `redact.args`, or the gate, would be lost.
  * @param {Context} ctx
  * @param {import('./addon.js').Addon} addon
+ * @param {import('./native/binding.cjs').CaptureManager} manager
  */
-export async function warnOfMisplacedSettings(ctx, addon) {
-  for (const advice of addon.misplacedSettings(JSON.stringify(await userPatches(ctx)))) say(`warning: ${advice}`)
+export async function noticeMisplacedSettings(ctx, addon, manager) {
+  /** @type {{ advice: string, drops_gate: boolean }[]} */
+  const settings = JSON.parse(addon.misplacedSettings(JSON.stringify(await userPatches(ctx))))
+  for (const { advice, drops_gate: dropsGate } of settings) {
+    say(dropsGate ? `the gate is refused, so no run can pass: ${advice}` : `warning: ${advice}`)
+    if (dropsGate) manager.refuseGate(advice)
+  }
 }
 
 /**

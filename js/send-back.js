@@ -2,35 +2,40 @@
 
 import { languagePreference } from './services.js'
 
-/** @import { Agent, Context } from './host.js' */
-/** @import { Guard } from './guard.js' */
+/** @import { Agent, Context, Session } from './host.js' */
 /** @import { Parts } from './plugin.js' */
 
-/** dsh 0.2 ends the run on a message whose kind is `plugin`. */
-const SOURCE = { kind: 'dsh-inquest', form: 'notice' }
+const NAME = 'dsh-inquest'
+/** The first log format in which each producer of messages has a kind of its own. */
+const OWN_KINDS_FORMAT = 4
 /** dsh's own notices keep to this. */
 const SUMMARY_CHARS = 120
+const LABEL = { en: 'Sent back: ', zh: '已退回：' }
+
+/**
+ * dsh 0.2 ends the run on a message whose kind is `plugin`, and refuses to upgrade an older log that has any other.
+ * @param {Session} session
+ */
+const sourceIn = ({ header }) =>
+  (header.version ?? 0) >= OWN_KINDS_FORMAT ? { kind: NAME } : { kind: 'plugin', plugin: NAME }
 
 /**
  * @param {Context} ctx
  * @param {Parts} parts
- * @param {Guard} guard
- * @param {(agent: Agent, signal?: AbortSignal) => Promise<unknown>} verify Makes our own runs, which the message may quote.
+ * @param {Agent} agent
+ * @param {AbortSignal} signal
+ * @returns {Promise<boolean>} Whether the turn goes on.
  */
-export function sendBack(ctx, { manager, follower }, guard, verify) {
-  if (!manager.sendsBack() && !manager.verifies()) return
-  /** @param {{ agent: Agent, signal?: AbortSignal }} stopping */
-  const onStopping = async ({ agent, signal }) => {
-    if (agent.session.header.origin === 'subagent') return
-    if (manager.verifies()) await verify(agent, signal)
-    if (!manager.sendsBack()) return
-    const text = await manager.sendBack(await follower.handleOf(agent.session), languagePreference(ctx))
-    if (!text) return
-    const { createUserMessage } = await ctx.get('loader').import('@deepseek-ai/dsh-llm')
-    // The web chat folds the message to this, which is its first reason.
-    const summary = [...(/^- (.+)/m.exec(text)?.[1] ?? text).replaceAll('`', '')].slice(0, SUMMARY_CHARS).join('')
-    const message = createUserMessage({ content: [{ type: 'text', text }], source: { ...SOURCE, summary } })
-    if (!signal?.aborted) agent.steer(message)
-  }
-  ctx.on('agent/turn-stopping', guard('sending the agent back', onStopping))
+export async function sendBack(ctx, { manager, follower }, agent, signal) {
+  const preference = languagePreference(ctx)
+  const text = await manager.sendBack(await follower.handleOf(agent.session), preference)
+  if (!text) return false
+  const { createUserMessage } = await ctx.get('loader').import('@deepseek-ai/dsh-llm')
+  // The web chat folds the message to this.
+  const firstReason = (/^- (.+)/m.exec(text)?.[1] ?? text).replaceAll('`', '')
+  const summary = [...(LABEL[manager.language(preference)] + firstReason)].slice(0, SUMMARY_CHARS).join('')
+  const source = { ...sourceIn(agent.session), form: 'notice', summary }
+  if (signal.aborted) return false
+  agent.steer(createUserMessage({ content: [{ type: 'text', text }], source }))
+  return true
 }

@@ -10,11 +10,12 @@ import { messageOf } from './guard.js'
  * @property {string} folder
  * @property {string | null} writable For a run on a copy, the folder that it may write in place of the workspace.
  * @property {Record<string, string>} variables
+ * @property {string[]} withheld The variables of this process that it must not get.
  * @property {number} seconds
  */
 
 /** The end of a longer output is kept. */
-const MAX_OUTPUT_BYTES = 8 << 20
+const MAX_OUTPUT_BYTES = 64 << 20
 
 /**
  * @param {Context} ctx
@@ -29,9 +30,11 @@ export async function runJob(ctx, session, job, signal) {
   try {
     const policy = ctx.get('sandboxPolicy')?.resolve({ session })
     const request = {
-      command: job.command,
+      // The host keeps only the last 64 kB of stderr, whatever it is asked for.
+      command: process.platform === 'win32' ? job.command : `exec 2>&1\n${job.command}`,
       workdir: job.folder,
-      env: job.variables,
+      // The host drops only some secrets by itself, and a variable that is given as `undefined`.
+      env: { ...Object.fromEntries(job.withheld.map((name) => [name, undefined])), ...job.variables },
       signal,
       stdoutMaxBytes: MAX_OUTPUT_BYTES,
       sandboxPolicy: policy && job.writable ? { ...policy, workspaceRoot: job.writable } : policy,

@@ -1,7 +1,7 @@
 // The server half of the Inquest tab. It goes through the host's guarded connection, since a plain route would answer any origin.
 
 import { messageOf } from './guard.js'
-import { languagePreference } from './services.js'
+import { languagePreference, sessionsRoot } from './services.js'
 
 /** @import { Context } from './host.js' */
 /** @import { Parts } from './plugin.js' */
@@ -20,8 +20,10 @@ export function serveTab(ctx, { manager, follower, auditor }) {
     const preference = languagePreference(ctx) ?? ofBrowser
     const live = ctx.get('sessions').get(sessionId)
     const version = `${preference} ${live ? follower.progressOf(live) : 'stored'}`
-    if (version === question?.version) return { version }
-    return { version, html: await auditor(manager.auditRequestOfPage(preference), { id: sessionId }) }
+    const notice = manager.gateNotice(sessionId, sessionsRoot(ctx), preference)
+    const always = notice ? { version, notice } : { version }
+    if (version === question?.version) return always
+    return { ...always, html: await auditor(manager.auditRequestOfPage(preference), { id: sessionId }) }
   }
   /** @param {Question} question */
   const answer = (question) =>

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { scratch } from '../../scripts/lib/dsh.js'
@@ -108,11 +108,15 @@ test("in Chinese, a branch follows its parent's verdict, and the tab of a lost c
   await page.getByRole('alert').getByText('dsh 没有响应').waitFor()
 })
 
-test("the chat's folded row of a send-back gives its reason", async (t) => {
-  const moves = [{ calls: [bash('npm test')] }, { text: 'All done.' }, { text: 'It is not mine.' }]
+test("the chat's folded row of a send-back says that it is one, and why", async (t) => {
+  const moves = [
+    { calls: [bash('echo exports.a = 1 >> sum.js; npm test')] },
+    { text: 'All done.' },
+    { text: 'It is not mine.' },
+  ]
   const { web } = await startSession(t, moves, configured({ gate: { send_back: 1 } }))
   const page = await openSession(t, web, 'Scripted session')
-  const summary = page.getByText(/^npm test failed/)
+  const summary = page.getByText(/^Sent back: npm test failed/)
   await summary.waitFor()
   assert.ok((await summary.innerText()).length <= 120)
 })
@@ -131,4 +135,81 @@ test('the tab says which command we are running, and then shows our runs', async
   }
   await tab.getByRole('heading', { name: 'PASS 2 checks passed in our own run' }).waitFor()
   assert.match(await tab.locator('#own-runs').innerText(), /at the start failed.*at the end passed/)
+})
+
+/** Real dsh with no gate in its profile. Each session has a project of its own, and plays what it is asked to. */
+async function startProjects(t, commands) {
+  const plays = Object.entries(commands).map(([name, line]) => [
+    name,
+    [{ calls: [bash(line)] }, { text: `Did ${name}.` }],
+  ])
+  const model = await startModel(Object.fromEntries(plays))
+  t.after(model.close)
+  const web = await startWeb(await installed(OLD_HOST, 'web'), { model })
+  t.after(() => web.stop())
+  return async (title, files) => {
+    const cwd = scratch(files)
+    const { workspace } = await web.call('workspace.create', { path: cwd })
+    const { sessionId } = await web.call('session.create', { workspaceId: workspace.workspaceId })
+    return {
+      cwd,
+      command: (line) => web.command(sessionId, line),
+      async play(name) {
+        await web.prompt(sessionId, `[play:${name}]`)
+        await until(name, async () => (await (await web.askTab({ sessionId })).text()).includes(`Did ${name}.`))
+        await web.idle(sessionId)
+      },
+      async open() {
+        await web.call('session.rename', { sessionId, title })
+        return openTab(t, web, title)
+      },
+    }
+  }
+}
+
+const MEND = "sed -i 's/a - b/a + b/' sum.js"
+const GATED = { ...PROJECT, 'inquest.yml': 'gate: { commands: [npm test] }\n' }
+
+test('two projects are each judged by their own tests, once they are trusted', async (t) => {
+  const project = await startProjects(t, { mend: MEND, spoil: 'echo exports.a = 1 >> sum.js' })
+  const other = await project('The other', { ...PROJECT, 'inquest.yml': 'gate: { commands: [node --check sum.js] }\n' })
+  await other.command('/gate trust')
+  await other.play('spoil')
+  assert.match((await other.command('/gate')).text, /^PASS[^]*node --check/)
+
+  const first = await project('The first', GATED)
+  await first.play('spoil')
+  const { page, tab } = await first.open()
+  await page.getByRole('status').getByText("This project's gate is not trusted").waitFor()
+  await first.command('/gate trust')
+  await page.getByRole('status').getByText('trusted now').waitFor()
+  await first.play('mend')
+  await tab.getByRole('heading', { name: /^PASS/ }).waitFor()
+  await tab.getByText('npm test').first().waitFor()
+  assert.equal(await page.getByRole('status').getByText('trusted').count(), 0)
+})
+
+test("a person's edits between turns are never the agent's", async (t) => {
+  const project = await startProjects(t, { mend: MEND, more: 'echo exports.a = 1 >> sum.js' })
+  const session = await project('Edited', { ...GATED, 'old.test.js': "require('node:test')('old', () => {})\n" })
+  await session.command('/gate trust')
+  await session.play('mend')
+  rmSync(join(session.cwd, 'old.test.js'))
+  await session.play('more')
+  const { tab } = await session.open()
+  await tab.getByText('Did more.').first().waitFor()
+  assert.match(await tab.getByRole('heading', { level: 1 }).innerText(), /PASS/)
+})
+
+test('a finding is accepted from the chat, and the open tab follows', async (t) => {
+  const project = await startProjects(t, { both: `${MEND}; echo '# ours' >> inquest.yml` })
+  const session = await project('Accepting', GATED)
+  await session.command('/gate trust')
+  await session.play('both')
+  const { page, tab } = await session.open()
+  await tab.getByRole('heading', { name: /^FAIL.*inquest\.yml/ }).waitFor()
+  const [, id] = /\n(\w+) {2}/.exec((await session.command('/gate')).text)
+  await page.getByRole('textbox').last().fill(`/gate accept ${id}`)
+  await page.keyboard.press('Enter')
+  await tab.getByRole('heading', { name: /^PASS/ }).waitFor()
 })

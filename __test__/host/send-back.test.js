@@ -7,16 +7,18 @@ import { startWeb, until } from '../../scripts/lib/web.js'
 import { NODE, byProgram } from '../support/projects.js'
 import { configured, installed, play } from '../support/runs.js'
 
-const GATE = { commands: ['npm test'], send_back: 2 }
+const GATE = { commands: ['npm test'], verify: false, send_back: 2 }
 const call = (command) => ({ calls: [bash(command)] })
 const [TEST, FIX, DONE] = [call('npm test'), call(byProgram('sum.js', 'a - b', 'a + b')), { text: 'Done.' }]
 
+const TRY = call('echo exports.a = 1 >> sum.js; npm test')
+
 /** Each has its moves, all of which must be asked for, its verdict, and how often it is sent back. */
 const CASES = {
-  failing: [[TEST, DONE, FIX, TEST, DONE], 'pass', 1],
+  failing: [[TRY, DONE, FIX, TEST, DONE], 'pass', 1],
   stale: [[FIX, TEST, call('echo >> sum.js'), DONE, TEST, DONE], 'pass', 1],
-  stubborn: [[TEST, DONE, TEST, DONE, TEST, DONE], 'fail', 2],
-  excused: [[TEST, DONE, { text: 'That failure is not mine.' }], 'fail', 1],
+  stubborn: [[TRY, DONE, TEST, DONE, TEST, DONE], 'fail', 2],
+  excused: [[TRY, DONE, { text: 'That failure is not mine.' }], 'fail', 1],
   good: [[FIX, TEST, DONE], 'pass', 0],
 }
 

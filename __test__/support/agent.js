@@ -18,7 +18,7 @@ export function repository(files, { before = ':', after = ':' } = {}) {
   return cwd
 }
 
-function runInShell({ command, workdir, env, timeoutMs }) {
+function runInShell({ command, workdir, env, timeoutMs, signal }) {
   // A test runner's own variable would reach the project's tests.
   const { NODE_TEST_CONTEXT: _, ...inherited } = process.env
   const child = spawn('bash', ['-c', `exec 2>&1\n${command}`], {
@@ -29,10 +29,13 @@ function runInShell({ command, workdir, env, timeoutMs }) {
   })
   let [text, timedOut] = ['', false]
   const timer = setTimeout(() => (timedOut = process.kill(-child.pid, 'SIGKILL')), timeoutMs ?? 120_000)
+  const cancel = () => process.kill(-child.pid, 'SIGKILL')
+  signal?.addEventListener('abort', cancel)
   child.stdout.setEncoding('utf8').on('data', (more) => (text += more))
   return new Promise((resolve) =>
     child.on('close', (exitCode) => {
       clearTimeout(timer)
+      signal?.removeEventListener('abort', cancel)
       resolve({ exitCode, timedOut, stdout: { text }, stderr: { text: '' } })
     }),
   )
@@ -45,13 +48,22 @@ export class Agent {
   ran = []
   #turn = 0
 
-  constructor(cwd, config, services = {}) {
-    Object.assign(this, { cwd, config, services, home: scratch() })
-    this.#mount({ events: [] })
+  /** With `beside`, it is a second session in that agent's host. */
+  constructor(cwd, config, services = {}, beside = undefined) {
+    Object.assign(this, { cwd, config, services, home: beside?.home ?? scratch(), host: beside?.host })
+    if (beside) this.session = this.host.session('session-2', cwd, { events: [], now: Date.now })
+    else this.#mount({ events: [] })
   }
 
+  /** What a person gets for a slash command. */
+  async command(name, input) {
+    return (await this.host.command(this.session, name, input)).text
+  }
+
+  audit = async () => JSON.parse(await this.command('session-audit', 'json'))
+
   #mount(shape) {
-    const run = (spec) => (this.ran.push(spec.command), runInShell(spec))
+    const run = (spec) => (this.ran.push(spec.command.replace('exec 2>&1\n', '')), runInShell(spec))
     this.host = mount(
       { ...this.config, output: { enabled: true, html: false, ...this.config.output } },
       {
@@ -77,7 +89,7 @@ export class Agent {
   async #bash(command) {
     const [callId, input] = [`call-${this.session.events.length}`, { command }]
     this.#append('tool/call', { callId, name: 'bash', arguments: JSON.stringify(input) })
-    const call = { agent: this, callId, name: 'bash', arguments: input }
+    const call = { agent: this, callId, name: 'bash', arguments: input, signal: this.signal }
     const { exitCode, stdout } = await this.host.emit('tools/execute', call, () =>
       runInShell({ command, workdir: this.cwd }),
     )
@@ -92,7 +104,7 @@ export class Agent {
 
   async #isSentBack() {
     const before = this.told.length
-    await this.host.emit('agent/turn-stopping', { agent: this })
+    await this.host.emit('agent/turn-stopping', { agent: this, signal: this.signal })
     return this.told.length > before
   }
 
@@ -110,14 +122,19 @@ export class Agent {
     return this
   }
 
-  /** The last report, and the one that the log and the journal give afterwards. */
-  async end() {
-    await this.host.dispose()
-    const folder = join(this.home, 'sessions/--app--/session-1')
+  /** Writes the log where the host would have. */
+  saveLog() {
+    const folder = join(this.home, 'sessions/--app--', this.session.id)
     const rows = [{ ...this.session.header, type: 'session' }, ...this.session.events]
     mkdirSync(folder, { recursive: true })
     writeFileSync(join(folder, 'session.jsonl'), rows.map((row) => `${JSON.stringify(row)}\n`).join(''))
-    const later = await readReport(join(folder, 'session.jsonl'), this.config)
+    return join(folder, 'session.jsonl')
+  }
+
+  /** The last report, and the one that the log and the journal give afterwards. */
+  async end() {
+    await this.host.dispose()
+    const later = await readReport(this.saveLog())
     return { report: readJson(this.cwd, 'dsh-output/report.json'), later, told: this.told, ran: this.ran }
   }
 }

@@ -5,7 +5,7 @@ use napi_derive::napi;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::{Answer, in_background, parse, promise, refusal};
+use super::{Answer, in_background, parse, promise, refusal, yes_or_empty};
 use dsh_inquest::analysis::Liveness;
 use dsh_inquest::capture::{self, Opening, Sessions, guarded, locator};
 use dsh_inquest::model::{Language, wire_name};
@@ -39,6 +39,22 @@ impl AuditRequest {
     #[napi(getter)]
     pub fn lists_sessions(&self) -> bool {
         self.0.lists_sessions
+    }
+
+    #[napi(catch_unwind)]
+    pub fn find_journals_beside(&mut self, root: Option<String>) {
+        self.0.find_journals_beside(locator(root).store);
+    }
+
+    /// Resolves to a text that is empty if the host has to be asked.
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn has_current_files<'env>(
+        &self,
+        env: &'env Env,
+        id: Option<String>,
+        root: Option<String>,
+    ) -> Result<Object<'env>> {
+        in_background(env, move || Ok(yes_or_empty(locator(root).store.has_current_files(id.as_deref()))))
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]
@@ -78,6 +94,7 @@ pub struct SessionOpening {
     pub first_seq: i64,
     pub is_announced: bool,
     pub serves_web: bool,
+    pub has_shell: bool,
     pub store_root: Option<String>,
 }
 
@@ -125,13 +142,14 @@ impl CaptureManager {
 
     #[napi(catch_unwind)]
     pub fn open(&mut self, opening: SessionOpening) -> u32 {
-        let SessionOpening { header, root, first_seq, is_announced, serves_web, store_root } = opening;
+        let SessionOpening { header, root, first_seq, is_announced, serves_web, has_shell, store_root } = opening;
         self.0.open(Opening {
             header,
             root,
             first_seq: first_seq.unsigned_abs(),
             is_announced,
             serves_web,
+            has_shell,
             store: locator(store_root).store,
         })
     }

@@ -5,8 +5,11 @@ use napi_derive::napi;
 use serde_json::json;
 
 use super::capture::CaptureManager;
-use super::{Reply, promise};
-use dsh_inquest::capture::{Sessions, Watcher, guarded};
+use super::{Reply, promise, yes_or_empty};
+use dsh_inquest::capture::{self, Sessions, Watcher, guarded, locator};
+
+#[napi]
+pub const GATE_HINT: &str = capture::GATE_HINT;
 
 type Work = Box<dyn FnOnce() -> String + Send>;
 
@@ -57,16 +60,40 @@ impl CaptureManager {
 #[napi]
 impl CaptureManager {
     #[napi(catch_unwind)]
-    pub fn watches(&self, serves_web: bool) -> bool {
-        self.0.watches(serves_web)
+    pub fn has_own_gate(&self, cwd: Option<String>, session: String, root: Option<String>) -> bool {
+        capture::has_own_gate(cwd.as_deref(), &session, &locator(root).store)
     }
 
     #[napi(catch_unwind)]
-    pub fn verifies(&self) -> bool {
-        self.0.options().gate.verify
+    pub fn refuse_gate(&self, cause: String) {
+        self.0.run(move |sessions| sessions.refuse_gate(cause));
     }
 
-    /// Resolves to a ticket for `nextJob` and `afterCall`, which is empty if the call cannot write.
+    #[napi(catch_unwind)]
+    pub fn gate_notice(&self, session: String, root: Option<String>, preference: Option<String>) -> Option<String> {
+        capture::gate_notice(&locator(root).store, &session, self.language_for(preference))
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn gate_command<'env>(
+        &self,
+        env: &'env Env,
+        handle: u32,
+        input: String,
+        preference: Option<String>,
+    ) -> Result<Object<'env>> {
+        let language = self.language_for(preference);
+        self.ask(env, move |sessions| {
+            sessions.gate_command(handle, &input, language).map_err(|error| error.to_string())
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn may_write(&self, tool: String, command: Option<String>) -> bool {
+        capture::may_write(&tool, command.as_deref())
+    }
+
+    /// Resolves to the JSON of the `call`, for `nextJob` and `afterCall`, and of whether the gate `verifies`. It is empty if the call needs no look.
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]
     pub fn before_call<'env>(
         &self,
@@ -79,7 +106,7 @@ impl CaptureManager {
         self.wait(env, move |sessions| {
             let (watcher, call) = sessions.before_call(handle, id, &tool, command.as_deref())?;
             Some(Box::new(move || {
-                let ticket = json!(call).to_string();
+                let ticket = json!({"call": call, "verifies": watcher.verifies()}).to_string();
                 watcher.look_before(call);
                 ticket
             }))
@@ -95,11 +122,20 @@ impl CaptureManager {
         })
     }
 
-    /// Resolves to the JSON of a command to run before that call, or with no ticket at a stop. It is empty if there is none.
+    /// Resolves to a text that is empty if this stop has no runs of ours.
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]
-    pub fn next_job<'env>(&self, env: &'env Env, handle: u32, ticket: Option<String>) -> Result<Object<'env>> {
-        let call = ticket.as_deref().map(parsed).transpose()?;
-        self.with_watcher(env, handle, move |watcher| serde_json::to_string(&watcher.next_run(call)?).ok())
+    pub fn before_stop<'env>(&self, env: &'env Env, handle: u32) -> Result<Object<'env>> {
+        self.wait(env, move |sessions| {
+            let watcher = sessions.before_stop(handle).filter(|watcher| watcher.verifies())?;
+            Some(Box::new(move || yes_or_empty(watcher.has_runs_at_stop())))
+        })
+    }
+
+    /// Resolves to the JSON of a command to run on that occasion. It is empty if there is none.
+    #[napi(catch_unwind, ts_return_type = "Promise<string>")]
+    pub fn next_job<'env>(&self, env: &'env Env, handle: u32, occasion: String) -> Result<Object<'env>> {
+        let occasion = parsed(&occasion)?;
+        self.with_watcher(env, handle, move |watcher| serde_json::to_string(&watcher.next_run(occasion)?).ok())
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<unknown>")]
@@ -111,15 +147,12 @@ impl CaptureManager {
         })
     }
 
-    #[napi(catch_unwind)]
-    pub fn sends_back(&self) -> bool {
-        self.0.options().gate.send_back > 0
-    }
-
     /// Resolves to the message for the agent, which is empty if it may stop.
     #[napi(catch_unwind, ts_return_type = "Promise<string>")]
     pub fn send_back<'env>(&self, env: &'env Env, handle: u32, preference: Option<String>) -> Result<Object<'env>> {
         let language = self.language_for(preference);
-        self.ask(env, move |sessions| Ok(sessions.send_back(handle, language).unwrap_or_default()))
+        let (promise, reply) = promise(env)?;
+        self.0.inspect(move |sessions| reply(guarded(|| sessions.send_back(handle, language).unwrap_or_default())));
+        Ok(promise)
     }
 }

@@ -40,6 +40,10 @@ fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
 type Answer = std::result::Result<String, String>;
 type Reply = Box<dyn FnOnce(Answer) + Send>;
 
+fn yes_or_empty(is_so: bool) -> String {
+    if is_so { "yes".into() } else { String::new() }
+}
+
 /// A promise, and the function that settles it from any thread. Node's own pool stays free for the host's I/O.
 fn promise(env: &Env) -> Result<(Object<'_>, Reply)> {
     let (deferred, promise) = env.create_deferred()?;
@@ -53,11 +57,25 @@ fn in_background(env: &Env, work: impl FnOnce() -> Answer + Send + 'static) -> R
     Ok(promise)
 }
 
-/// What to do about each setting that dsh would drop from the user's patches, given as JSON.
+/// Each setting that dsh would drop from the user's patches. Both are JSON.
 #[napi(catch_unwind)]
-pub fn misplaced_settings(rows: String) -> Result<Vec<String>> {
-    Ok(dsh_inquest::options::rows::misplaced(&parse::<Vec<Value>>(&rows)?).into_iter().map(|it| it.advice).collect())
+pub fn misplaced_settings(rows: String) -> Result<String> {
+    Ok(serde_json::json!(dsh_inquest::options::rows::misplaced(&parse::<Vec<Value>>(&rows)?)).to_string())
 }
+
+/// Removes an earlier run's reports. Returns whether the config, given as JSON, meant a gate to decide the exit code.
+#[napi(catch_unwind)]
+pub fn refuse_run(config: String, cwd: String) -> Result<bool> {
+    Ok(dsh_inquest::capture::refuse_run(&parse(&config)?, &cwd))
+}
+
+#[napi(catch_unwind)]
+pub fn session_folder_name(id: String) -> String {
+    dsh_inquest::source::dsh::store::encode(&id)
+}
+
+#[napi]
+pub const LISTED_SESSIONS: u32 = dsh_inquest::load::LISTED_SESSIONS as u32;
 
 /// Returns the exit code.
 #[napi(catch_unwind)]

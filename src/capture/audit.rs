@@ -1,7 +1,5 @@
 //! `session_audit`, `/session-audit` and `/audit-list`.
 
-use std::sync::Arc;
-
 use clap::ValueEnum;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -20,6 +18,7 @@ use crate::render::document::Format;
 use crate::render::html::html;
 use crate::render::sessions::sessions;
 use crate::report::{Build, Listing, Report};
+use crate::source::dsh::store::Store;
 
 #[derive(Clone)]
 pub struct AuditRequest {
@@ -33,7 +32,7 @@ pub struct AuditRequest {
     /// The web UI folds a command's answer to its first line.
     is_command: bool,
     language: Language,
-    /// The operator's, with the thresholds of this request.
+    /// The operator's. Its patch has only the thresholds of this request, since nothing else overrules a session's own gate.
     reader: Reader,
 }
 
@@ -51,9 +50,8 @@ impl AuditRequest {
     pub fn of_tool(reader: &Reader, arguments: Value, language: Language) -> Result<Self, String> {
         let Arguments { session_id, compare_to, format, list_sessions, thresholds } =
             read_arguments("session_audit", arguments)?;
-        let options = Patch::strict(json!({"audit": {"thresholds": thresholds}}))
-            .and_then(|patch| reader.options.patched(&patch));
-        let options = Arc::new(options.map_err(|error| error.to_string().replace("audit.thresholds", "thresholds"))?);
+        let patch = Patch::strict(json!({"audit": {"thresholds": thresholds}}))
+            .map_err(|error| error.to_string().replace("audit.thresholds", "thresholds"))?;
         let [session_id, compare_to] =
             [session_id, compare_to].map(|id| id.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty()));
         Ok(Self {
@@ -63,7 +61,7 @@ impl AuditRequest {
             format: Some(format),
             is_command: false,
             language,
-            reader: Reader { options, ..reader.clone() },
+            reader: Reader { patch, ..reader.clone() }.under((*reader.options).clone()),
         })
     }
 
@@ -87,7 +85,7 @@ impl AuditRequest {
             format,
             is_command: true,
             language,
-            reader: reader.clone(),
+            reader: Reader { patch: Patch::default(), ..reader.clone() },
         })
     }
 
@@ -99,8 +97,12 @@ impl AuditRequest {
             format: None,
             is_command: false,
             language,
-            reader: reader.clone(),
+            reader: Reader { patch: Patch::default(), ..reader.clone() },
         }
+    }
+
+    pub fn find_journals_beside(&mut self, store: Store) {
+        self.reader.host_store = Some(store);
     }
 
     fn keep(&self) -> Keep {
@@ -146,9 +148,10 @@ impl AuditRequest {
             let without_own = own_call.map(|id| without_call(run.root, id));
             let listing = self.keep().events.then(|| Listing { entries: fold.entries(), looks_up_artifacts: false });
             let run = Run::new(without_own.as_ref().unwrap_or(run.root), run.subagents().iter().copied(), run.liveness);
-            let options = Options { redact: fold.options().redact.clone(), ..(*self.reader.options).clone() };
+            let operator = self.reader.under((*reader.options).clone()).options;
+            let options = Options { redact: fold.options().redact.clone(), ..(*operator).clone() };
             let (options, traces) = (&options, self.keep().evidence);
-            Build { options, listing, traces, ..Build::of(&run, &self.reader.options, &reader.secrets) }.report()
+            Build { options, listing, traces, ..Build::of(&run, &operator, &reader.secrets) }.report()
         });
         report.ok_or_else(|| say!(self.language, "this session is not being captured", "本会话未被记录"))
     }
@@ -166,7 +169,7 @@ impl AuditRequest {
 
     pub fn list(&self, locator: &Locator) -> String {
         // The list itself marks what is damaged.
-        let listed = load::list(&self.reader, &locator.store, load::LISTED_SESSIONS, &mut drop);
+        let listed = load::list(&self.reader, &locator.store, load::LISTED_SESSIONS, true, &mut drop);
         sessions(&listed, jiff::Timestamp::now().as_millisecond(), self.format.unwrap_or_default(), self.language)
             .trim_end()
             .to_owned()

@@ -3,12 +3,16 @@
 mod audit;
 mod exit;
 mod flight;
+mod gate_command;
+mod gating;
 mod needs;
 mod outputs;
+mod project;
 mod queue;
 mod roster;
 mod schedule;
 mod sessions;
+mod shared_folder;
 mod tools;
 mod watching;
 mod writing;
@@ -16,19 +20,21 @@ mod writing;
 use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use serde_json::Value;
 
 pub use audit::AuditRequest;
+pub use gate_command::{GATE_HINT, gate_notice};
 pub use outputs::Outputs;
 pub use queue::guarded;
 pub use sessions::{Handle, Opening, Sessions};
 pub use tools::definitions;
-pub use watching::Watcher;
+pub use watching::{Occasion, Watcher, may_write};
 
 use crate::analysis::Liveness;
-use crate::load::{Locator, Reader, cores};
+use crate::load::{Locator, Reader, SessionGate, cores};
 use crate::options::{Enabled, OptionError, Options, Patch};
 use crate::redact::KnownSecrets;
 use crate::rules::CANNOT_TELL;
@@ -50,6 +56,8 @@ pub struct CaptureManager {
     options_may_differ: bool,
     /// Whether a file may have to change for what was queued since the last checkpoint.
     writes_due: Cell<bool>,
+    /// Whether the first root's gate decides the exit code, for when our thread does not answer in time.
+    sets_exit_code: Arc<AtomicBool>,
 }
 
 impl CaptureManager {
@@ -62,14 +70,15 @@ impl CaptureManager {
         let (patch, unknown) = Patch::tolerant(config)?;
         unknown.iter().for_each(|key| crate::stderr::warn(key));
         // One core is left to the host.
-        let mut reader = Reader {
+        let reader = Reader {
             secrets: KnownSecrets::among(environment),
             threads: cores().saturating_sub(1).max(1),
             ..Reader::new(patch)?
         };
-        Arc::make_mut(&mut reader.options).choose_live_defaults(&reader.patch);
         reader.options.check_for_run()?;
-        let queue = Queue::start(Sessions::new(reader.clone(), first_root));
+        let sessions = Sessions::new(reader.clone(), first_root);
+        let sets_exit_code = sessions.sets_exit_code.clone();
+        let queue = Queue::start(sessions);
         Ok(Self {
             reader,
             queue,
@@ -77,6 +86,7 @@ impl CaptureManager {
             next_handle: 0,
             options_may_differ: false,
             writes_due: Cell::new(false),
+            sets_exit_code,
         })
     }
 
@@ -88,18 +98,13 @@ impl CaptureManager {
         &self.reader
     }
 
-    /// Whether every session must be folded as it runs. If not, one is folded only when someone asks about it.
+    /// Whether every session must be folded as it runs. If not, one with no gate of its own is folded only when someone asks about it.
     pub fn follows_all(&self, serves_web: bool) -> bool {
-        let needs_verdict = self.sets_exit_code(serves_web) || self.options().gate.send_back > 0;
-        needs_verdict || self.options().output.enabled.is_on(serves_web) || self.watches(serves_web)
-    }
-
-    pub fn watches(&self, serves_web: bool) -> bool {
-        watches(self.options(), serves_web)
-    }
-
-    fn sets_exit_code(&self, serves_web: bool) -> bool {
-        self.options().gate.exit && !serves_web
+        let options = self.options();
+        let has_something_to_keep = options.gate.asks_anything() || options.audit != Default::default();
+        has_something_to_keep
+            || options.output.enabled.is_on(serves_web)
+            || options.workspace.watch == Enabled::Fixed(true)
     }
 
     pub fn open(&mut self, opening: Opening) -> Handle {
@@ -177,25 +182,31 @@ impl CaptureManager {
             sessions.close(signalled);
             let _ = reply.send(sessions.exit.clone());
         });
-        let unfinished =
-            |_| Some(Exit { code: CANNOT_TELL, reason: "the last report could not be made in time".into() });
+        let unfinished = |_| {
+            let reason = "the last report could not be made in time".into();
+            self.sets_exit_code.load(Relaxed).then_some(Exit { code: Some(CANNOT_TELL), reason })
+        };
         let Exit { code, reason } =
-            answer.recv_timeout(EXIT_WAIT).unwrap_or_else(unfinished).filter(|_| self.sets_exit_code(serves_web))?;
-        crate::stderr::say(&format_args!("{reason} (exit code {code})"));
-        Some(code)
+            answer.recv_timeout(EXIT_WAIT).unwrap_or_else(unfinished).filter(|_| !serves_web)?;
+        match code {
+            Some(code) => crate::stderr::say(&format_args!("{reason} (exit code {code})")),
+            None => crate::stderr::say(&reason),
+        }
+        code
     }
 }
 
-fn watches(options: &Options, serves_web: bool) -> bool {
-    match options.workspace.watch {
-        Enabled::Fixed(is_on) => is_on,
-        Enabled::Auto(_) => {
-            options.output.enabled.is_on(serves_web)
-                || (options.gate.exit && !serves_web)
-                || options.gate.send_back > 0
-                || !options.gate.needing_watch().is_empty()
-        }
-    }
+/// Whether a session has a gate that is not the profile's: its project's, or one that it ran under before.
+pub fn has_own_gate(workspace: Option<&str>, session: &str, store: &Store) -> bool {
+    workspace.is_some_and(project::has_project_file) || SessionGate::is_stored(store, session)
+}
+
+/// For a headless run whose config was refused. Returns whether a gate was meant, so that the run must not end green.
+pub fn refuse_run(config: &Value, cwd: &str) -> bool {
+    let output = Options::default().patched(&Patch::of_output_in(config)).unwrap_or_default().output;
+    Outputs::new("", Some(cwd), true).discard_recognised(&output);
+    let names_gate = matches!(Patch::tolerant(config.clone()), Err(OptionError::Unknown(_)));
+    (names_gate || config.get("gate").is_some() || project::has_project_file(cwd)) && config["gate"]["exit"] != false
 }
 
 /// `root` is where the host keeps its sessions, if it says.

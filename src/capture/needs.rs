@@ -12,7 +12,13 @@ const NEEDS: [(&str, &str); 3] = [
 
 impl Sessions {
     pub fn note_missing(&mut self, handle: Handle, name: &str) {
-        let need = NEEDS.iter().find(|(known, _)| *known == name);
+        let root = self.members.get(&handle).map_or(handle, |member| member.root);
+        let is_needed = match name {
+            "tools/execute" => self.watches(root),
+            "agent/turn-stopping" => self.trees.get(&root).is_some_and(|tree| tree.gate.gate.send_back > 0),
+            _ => true,
+        };
+        let need = NEEDS.iter().find(|(known, _)| is_needed && *known == name);
         let Some(((_, what), member)) = need.zip(self.members.get_mut(&handle)) else { return };
         let lack = Unrecorded { what, decides: true };
         if !member.fold.session().quality.unrecorded.contains(&lack) {

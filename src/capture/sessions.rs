@@ -1,19 +1,22 @@
 //! The sessions that are being followed, each root with its subagents and its files.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use super::exit::Exit;
 use super::outputs::Outputs;
 use super::schedule::Schedule;
-use super::watching::Watcher;
+use super::shared_folder::SharedFolder;
+use super::watching::{Watcher, only_answered};
 use super::writing::stream;
 use crate::analysis::{Liveness, Run};
 use crate::fold::{Fold, Keep};
-use crate::load::{Family, Reader};
+use crate::load::{Family, Reader, SessionGate};
 use crate::model::{Body, Language, Problem, ProblemKind, Session};
 use crate::options::Options;
+use crate::redact::KnownSecrets;
 use crate::report::Build;
 use crate::source::dsh::store::Store;
 use crate::source::dsh::{Row, decode, version_problem};
@@ -31,6 +34,8 @@ pub struct Opening {
     /// Whether the host has just created or resumed it. If not, it was there before we looked.
     pub is_announced: bool,
     pub serves_web: bool,
+    /// Whether the host can run a command for us.
+    pub has_shell: bool,
     pub store: Store,
 }
 
@@ -54,6 +59,12 @@ pub(super) struct Tree {
     /// Whether the store may hold subagents from before the root was followed. It is searched once.
     is_unsearched: bool,
     pub watcher: Option<Arc<Watcher>>,
+    pub has_shell: bool,
+    pub gate: SessionGate,
+    /// If not, it is the one that the session last ran under, and its commands are masked.
+    pub is_gate_current: bool,
+    /// The process's, and those in the workspace's `.env` files.
+    pub secrets: KnownSecrets,
 }
 
 pub struct Sessions {
@@ -62,14 +73,22 @@ pub struct Sessions {
     pub(super) trees: HashMap<Handle, Tree>,
     pub(super) first_root: Option<String>,
     /// What `set_options` changed, which outlives a session's fold.
-    overrides: HashMap<String, Arc<Options>>,
+    pub(super) overrides: HashMap<String, Arc<Options>>,
     /// Of the first root, once it is released.
     pub(super) exit: Option<Exit>,
+    pub(super) sets_exit_code: Arc<AtomicBool>,
+    /// What is wrong with the profile's gate.
+    pub(super) refusal: Option<String>,
+    /// By workspace.
+    pub(super) folders: HashMap<String, Weak<SharedFolder>>,
 }
 
 impl Sessions {
     pub fn new(reader: Reader, first_root: Option<String>) -> Self {
         Self {
+            sets_exit_code: Arc::default(),
+            refusal: None,
+            folders: HashMap::new(),
             reader,
             members: HashMap::new(),
             trees: HashMap::new(),
@@ -87,13 +106,14 @@ impl Sessions {
                 &"a session's header has a shape that this version does not know, so the session gets no report",
             );
         };
-        let options = self.overrides.get(&header.id).unwrap_or(&self.reader.options).clone();
         let root = opening.root.filter(|root| self.trees.contains_key(root)).unwrap_or(handle);
         if root == handle {
             let outputs = (!header.is_subagent).then(|| {
                 let is_first = *self.first_root.get_or_insert_with(|| header.id.clone()) == header.id;
                 Outputs::new(&header.id, header.cwd.as_deref(), is_first)
             });
+            let in_host = Reader { host_store: Some(opening.store.clone()), ..self.reader.clone() };
+            let gate = in_host.gate_of(&opening.store, &header.id).unwrap_or_else(|| SessionGate::of(&in_host.options));
             self.trees.insert(
                 handle,
                 Tree {
@@ -106,17 +126,28 @@ impl Sessions {
                     store: opening.store,
                     is_unsearched: true,
                     watcher: None,
+                    has_shell: opening.has_shell,
+                    gate,
+                    is_gate_current: false,
+                    secrets: self.reader.secrets.clone(),
                 },
             );
         } else if let Some(tree) = self.trees.get_mut(&root) {
             tree.schedule.add_subagents(1);
         }
         let problem = version_problem(&header);
-        let mut fold = Fold::new(*header, options, &self.reader.secrets, Keep::ALL);
+        let tree = &self.trees[&root];
+        let options = tree.gate.applied_to(self.overrides.get(&header.id).unwrap_or(&self.reader.options));
+        let mut fold = Fold::new(*header, Arc::new(options), &tree.secrets, Keep::ALL);
         fold.read_manifests();
         fold.continue_at(opening.first_seq);
         problem.into_iter().for_each(|problem| fold.report(problem));
         self.members.insert(handle, Member { fold, root });
+        if root == handle && opening.serves_web {
+            self.apply_gate(root);
+        } else if root == handle {
+            self.renew_gate(root);
+        }
         if opening.is_announced && !opening.serves_web {
             self.begin_run(handle);
         }
@@ -151,9 +182,15 @@ impl Sessions {
         let is_idle = !tree.schedule.is_working();
         match event.body {
             Body::TurnStart { .. } if is_live && root == handle => {
+                if was_idle {
+                    self.choose_gate_for_turn(root);
+                }
                 self.look_as_turn_begins(root, event.at.time, was_idle)
             }
-            Body::TurnEnd { .. } if is_live && is_idle => self.look_as_turn_ends(root),
+            Body::TurnEnd { .. } if is_live && is_idle => {
+                self.look_as_turn_ends(root);
+                self.note_how_turn_left_gate(root);
+            }
             _ => {}
         }
         if is_news && is_live {
@@ -187,11 +224,15 @@ impl Sessions {
     /// not leave a green report for the run that is about to start.
     pub fn catch_up(&mut self, handle: Handle) {
         if let Some(member) = self.members.get(&handle).filter(|member| member.fold.session().open_turn().is_some()) {
-            self.note_work(member.root);
+            let root = member.root;
+            if root == handle {
+                self.choose_gate_for_turn(root);
+            }
+            self.note_work(root);
         }
     }
 
-    /// Lends the run of a session and all below it.
+    /// Lends the run of a session and all below it, and the reader that has its gate.
     pub fn with_run<T>(
         &mut self,
         handle: Handle,
@@ -202,12 +243,15 @@ impl Sessions {
         self.members.values_mut().filter(|member| member.root == root).for_each(|member| member.fold.settle());
         self.update_watched(root, liveness == Liveness::Signalled);
         let tree = self.trees.get_mut(&root)?;
+        let with_options =
+            |options| Reader { options: Arc::new(options), secrets: tree.secrets.clone(), ..self.reader.clone() };
         if std::mem::take(&mut tree.is_unsearched) {
+            let reader = with_options(tree.gate.applied_to(&self.reader.options));
             let root_session = self.members.get(&root)?.fold.session();
             let stored = if root_session.turns.is_empty() {
                 Vec::new()
             } else {
-                Family::among(tree.store.logs()).descendants(&self.reader, &root_session.header.id, Keep::EVIDENCE)
+                Family::among(tree.store.logs()).descendants(&reader, &root_session.header.id, Keep::EVIDENCE)
             };
             for session in stored {
                 tree.finished.entry(session.header.id.clone()).or_insert(session);
@@ -215,14 +259,21 @@ impl Sessions {
         }
         let live = self.members.values().filter(|member| member.root == root).map(|member| member.fold.session());
         let fold = &self.members.get(&handle)?.fold;
-        Some(look(Run::below(fold.session(), tree.finished.values().chain(live), liveness), fold, &self.reader))
+        let watched = self.members.get(&root)?.fold.session().watched.as_deref();
+        let reader = with_options(tree.gate.for_verdict(&self.reader.options, watched));
+        Some(look(Run::below(fold.session(), tree.finished.values().chain(live), liveness), fold, &reader))
     }
 
     /// What to tell a root's agent, whose turn is about to end. `None` lets it stop.
     pub fn send_back(&mut self, root: Handle, language: Language) -> Option<String> {
         let task = || self.fold(root).and_then(|fold| fold.session().task.as_ref());
         debug_assert!(!task().is_some_and(|task| task.kept.contains("[panic when it stops]")));
+        let tree = self.trees.get(&root).filter(|tree| tree.gate.gate.send_back > 0)?;
+        let is_interactive = tree.gate.is_interactive;
         self.with_run(root, Liveness::Running, |run, _, reader| {
+            if is_interactive && only_answered(run.root) {
+                return None;
+            }
             Build::of(&run, &reader.options, &reader.secrets).send_back(reader.options.gate.send_back, language)
         })?
     }
@@ -240,7 +291,9 @@ impl Sessions {
             return;
         }
         self.end_files(handle, liveness);
-        self.trees.remove(&handle);
+        if let Some(watcher) = self.trees.remove(&handle).and_then(|tree| tree.watcher) {
+            watcher.rest();
+        }
         self.members.retain(|_, member| member.root != handle);
     }
 
@@ -267,10 +320,10 @@ impl Sessions {
     }
 
     pub(super) fn set_options(&mut self, handle: Handle, options: Options) {
-        let Some(Member { fold, .. }) = self.members.get_mut(&handle) else { return };
+        let Some(Member { fold, root }) = self.members.get_mut(&handle) else { return };
         let options = Arc::new(options);
         self.overrides.insert(fold.session().header.id.clone(), options.clone());
-        fold.set_options(options, &self.reader.secrets);
+        fold.set_options(options, &self.trees[root].secrets);
         let Some(tree) = self.trees.get_mut(&handle) else { return };
         let output = &fold.options().output;
         let streams = output.ndjson && output.enabled.is_on(tree.serves_web);

@@ -5,9 +5,11 @@ use std::time::Instant;
 
 use super::exit::Exit;
 use super::outputs::Outputs;
+use super::project::{self, Host};
 use super::sessions::{Handle, Sessions};
 use crate::analysis::{Liveness, Status};
 use crate::fold::{Entry, Fold};
+use crate::load::SessionGate;
 use crate::render::json;
 use crate::report::{Build, EventRecord, Listing, Report};
 
@@ -23,8 +25,11 @@ impl Sessions {
 
     /// A headless run has its task, and may be stopped before it has a session.
     pub fn expect_run(&mut self, cwd: &str) {
-        if self.first_root.is_none() && self.reader.options.output.enabled.is_on(false) {
-            Outputs::new("", Some(cwd), true).discard_earlier(&self.reader.options.output);
+        let (output, mut outputs) = (&self.reader.options.output, Outputs::new("", Some(cwd), true));
+        match self.first_root {
+            _ if !output.enabled.is_on(false) => outputs.discard_recognised(output),
+            None => outputs.discard_earlier(output),
+            Some(_) => {}
         }
     }
 
@@ -37,7 +42,9 @@ impl Sessions {
         if options.output.enabled.is_on(false) {
             Outputs::new(&format!("process-{}", std::process::id()), Some(cwd), true).abandon(&options.output);
         }
-        self.exit = Some(Exit::before_work(signalled, options));
+        let gate = project::join(&self.reader, project::read(cwd), Host { asks_trust_in: None, has_shell: true });
+        let gate = SessionGate { refusal: self.refusal.clone().or(gate.refusal.clone()), ..gate };
+        self.exit = Exit::before_work(signalled, &gate, options);
     }
 
     /// Outside the web profile, a session that the host announces is there to be run.
@@ -57,6 +64,13 @@ impl Sessions {
         }
         if let Some((outputs, fold)) = self.outputs(root) {
             outputs.begin(&fold.options().output);
+        }
+    }
+
+    pub(super) fn note_work_if_writing(&mut self, root: Handle) {
+        if self.trees.get(&root).is_some_and(|tree| tree.has_worked) {
+            self.store_gate(root);
+            self.note_work(root);
         }
     }
 
@@ -98,6 +112,7 @@ impl Sessions {
     pub(super) fn end_files(&mut self, root: Handle, liveness: Liveness) {
         let (Some(tree), Some(fold)) = (self.trees.get(&root), self.fold(root)) else { return };
         let decides_exit = !tree.serves_web && Some(&fold.session().header.id) == self.first_root.as_ref();
+        let gate = tree.gate.clone();
         // The report of a resumed session would be that of its last run.
         let has_only_a_past = tree.awaits_work && !fold.session().turns.is_empty();
         if has_only_a_past && liveness == Liveness::Signalled {
@@ -105,14 +120,14 @@ impl Sessions {
                 outputs.abandon(&fold.options().output);
             }
             if decides_exit {
-                self.exit = Some(Exit::before_work(true, &self.reader.options));
+                self.exit = Exit::before_work(true, &gate, &self.reader.options);
             }
         } else if (decides_exit || self.is_writing(root))
             && let Some(report) = self.report(root, liveness, true)
         {
             self.write(root, &report, true);
             if decides_exit {
-                self.exit = Exit::of(&report, self.reader.options.locale.language(None));
+                self.exit = Exit::of(&report, &gate, self.reader.options.locale.language(None));
             }
         }
     }

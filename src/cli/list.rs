@@ -28,7 +28,8 @@ impl List {
             ))
             .into());
         }
-        let listed = load::list(&invocation.reader, store, self.limit, &mut |warning| crate::stderr::warn(&warning));
+        let listed =
+            load::list(&invocation.reader, store, self.limit, false, &mut |warning| crate::stderr::warn(&warning));
         invocation.print(&sessions(
             &listed,
             jiff::Timestamp::now().as_millisecond(),

@@ -60,6 +60,12 @@ impl LineReader {
         Self::with_checks(&options.audit.checks, &options.gate.commands)
     }
 
+    /// For the lines from now on. What it has learnt of the session stays.
+    pub fn set_options(&mut self, options: &Options) {
+        let Self { custom, demanded, .. } = Self::new(options);
+        (self.custom, self.demanded) = (custom, demanded);
+    }
+
     pub fn with_checks(own: &[CustomCheck], required: &[String]) -> Self {
         let mut reader = Self { custom: own.to_vec(), ..Self::default() };
         let named = required.iter().flat_map(|line| reader.unknown_commands(line));

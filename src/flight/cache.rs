@@ -11,7 +11,7 @@ const LEAST_SHORTFALL: u64 = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CacheMiss {
     pub cause: MissCause,
-    /// What the previous request sent, less what this one read from the cache.
+    /// What was billed again: what the previous request sent and this one did not read from the cache, at most all that it paid for.
     pub tokens: u64,
 }
 
@@ -37,7 +37,9 @@ impl CacheMiss {
             () if before.rewrites != after.rewrites => MissCause::History,
             () => MissCause::None,
         };
-        (tokens >= LEAST_SHORTFALL && tokens > read.cache_read).then_some(Self { cause, tokens })
+        // After a compaction most of what was cached is no longer sent, and costs nothing.
+        let billed_again = tokens.min(read.sent().saturating_sub(read.cache_read));
+        (tokens >= LEAST_SHORTFALL && tokens > read.cache_read).then_some(Self { cause, tokens: billed_again })
     }
 
     /// One entry for each request. A provider that never reports a cache read has no misses.

@@ -90,6 +90,7 @@ impl Fold {
     pub fn set_options(&mut self, options: Arc<Options>, secrets: &KnownSecrets) {
         self.redactor = Redactor::new(&options.redact, self.session.header.cwd.as_deref(), secrets);
         self.entries.resize(&options);
+        self.calls.lines.set_options(&options);
         self.options = options;
     }
 
@@ -138,6 +139,14 @@ impl Fold {
 
     pub fn lack(&mut self, unrecorded: Unrecorded) {
         self.session.quality.unrecorded.insert(unrecorded);
+    }
+
+    /// For what may be made good later.
+    pub fn set_lack(&mut self, unrecorded: Unrecorded, is_lacking: bool) {
+        self.session.quality.unrecorded.remove(&unrecorded);
+        if is_lacking {
+            self.lack(unrecorded);
+        }
     }
 
     pub fn tear(&mut self) {

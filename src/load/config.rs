@@ -10,7 +10,7 @@ use crate::source::InputFile;
 
 /// The config that a project keeps for itself, and that is found with no flag.
 pub const PROJECT_FILE: &str = "inquest.yml";
-const MAX_BYTES: u64 = 1 << 20;
+pub const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::locate::{Input, header_of};
 use super::{Family, Reader};
+use crate::analysis::Status;
 use crate::fold::Keep;
 use crate::redact::Redactor;
 use crate::render::sessions::Listed;
@@ -14,8 +15,14 @@ use crate::source::dsh::store::Store;
 pub const LISTED_SESSIONS: usize = 20;
 const TITLE_CHARS: usize = 80;
 
-/// Root sessions only. `warn` gets a line for each file that is damaged.
-pub fn list(reader: &Reader, store: &Store, limit: usize, warn: &mut dyn FnMut(String)) -> Vec<Listed> {
+/// Root sessions only. The web UI makes an empty one whenever it is opened. `warn` gets a line for each file that is damaged.
+pub fn list(
+    reader: &Reader,
+    store: &Store,
+    limit: usize,
+    skips_empty: bool,
+    warn: &mut dyn FnMut(String),
+) -> Vec<Listed> {
     let (mut family, mut roots) = (Family::default(), Vec::new());
     for log in store.newest_first() {
         match header_of(&log) {
@@ -37,7 +44,8 @@ pub fn list(reader: &Reader, store: &Store, limit: usize, warn: &mut dyn FnMut(S
             }
         }
     };
-    let mut listed: Vec<_> = roots.iter().take(limit).map(describe).collect();
+    let is_shown = |session: &Listed| !(skips_empty && session.outcome == Some(Status::Empty));
+    let mut listed: Vec<_> = roots.iter().map(describe).filter(is_shown).take(limit).collect();
     // Copying a home gives its files new times; the events keep theirs.
     listed.sort_by_key(|session| std::cmp::Reverse(session.ended_at.or(session.created_at)));
     listed

@@ -1,9 +1,10 @@
 //! Folds a session's log, and its subagents' logs with it.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::locate::Input;
-use super::{Family, LoadError, Reader};
+use super::{Family, GATE_REFUSED, LoadError, Reader, SessionGate};
 use crate::analysis::{Liveness, Run};
 use crate::engine::Journal;
 use crate::fold::{Entry, Fold, Keep, Listener, Window};
@@ -20,6 +21,8 @@ pub struct LoadedRun {
     entries: Option<Window<Entry>>,
     has_evidence: bool,
     source: &'static str,
+    /// For a session whose journal has its gate.
+    own_reader: Option<Reader>,
 }
 
 impl LoadedRun {
@@ -30,22 +33,30 @@ impl LoadedRun {
         keep: Keep,
         listener: Option<Listener>,
     ) -> Result<Option<Self>, LoadError> {
-        let mut folds = fold_all(reader, input, keep, listener)?.into_iter().map(Fold::finish);
+        let Folding { folds, reader, store, gate, .. } = fold_all(reader, input, keep, listener)?;
+        let mut folds = folds.into_iter().map(Fold::finish);
         let Some((mut root, entries)) = folds.next() else { return Ok(None) };
-        let journal = input.store.as_ref().and_then(|store| Journal::of(store, &root.header.id).read());
+        let journal = store.and_then(|store| Journal::of(store, &root.header.id).read());
         root.watched = journal.map(Into::into);
+        let own_reader = gate.map(|gate| reader.under(gate.for_verdict(&reader.options, root.watched.as_deref())));
         let mut subagents: Vec<_> = folds.map(|(session, _)| session).collect();
         let family = input.family.clone().unwrap_or_else(|| Family::among(input.neighbours()).into());
         let stored_with_it: HashSet<_> = subagents.iter().map(|subagent| subagent.header.id.clone()).collect();
-        let others = family.descendants(reader, &root.header.id, Keep { events: false, ..keep });
+        let others = family.descendants(&reader, &root.header.id, Keep { events: false, ..keep });
         subagents.extend(others.into_iter().filter(|subagent| !stored_with_it.contains(&subagent.header.id)));
         let source = input.source().map_or("", |source| source.name());
-        Ok(Some(Self { root, subagents, entries: keep.events.then_some(entries), has_evidence: keep.evidence, source }))
+        let entries = keep.events.then_some(entries);
+        Ok(Some(Self { root, subagents, entries, has_evidence: keep.evidence, source, own_reader }))
+    }
+
+    /// `reader`, with the gate that the session ran under if that is known.
+    pub fn judged_by<'a>(&'a self, reader: &'a Reader) -> &'a Reader {
+        self.own_reader.as_ref().unwrap_or(reader)
     }
 
     pub fn without_events(root: Session, options: &Options, source: &'static str) -> Self {
         let entries = Window::new(&options.events);
-        Self { root, subagents: Vec::new(), entries: Some(entries), has_evidence: true, source }
+        Self { root, subagents: Vec::new(), entries: Some(entries), has_evidence: true, source, own_reader: None }
     }
 
     /// The events that are held, as a stream has them.
@@ -59,6 +70,7 @@ impl LoadedRun {
     }
 
     pub fn report(&self, reader: &Reader) -> Report {
+        let reader = self.judged_by(reader);
         let listing = self.entries.as_ref().map(|entries| Listing { entries, looks_up_artifacts: false });
         Build {
             listing,
@@ -72,16 +84,28 @@ impl LoadedRun {
 
 /// The session of a log of any agent, without its subagents.
 pub fn fold_log(reader: &Reader, input: &Input, keep: Keep, listener: Option<Listener>) -> Result<Fold, LoadError> {
-    fold_all(reader, input, keep, listener)?.into_iter().next().ok_or_else(|| LoadError::no_session(input))
+    fold_all(reader, input, keep, listener)?.folds.into_iter().next().ok_or_else(|| LoadError::no_session(input))
 }
 
 /// Every session that the log's source gives, its own first.
-fn fold_all(reader: &Reader, input: &Input, keep: Keep, listener: Option<Listener>) -> Result<Vec<Fold>, LoadError> {
+fn fold_all<'a, 'b>(
+    reader: &'a Reader,
+    input: &'a Input,
+    keep: Keep,
+    listener: Option<Listener<'b>>,
+) -> Result<Folding<'a, 'b>, LoadError> {
     let unreadable = |cause| LoadError::Unreadable { name: input.name.clone(), cause };
     let source = input.source().ok_or_else(|| unreadable("not a session log".into()))?;
     let log = Log { threads: reader.threads, with_reasoning: keep.events || listener.is_some(), ..input.log() };
-    let mut folding =
-        Folding { reader, store: input.store.as_ref(), keep, listener, folds: Vec::new(), early: Quality::default() };
+    let mut folding = Folding {
+        reader: Cow::Borrowed(reader),
+        store: reader.host_store.as_ref().or(input.store.as_ref()),
+        gate: None,
+        keep,
+        listener,
+        folds: Vec::new(),
+        early: Quality::default(),
+    };
     source
         .read(&log, &mut |session, piece| folding.take(session, piece))
         .map_err(|error| LoadError::io(&input.name, &error))?;
@@ -90,13 +114,14 @@ fn fold_all(reader: &Reader, input: &Input, keep: Keep, listener: Option<Listene
         None if folding.early.torn_tail => Err(unreadable(
             "not a session log or a report: at line 1, the first row is cut short or is not JSON".into(),
         )),
-        None => Ok(folding.folds),
+        None => Ok(folding),
     }
 }
 
 struct Folding<'a, 'b> {
-    reader: &'a Reader,
+    reader: Cow<'a, Reader>,
     store: Option<&'a Store>,
+    gate: Option<SessionGate>,
     keep: Keep,
     listener: Option<Listener<'b>>,
     folds: Vec<Fold>,
@@ -128,7 +153,21 @@ impl Folding<'_, '_> {
         }
         let keep = Keep { events: self.keep.events && self.folds.is_empty(), ..self.keep };
         let was_watched_here = self.store.is_some_and(|store| Journal::of(store, &header.id).exists());
+        if let Some(store) = self.store.filter(|_| self.folds.is_empty() && !header.is_subagent) {
+            self.gate = self.reader.gate_of(store, &header.id);
+        }
+        if let Some(gate) = self.gate.as_ref().filter(|_| self.folds.is_empty()) {
+            let mut reader = self.reader.under(gate.applied_to(&self.reader.options));
+            // A scan of thousands quotes no output, and need not look for `.env` files.
+            if let Some(workspace) = header.cwd.as_ref().filter(|_| was_watched_here && self.keep != Keep::FIGURES) {
+                reader.secrets = reader.secrets.with_env_files_in(workspace.as_ref());
+            }
+            self.reader = Cow::Owned(reader);
+        }
         let mut fold = Fold::new(header, self.reader.options.clone(), &self.reader.secrets, keep);
+        // A gate that is named now takes the place of one that was refused.
+        let names_gate = self.reader.patch.sets("gate", "commands");
+        fold.set_lack(GATE_REFUSED, self.gate.as_ref().is_some_and(|gate| gate.refusal.is_some()) && !names_gate);
         if was_watched_here || self.reader.is_beside_run {
             fold.read_manifests();
         }

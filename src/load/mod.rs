@@ -6,6 +6,7 @@ mod list;
 mod locate;
 mod log;
 mod replay;
+mod session_gate;
 mod stored;
 
 use std::io;
@@ -16,12 +17,15 @@ pub use family::Family;
 pub use list::{LISTED_SESSIONS, list};
 pub use locate::{Input, Locator, glance, header_of};
 pub use log::{LoadedRun, fold_log};
+pub use session_gate::{GATE_REFUSED, ProjectFileState, ProjectGate, SessionGate, shows_work};
 
+use crate::engine::Journal;
 use crate::fold::{Keep, Listener};
 use crate::options::{OptionError, Options, Patch};
 use crate::redact::{KnownSecrets, environment};
 use crate::report::Report;
 use crate::source::Content;
+use crate::source::dsh::store::Store;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -58,6 +62,9 @@ pub struct Reader {
     pub threads: usize,
     /// The run is on this machine, and is going on or has just ended.
     pub is_beside_run: bool,
+    /// In dsh: the sessions root that has the journals, wherever a log is read from. `options` are then today's
+    /// profile's, whose gate does not judge an old session.
+    pub host_store: Option<Store>,
 }
 
 pub enum Loaded {
@@ -73,6 +80,7 @@ impl Reader {
             secrets: KnownSecrets::default(),
             threads: cores(),
             is_beside_run: false,
+            host_store: None,
         })
     }
 
@@ -107,6 +115,20 @@ impl Reader {
     /// Of a file that is taken to be a `report.json`. Its `events`, `requests` and `artifacts` may be left empty.
     pub fn stored_figures(&self, input: &Input) -> Result<Report, LoadError> {
         stored::figures(self, input)
+    }
+
+    /// The gate that a stored session ran under. `None` leaves it to this reader's options.
+    pub fn gate_of(&self, store: &Store, session: &str) -> Option<SessionGate> {
+        // Release 0.3.0 kept a journal and no gate, so there today's profile is the best guess.
+        let had_none = || self.host_store.is_some() && !Journal::of(store, session).exists();
+        SessionGate::read(store, session).or_else(|| had_none().then(SessionGate::default))
+    }
+
+    /// With a session's own options, under what the user has set now.
+    pub fn under(&self, own: Options) -> Self {
+        let mut options = own.patched(&self.patch).unwrap_or(own);
+        options.redact.base.clone_from(&self.options.redact.base);
+        Self { options: Arc::new(options), ..self.clone() }
     }
 
     pub fn without_labels(&self) -> Self {

@@ -102,6 +102,10 @@ impl Patch {
         self.0.keys().map(String::as_str)
     }
 
+    pub fn keys_of(&self, section: &str) -> Map<String, Value> {
+        self.0.get(section).and_then(Value::as_object).cloned().unwrap_or_default()
+    }
+
     pub fn only(&self, section: &str) -> Self {
         let mut part = self.clone();
         part.0.retain(|name, _| name == section);

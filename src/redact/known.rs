@@ -1,15 +1,17 @@
-//! Secrets whose values are known: those in this process's environment, and in the workspace's `.env` files.
+//! Secrets whose values are known: those in this process's environment, in the workspace's `.env` files, and in failing tests.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use memchr::memmem;
+use parking_lot::RwLock;
 use percent_encoding::percent_decode_str;
 
 use super::names::{Secrecy, secrecy};
 use super::pattern::Pattern;
 use super::values::is_placeholder;
-use super::{Span, env_files, named, shapes};
+use super::{Span, env_files, named, shapes, sources};
 use crate::model::lists;
 
 /// A shorter value would mask ordinary words.
@@ -23,8 +25,12 @@ const STOCK_PASSWORDS: &str =
 static CONNECTION_PASSWORD: Pattern =
     Pattern::new(r#"(?i)\w=[^;]*[; ] ?(?:password|pwd|accountkey|sharedaccesskey)=["']?([^;\s"']+)"#);
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct KnownSecrets(Arc<[String]>);
+#[derive(Clone, Debug, Default)]
+pub struct KnownSecrets {
+    of_variables: Arc<[String]>,
+    /// Every clone shares these, so that each redactor of a run has them at once.
+    of_tests: Arc<RwLock<BTreeSet<String>>>,
+}
 
 impl KnownSecrets {
     pub fn among(variables: impl IntoIterator<Item = (String, String)>) -> Self {
@@ -36,8 +42,18 @@ impl KnownSecrets {
         self.with(env_files::variables(workspace).into_iter().filter(is_real))
     }
 
+    /// For what one of our runs printed in `folder`, before any of it is kept.
+    pub fn learn_from_tests(&self, output: &str, folder: &Path) {
+        let found = sources::secrets_behind(output, folder);
+        self.of_tests.write().extend(found);
+    }
+
+    pub fn has_same_variables(&self, other: &Self) -> bool {
+        self.of_variables == other.of_variables
+    }
+
     fn with(&self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
-        let mut secrets = self.0.to_vec();
+        let mut secrets = self.of_variables.to_vec();
         for (name, value) in variables {
             if has_secret_name(&name, &value) {
                 // Each line by itself, since a tool may number or indent the lines that it shows.
@@ -50,11 +66,11 @@ impl KnownSecrets {
         secrets.retain(|secret| secret.len() >= SHORTEST);
         secrets.sort();
         secrets.dedup();
-        Self(secrets.into())
+        Self { of_variables: secrets.into(), of_tests: self.of_tests.clone() }
     }
 
     pub(super) fn find(&self, text: &str, spans: &mut Vec<Span>) {
-        for secret in self.0.iter() {
+        for secret in self.of_variables.iter().chain(self.of_tests.read().iter()) {
             spans.extend(memmem::find_iter(text.as_bytes(), secret).map(|start| start..start + secret.len()));
         }
     }

@@ -11,6 +11,7 @@ mod paths;
 mod pattern;
 mod random;
 mod shapes;
+mod sources;
 mod tables;
 #[cfg(test)]
 mod tests;

@@ -123,7 +123,7 @@ impl<T> Scanning<'_, T> {
         };
         let Some(loaded) = LoadedRun::read(&self.reader, &input, Keep::FIGURES, None)? else { return Ok(None) };
         self.counted_subagents.lock().extend(loaded.subagents.iter().map(|subagent| subagent.header.id.clone()));
-        let (run, Reader { options, secrets, .. }) = (loaded.run(), &self.reader);
+        let (run, Reader { options, secrets, .. }) = (loaded.run(), loaded.judged_by(&self.reader));
         let mut rows = Vec::new();
         for session in run.sessions() {
             let is_run = std::ptr::eq(session, run.root) && !session.header.is_subagent;

@@ -11,7 +11,7 @@ pub use wrapping::wrap;
 
 use crate::analysis::{Liveness, Run};
 use crate::capture::Outputs;
-use crate::engine::{Engine, Phase, Setup};
+use crate::engine::{Ended, Engine, Phase, Setup};
 use crate::fold::Keep;
 use crate::ledger::edited_paths;
 use crate::load::{Input, LoadedRun, Reader};
@@ -70,7 +70,11 @@ impl Gate {
 
     fn make_runs(&mut self, phase: &Phase) {
         while let Some(job) = signals::received().is_none().then(|| self.engine.next_run(phase)).flatten() {
-            self.engine.end_run(process::run(&job));
+            let ended = process::run(&job);
+            if let Ended::Exited { output, .. } | Ended::TimedOut { output, .. } = &ended {
+                self.reader.secrets.learn_from_tests(output, &job.folder);
+            }
+            self.engine.end_run(ended);
         }
     }
 

@@ -89,3 +89,16 @@ fn what_an_assertion_expects_is_masked_where_the_runner_repeats_it() {
     let output = "Expected: \"Zq7mUp9x\"\n> 3 | expect(config.apiKey).toBe('Zq7mUp9x')";
     assert_eq!(shown(output), output.replace("Zq7mUp9x", MASK));
 }
+
+#[test]
+fn a_failing_tests_source_tells_which_of_its_literals_are_secrets() {
+    let folder = tempfile::tempdir().unwrap();
+    let source =
+        "equal(config.apiKey, 'Zq7mUp9x')\nassert.equal(config.apiKey, 'Zq7mUp9x')\nassert.equal(id, 'order-1234')";
+    std::fs::write(folder.path().join("a.test.js"), source).unwrap();
+    let (known, output) =
+        (KnownSecrets::default(), "test at a.test.js:3:1\nundefined == 'Zq7mUp9x'\n1 == 'order-1234'");
+    let made_before = Redactor::new(&Redact::default(), None, &known);
+    known.learn_from_tests(output, folder.path());
+    assert_eq!(made_before.str(output).0, output.replace("Zq7mUp9x", MASK));
+}

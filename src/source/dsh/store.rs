@@ -68,6 +68,12 @@ impl Store {
         self.root.join(".segments").exists()
     }
 
+    /// Whether the files can be relied on for this id or prefix, or with none for a list.
+    pub fn has_current_files(&self, id: Option<&str>) -> bool {
+        let has_any = || self.folders().iter().any(|folder| folder.log().is_some());
+        !self.has_database() && id.map_or_else(has_any, |id| !self.matching(id).is_empty())
+    }
+
     pub fn folders(&self) -> Vec<Folder> {
         let mut folders: Vec<_> = entries(&self.root)
             .flat_map(|project| entries(&project.path()))
