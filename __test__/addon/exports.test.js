@@ -18,7 +18,7 @@ test('the entries, exports, commands and service methods are the released ones',
     'dsh-headless-json dsh-inquest',
     'FLIGHT_LIMITS FLIGHT_RECORDER_PROTOCOL_VERSION FLIGHT_RECORD_SCHEMA_VERSION RequestAttemptId apply inject name readReport',
     'apply inject name',
-    'audit-list flight session-audit',
+    'audit-list flight gate session-audit',
     'diff get health info latest list snapshot subscribe',
   ])
   await host.dispose()
