@@ -154,6 +154,8 @@ fn a_part_is_a_change_to_what_code_does() {
     let (before, after) =
         ("let a = match b {\n// Why.\nNone => return,\n};\n", "let Some(a) = b else {\n// Why.\nreturn;\n};\n");
     assert_eq!(lines_of_parts("a.rs", before, after), [(1, 3)]);
+    let go = |head: &str, middle: &str| format!("package a\nfunc A() {{\n{head}\nb()\n{middle}case 2:\nc()\n}}\n}}\n");
+    assert_eq!(lines_of_parts("a.go", &go("switch a {\ncase 1:", ""), &go("if a == 1 {", "}\nswitch a {\n")), [(3, 6)]);
     assert_eq!(lines_of_parts("a.py", "if a:\n    b()\nc()\n", "if a:\n    b()\n    c()\n"), [(3, 3)]);
     assert_eq!(lines_of_parts("a.py", "def a():\n    b()\n", "def a():\n    'Doc.'\n    b()\n"), []);
     assert_eq!(lines_of_parts("a.rb", "a = 1\nb\n", "require 'c'\n# Why.\na = 1\nb\nc\n"), [(5, 5)]);

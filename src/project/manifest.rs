@@ -5,6 +5,9 @@ use serde_json::{Map, Value};
 use super::{Content, Tree};
 use crate::reading::{FileChange, Manifest, decode, encode, value_at};
 
+/// The keys that lead to it, what it was and what it is.
+type ChangedValue<'v> = (Vec<String>, Option<&'v Value>, Option<&'v Value>);
+
 pub struct Versions {
     known: &'static Manifest,
     old: Value,
@@ -29,8 +32,7 @@ impl Versions {
         Some(Self { known, old: parse(change.before)?, new: parse(change.after)?, is_new: change.before.is_none() })
     }
 
-    /// The path, the old value and the new one, for each of these keys whose value changed.
-    fn values(&self, keys: &str) -> impl Iterator<Item = (Vec<String>, Option<&Value>, Option<&Value>)> + use<'_> {
+    fn values(&self, keys: &str) -> impl Iterator<Item = ChangedValue<'_>> + use<'_> {
         self.known.paths(keys, [&self.old, &self.new]).into_iter().filter_map(|path| {
             let (old, new) = (value_at(&self.old, &path), value_at(&self.new, &path));
             (old != new).then_some((path, old, new))
@@ -119,7 +121,7 @@ fn with_added(old: Option<&Value>, new: Option<&Value>, only_direct: bool) -> Op
         }
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
             let added =
-                new.iter().filter(|(name, version)| !old.contains_key(*name) && !(only_direct && is_indirect(version)));
+                new.iter().filter(|(name, version)| !(old.contains_key(*name) || only_direct && is_indirect(version)));
             Some(Value::Object(
                 old.iter().chain(added).map(|(name, version)| (name.clone(), version.clone())).collect(),
             ))

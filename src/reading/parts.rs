@@ -89,22 +89,37 @@ fn groups(file: &ChangedFile, old: &Code, new: &Code) -> Vec<Range<usize>> {
     let (mut groups, mut start, mut open_brackets) = (Vec::new(), 0, 0);
     for (place, hunk) in file.hunks.iter().enumerate() {
         open_brackets += new.brackets_opened(&hunk.after) - old.brackets_opened(&hunk.before);
-        let needs =
-            |next: &Hunk| open_brackets != 0 || continues_block(hunk, next) || breaks_syntax(file, start..place + 1);
-        let goes_on = file.hunks.get(place + 1).is_some_and(needs);
+        let goes_on = file.hunks.get(place + 1).is_some_and(|next| open_brackets != 0 || continues_block(hunk, next));
         if !goes_on {
             groups.push(start..place + 1);
             start = place + 1;
         }
     }
-    groups
+    joined_until_they_parse(file, groups)
 }
 
-/// Whether the file does not parse with only these hunks undone. Each try is a parse, so their number is bounded.
+/// A group that breaks the syntax when it is undone alone is joined with a neighbour, if that mends it.
+fn joined_until_they_parse(file: &ChangedFile, groups: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    let mut joined: Vec<Range<usize>> = Vec::new();
+    let mut last_breaks = false;
+    for group in groups {
+        let breaks = breaks_syntax(file, group.clone());
+        let is_mended_by_joining = |last: &&mut Range<usize>| (breaks || last_breaks) && !breaks_syntax(file, last.start..group.end);
+        match joined.last_mut().filter(is_mended_by_joining) {
+            Some(last) => (last.end, last_breaks) = (group.end, false),
+            None => {
+                joined.push(group);
+                last_breaks = breaks;
+            }
+        }
+    }
+    joined
+}
+
+/// Each try is a parse, so a large file with many hunks is not tried.
 fn breaks_syntax(file: &ChangedFile, places: Range<usize>) -> bool {
-    const MAX_HUNKS: usize = 4;
     const MAX_PARSED_BYTES: usize = 1 << 20;
-    let is_cheap = places.len() < MAX_HUNKS && file.hunks.len() * file.after.lines.text.len() <= MAX_PARSED_BYTES;
+    let is_cheap = file.hunks.len() * file.after.lines.text.len() <= MAX_PARSED_BYTES;
     let grammar = file.language.and_then(|language| language.grammar);
     let Some(grammar) = grammar.filter(|_| is_cheap && file.after.syntax.errors.is_empty()) else { return false };
     let text = lines::with_hunks_undone(&file.before.lines, &file.after.lines, &file.hunks[places]);
