@@ -104,7 +104,8 @@ fn joined_until_they_parse(file: &ChangedFile, groups: Vec<Range<usize>>) -> Vec
     let mut last_breaks = false;
     for group in groups {
         let breaks = breaks_syntax(file, group.clone());
-        let is_mended_by_joining = |last: &&mut Range<usize>| (breaks || last_breaks) && !breaks_syntax(file, last.start..group.end);
+        let is_mended_by_joining =
+            |last: &&mut Range<usize>| (breaks || last_breaks) && !breaks_syntax(file, last.start..group.end);
         match joined.last_mut().filter(is_mended_by_joining) {
             Some(last) => (last.end, last_breaks) = (group.end, false),
             None => {
