@@ -21,6 +21,7 @@ pub mod options;
 mod parallel;
 pub mod project;
 pub mod reading;
+pub mod records;
 pub mod redact;
 pub mod render;
 pub mod report;

@@ -5,7 +5,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// A module may use those before it.
-const ORDER: &str = "model options redact stderr files parallel source shell runners evidence roll_call reading project fold flight analysis workspace gate engine ledger rules report render load capture standalone init scan export cli";
+const ORDER: &str = "model options redact stderr files parallel source shell runners evidence roll_call reading project fold flight analysis workspace gate engine records ledger rules report render load capture standalone init scan export cli";
 
 fn sources(path: &Path) -> Vec<String> {
     match std::fs::read_dir(path) {

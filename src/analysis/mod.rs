@@ -100,7 +100,7 @@ impl<'a> Run<'a> {
             }
         }
         // Our own runs hold a turn open, and are not the agent's time.
-        let ours: u64 = self.root.watched.iter().flat_map(|watched| &watched.runs).map(|run| run.millis).sum();
+        let ours = self.root.watched.as_ref().map_or(0, |watched| watched.own_millis());
         Millis((total.0 - ours as f64).max(0.0))
     }
 

@@ -1,4 +1,5 @@
-//! A session's measurements on disk, beside dsh's sessions: one line for each, and the last reading in a file of its own.
+//! A session's measurements on disk, beside dsh's sessions: one line for each, the last reading in a file of its own,
+//! and a folder for what is too large for a line.
 
 use std::collections::HashSet;
 use std::fs;
@@ -7,9 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::model::{Measurement, Reading, Watched};
+use crate::model::{Measurement, Reading, Roll, Watched};
+use crate::redact::Redactor;
 use crate::source::dsh::store::{Store, encode};
 
 const MAX_BYTES: u64 = 32 << 20;
@@ -22,6 +24,8 @@ pub struct Journal {
     /// Of its lines, and of its reading.
     paths: [PathBuf; 2],
     bytes: u64,
+    /// How many of our runs it has.
+    runs: usize,
     /// It is full, or could not be written.
     is_closed: bool,
 }
@@ -33,7 +37,7 @@ impl Journal {
 
     pub fn of(store: &Store, session: &str) -> Self {
         let paths = EXTENSIONS.map(|extension| Self::folder_of(store).join(format!("{}.{extension}", encode(session))));
-        Self { paths, bytes: 0, is_closed: false }
+        Self { paths, bytes: 0, runs: 0, is_closed: false }
     }
 
     pub fn exists(&self) -> bool {
@@ -46,19 +50,61 @@ impl Journal {
         let (lines, mut watched) = (lines?, Watched::default());
         self.bytes = lines.len() as u64;
         for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
-            let damaged = |_| Measurement::Lost { cause: "its journal is damaged".into() };
-            watched.apply(serde_json::from_slice(line).unwrap_or_else(damaged));
+            let damaged = || Measurement::Lost { cause: "its journal is damaged".into() };
+            watched.apply(self.measurement(line, watched.runs.len()).unwrap_or_else(damaged));
         }
+        self.runs = watched.runs.len();
         watched.reading = reading.and_then(|bytes| serde_json::from_slice(&bytes).ok()).map(Arc::new);
         Some(watched)
     }
 
+    fn measurement(&self, line: &[u8], earlier_runs: usize) -> Option<Measurement> {
+        let mut fields: Value = serde_json::from_slice(line).ok()?;
+        super::migration::update_line(&mut fields);
+        let has_roll = fields["ran"]["has_roll"] == true;
+        let mut measurement = serde_json::from_value(fields).ok()?;
+        if let (Measurement::Ran(run), true) = (&mut measurement, has_roll) {
+            let packed = read_plain_file(&self.roll_path(earlier_runs))?;
+            run.roll = Some(Arc::new(serde_json::from_slice(&zstd::decode_all(&packed[..]).ok()?).ok()?));
+        }
+        Some(measurement)
+    }
+
+    /// For the start's content, and the names of each run's tests.
+    pub fn folder(&self) -> PathBuf {
+        self.paths[0].with_extension("kept")
+    }
+
+    fn roll_path(&self, run: usize) -> PathBuf {
+        self.folder().join(format!("roll-{run}.zst"))
+    }
+
+    fn write_roll(&self, roll: &Roll, redactor: &Redactor) -> io::Result<()> {
+        // A parameter of a test may be a secret.
+        let mut masked = roll.clone();
+        let names: Vec<_> = roll.tests.iter().map(|test| test.name.as_str()).collect();
+        if !redactor.secret_spans(&names.join("\n")).is_empty() {
+            for test in masked.tests.iter_mut().filter(|test| !redactor.secret_spans(&test.name).is_empty()) {
+                test.name = redactor.str(&test.name).to_string();
+            }
+        }
+        let file = open(&self.roll_path(self.runs), fs::File::options().write(true).truncate(true))?;
+        zstd::stream::copy_encode(&serde_json::to_vec(&masked)?[..], file, 1)
+    }
+
     /// The live verdict goes on without a journal that is closed. A later one learns that the rest is missing.
-    pub fn append(&mut self, measurement: &Measurement) {
+    pub fn append(&mut self, measurement: &Measurement, redactor: &Redactor) {
         if self.is_closed {
             return;
         }
-        let mut line = format!("{}\n", json!(measurement));
+        let mut fields = json!(measurement);
+        if let Measurement::Ran(run) = measurement {
+            fields["ran"]["has_roll"] = run.roll.is_some().into();
+            let written = run.roll.as_ref().map_or(Ok(()), |roll| self.write_roll(roll, redactor));
+            self.close_unless(written);
+            self.runs += 1;
+        }
+        let mut line = format!("{fields}\n");
         self.bytes += line.len() as u64;
         if self.bytes > MAX_BYTES {
             let cause = format!("its journal is past {} MiB", MAX_BYTES >> 20);
@@ -94,7 +140,7 @@ impl Journal {
         for path in entries.flatten().map(|entry| entry.path()).filter(|_| !store.has_database()) {
             let age = path.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
             if age > Some(GRACE) && path.file_stem().is_some_and(|id| !sessions.contains(&*id.to_string_lossy())) {
-                let _ = fs::remove_file(path);
+                let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
             }
         }
     }

@@ -1,22 +1,28 @@
 //! Measures one run: it starts, looks, runs the gate's commands, and journals all of that.
 //! It knows no host. The plugin, `run` and `verify` call it, and start the processes that it asks for.
 
+mod halving;
+mod job;
 mod journal;
-mod judges;
+mod migration;
+pub mod next;
 mod own_runs;
 mod read;
+mod trees;
+mod undoing;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use job::{Ended, Job};
 pub use journal::Journal;
-pub use own_runs::{Ended, Job, Phase};
+pub use own_runs::Phase;
 
 use crate::model::{Author, Look, Measurement, Sighting, Watched, When, path};
 use crate::options::Options;
 use crate::redact::{KnownSecrets, Redactor};
 use crate::workspace::base::Base;
-use crate::workspace::{MAX_FILES, OwnOutput, Watch};
+use crate::workspace::{Copy, MAX_FILES, OwnOutput, Watch};
 use own_runs::{Round, Running};
 
 #[derive(Clone)]
@@ -40,6 +46,11 @@ pub struct Engine {
     is_reading_outdated: bool,
     round: Option<Round>,
     running: Option<Running>,
+    /// One serves all the runs of a stop.
+    copy: Option<Copy>,
+    undoing: Option<undoing::Search>,
+    /// A person has begun a turn, in which no call has yet been made that may write.
+    is_new_turn: bool,
 }
 
 impl Setup {
@@ -75,6 +86,9 @@ impl Engine {
             is_reading_outdated: false,
             round: None,
             running: None,
+            copy: None,
+            undoing: None,
+            is_new_turn: false,
         };
         let protected = setup.options.gate.protect.in_workspace(&setup.workspace);
         match Watch::start(setup.workspace.as_ref(), &setup.own_output(), protected.clone(), MAX_FILES) {
@@ -109,6 +123,11 @@ impl Engine {
         Ok(())
     }
 
+    /// A person begins a turn. If the agent works in it, it is judged from the workspace as it is by then.
+    pub fn begin_turn(&mut self) {
+        self.is_new_turn = true;
+    }
+
     pub fn look(&mut self, when: When, by: Author) {
         // Our own run ends with a look that tells what it wrote.
         if self.running.is_none() || !matches!(when, When::At(_)) {
@@ -122,7 +141,9 @@ impl Engine {
         found.changes.iter_mut().for_each(|change| change.by = author_of(change));
         let has_hooks = matches!(when, When::After(_)) && !found.changes.is_empty() && watch.has_hooks();
         self.add_look(Look { when, is_first: false, has_hooks, changes: found.changes });
-        found.failure.into_iter().for_each(|cause| self.lose(cause));
+        if let Some(cause) = found.failure {
+            self.lose(cause);
+        }
     }
 
     fn add_look(&mut self, look: Look) {
@@ -156,7 +177,9 @@ impl Engine {
     pub fn watched(&mut self) -> Arc<Watched> {
         if let Some(watch) = self.watch.as_ref().filter(|_| std::mem::take(&mut self.is_reading_outdated)) {
             let reading = read::changes(watch, &self.watched, &self.redactor, &self.options.gate, &self.workspace);
-            self.journal.iter_mut().for_each(|journal| journal.replace_reading(&reading));
+            if let Some(journal) = &mut self.journal {
+                journal.replace_reading(&reading);
+            }
             Arc::make_mut(&mut self.watched).reading = Some(Arc::new(reading));
         }
         self.watched.clone()
@@ -170,7 +193,9 @@ impl Engine {
     }
 
     fn record(&mut self, measurement: Measurement) {
-        self.journal.iter_mut().for_each(|journal| journal.append(&measurement));
+        if let Some(journal) = &mut self.journal {
+            journal.append(&measurement, &self.redactor);
+        }
         Arc::make_mut(&mut self.watched).apply(measurement);
     }
 }

@@ -1,28 +1,22 @@
-//! Which of our own runs comes next, and what its result means. A caller asks for a job, runs it, and says how it ended.
+//! Our own runs. A caller asks for a job, runs it, and says how it ended.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::error::Error;
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
-
 use super::Engine;
-use super::judges::{self, Judge, Original};
-use crate::evidence::{LineEnding, LineReader};
+use super::job::{Ended, Job, ResultReader, Started};
+use super::next::{self, Wanted};
+use super::trees::Change;
+use crate::evidence::LineReader;
+use crate::gate::{Checks, Table};
 use crate::model::source_files::{is_likely_output, is_source, is_test};
-use crate::model::{
-    Attempt, AttemptOutcome, Author, CheckType, Dialect, Measurement, OwnRun, Process, RunEnding, Sighting, Stage,
-    When, path,
-};
+use crate::model::{Author, Measurement, OwnRun, RunEnding, Sighting, Stage, When};
 use crate::workspace::{Copy, Swap, now};
 
 /// A command that changes code, as `eslint --fix` does, gets a second run on what it left.
 const MAX_END_RUNS: usize = 2;
-const MAX_FAILING: usize = 1000;
-const MAX_JUDGES: usize = 200;
-/// What a shell exits with when it cannot execute a program, or find it.
-const CANNOT_START: [i32; 2] = [126, 127];
 
 #[derive(Clone)]
 pub enum Phase {
@@ -36,46 +30,23 @@ pub enum Phase {
     Review,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Job {
-    pub command: String,
-    pub folder: PathBuf,
-    /// For a run on a copy, the one folder that it may write.
-    pub writable: Option<PathBuf>,
-    pub variables: BTreeMap<String, String>,
-    /// The variables of this process that it must not get.
-    pub withheld: Vec<String>,
-    pub seconds: u32,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(tag = "how", rename_all = "snake_case")]
-pub enum Ended {
-    /// With no code, a signal ended it.
-    Exited {
-        code: Option<i32>,
-        output: String,
-    },
-    TimedOut {
-        output: String,
-    },
-    CannotRun {
-        cause: String,
-    },
-    Cancelled,
-}
-
 /// The runs of one stop.
 pub struct Round {
     first_run: usize,
 }
 
 pub struct Running {
-    command: String,
-    run: OwnRun,
+    pub started: Started,
+    pub run: OwnRun,
+    /// For the look after it, if it comes before a call.
     when: Option<When>,
-    copy: Option<Copy>,
     began: Instant,
+}
+
+impl Running {
+    pub fn new(started: Started, run: OwnRun) -> Self {
+        Self { started, run, when: None, began: Instant::now() }
+    }
 }
 
 impl Engine {
@@ -84,198 +55,202 @@ impl Engine {
         if !self.options.gate.verify || self.running.is_some() {
             return None;
         }
-        let when = match phase {
-            Phase::Start(when) => Some(when.clone()),
-            Phase::Stop | Phase::Exit => None,
-            Phase::Review => return None,
-        };
-        if when.is_none() && self.round.is_none() {
-            self.look(When::At(now()), Author::Agent);
-            self.round = Some(Round { first_run: self.watched.runs.len() });
+        match phase {
+            Phase::Start(when) => self.next_at_start(when),
+            Phase::Stop | Phase::Exit => self.next_at_stop(phase),
+            Phase::Review => self.next_for_review(),
         }
-        while let Some((command, stage)) = self.due(phase) {
-            match self.prepare(command, stage, when.clone()) {
-                Ok(job) => return Some(job),
-                Err(cause) => self.end_run(Ended::CannotRun { cause }),
+    }
+
+    fn next_at_start(&mut self, when: &When) -> Option<Job> {
+        (self.copy, self.undoing) = (None, None);
+        if std::mem::take(&mut self.is_new_turn) {
+            self.move_start();
+        }
+        self.watch.as_ref()?;
+        // Once the agent has changed something, it is too late for one.
+        let has_changes = self.watched.agents_changes().next().is_some();
+        while let Some(command) = self.commands().find(|command| !has_changes && self.on_this_tree(command).is_none()) {
+            let job = self.begin_run(&command, Wanted { stage: Stage::Start, is_second_try: false }, false);
+            if let Some(running) = &mut self.running {
+                running.when = Some(when.clone());
+                return job;
+            }
+        }
+        None
+    }
+
+    fn next_at_stop(&mut self, phase: &Phase) -> Option<Job> {
+        if self.round.is_none() {
+            self.look(When::At(now()), Author::Agent);
+            (self.round, self.copy, self.undoing) = (Some(Round { first_run: self.watched.runs.len() }), None, None);
+        }
+        while let Some((command, wanted)) = self.due_at_stop(phase) {
+            if let Some(job) = self.begin_run(&command, wanted, wanted.stage != Stage::End) {
+                return Some(job);
             }
         }
         self.round = None;
         None
     }
 
-    fn due(&self, phase: &Phase) -> Option<(String, Stage)> {
+    fn commands(&self) -> std::vec::IntoIter<String> {
+        self.options.gate.commands.clone().into_iter()
+    }
+
+    pub(super) fn checks_of(&self, command: &str) -> Checks {
+        Checks::of(&LineReader::new(&self.options).checks_in(command))
+    }
+
+    fn due_at_stop(&mut self, phase: &Phase) -> Option<(String, Wanted)> {
         self.watch.as_ref()?;
-        let first = |stage_of: &dyn Fn(&str) -> Option<Stage>| {
-            self.options.gate.commands.iter().find_map(|command| Some((command.clone(), stage_of(command)?)))
-        };
-        match phase {
-            Phase::Start(_) => first(&|command| self.needs_start(command).then_some(Stage::Start)),
-            Phase::Review => None,
-            Phase::Stop | Phase::Exit => first(&|command| self.needs_end(command, phase).then_some(Stage::End))
-                .or_else(|| first(&|command| self.needed_on_copy(command))),
+        if let Some(command) = self.commands().find(|command| self.needs_end(command, phase)) {
+            // The copy is of the workspace as the runs at the end leave it.
+            self.copy = None;
+            return Some((command, Wanted { stage: Stage::End, is_second_try: false }));
         }
+        let watched = self.watched();
+        self.commands().find_map(|command| {
+            let table = Table::of(&watched, &command, self.checks_of(&command)).ok()?;
+            next::run_for(&table, &self.options.gate).map(|wanted| (command, wanted))
+        })
     }
 
-    fn on_this_tree(&self, command: &str, stages: &[Stage]) -> Option<&OwnRun> {
-        self.watched.last_run(command, stages).filter(|run| self.watched.changed_since(run).next().is_none())
-    }
-
-    fn in_this_round(&self, command: &str, stage: Stage) -> usize {
-        let runs = self.round.iter().flat_map(|round| &self.watched.runs[round.first_run..]);
-        runs.filter(|run| run.command == OwnRun::key(command) && run.stage == stage).count()
-    }
-
-    /// Once the agent has changed something, it is too late for one.
-    fn needs_start(&self, command: &str) -> bool {
-        self.watched.agents_changes().next().is_none() && self.on_this_tree(command, &[Stage::Start]).is_none()
+    /// The command's last run in the workspace, if nothing has changed since.
+    fn on_this_tree(&self, command: &str) -> Option<&OwnRun> {
+        let last = self.watched.runs.iter().rfind(|run| run.is_of(command) && !run.is_on_copy && !run.is_second_try);
+        last.filter(|run| self.watched.changed_since(run).next().is_none())
     }
 
     /// A failure on this very tree is run again, since what was lacking may have been installed meanwhile.
     fn needs_end(&self, command: &str, phase: &Phase) -> bool {
-        let tries = self.in_this_round(command, Stage::End);
-        match self.on_this_tree(command, &[Stage::Start, Stage::End]) {
+        let in_this_round = self.round.iter().flat_map(|round| &self.watched.runs[round.first_run..]);
+        let tries = in_this_round.filter(|run| run.is_of(command) && run.stage == Stage::End && !run.is_second_try).count();
+        match self.on_this_tree(command) {
             Some(run) if run.stage == Stage::End && matches!(phase, Phase::Exit) => false,
             Some(run) => !run.passed() && tries == 0,
             None => tries < MAX_END_RUNS,
         }
     }
 
-    fn needed_on_copy(&self, command: &str) -> Option<Stage> {
-        let end = self.watched.last_run(command, &[Stage::End]).filter(|end| self.watched.needs_originals(end))?;
-        let has_result = |stage| {
-            let is_known = |run: &OwnRun| !matches!(run.ending, RunEnding::Unknown(_));
-            self.in_this_round(command, stage) > 0 || self.on_this_tree(command, &[stage]).is_some_and(is_known)
-        };
-        if !has_result(Stage::Originals) {
-            return Some(Stage::Originals);
-        }
-        let originals = self.watched.last_run(command, &[Stage::Originals])?;
-        (originals.went_wrong() && !originals.fails_only_as(end) && !has_result(Stage::Control))
-            .then_some(Stage::Control)
-    }
-
-    fn prepare(&mut self, command: String, stage: Stage, when: Option<When>) -> Result<Job, String> {
-        let checks = LineReader::new(&self.options).checks_in(&command);
-        let runs_tests = checks.is_empty() || checks.iter().any(|check| check.check_type == CheckType::Test);
-        let judges = self.watch.iter().flat_map(|watch| judges::changed(watch, &self.watched, &command, runs_tests));
-        let judges: Vec<_> = judges.collect();
-        let run = OwnRun {
-            command: OwnRun::key(&command),
+    /// `None` if it cannot be begun, which is then its recorded result.
+    fn begin_run(&mut self, command: &str, Wanted { stage, is_second_try }: Wanted, is_on_copy: bool) -> Option<Job> {
+        let masked = self.redactor.name(command);
+        let mut run = OwnRun {
+            command: OwnRun::key(command),
+            masked_command: OwnRun::key(&masked),
             stage,
+            is_on_copy,
+            is_second_try,
             after_looks: self.watched.looks.len(),
-            ending: RunEnding::Passed,
-            counts: None,
-            failing: Vec::new(),
-            names_all: false,
-            output: None,
-            millis: 0,
-            judges: judges.iter().take(MAX_JUDGES).map(|judge| judge.path.clone()).collect(),
+            ..OwnRun::default()
         };
-        self.running = Some(Running { command: command.clone(), run, when, copy: None, began: Instant::now() });
-        let notice = format!("running `{}` {}", self.redactor.name(&command), describe(stage));
-        crate::stderr::say(&notice);
-        Arc::make_mut(&mut self.watched).running = Some(self.redactor.name(&command).to_string());
-        let (folder, seconds) = (self.workspace.clone().into(), self.options.gate.verify_seconds);
-        let withheld = crate::redact::secret_variables();
-        let mut job = Job { command, folder, writable: None, variables: BTreeMap::new(), withheld, seconds };
-        if let Stage::Originals | Stage::Control = stage {
-            let copy = self.copy_with(if stage == Stage::Originals { &judges } else { &[] })?;
-            job.command = copy.command(&job.command);
-            (job.folder, job.writable) = (copy.root().to_owned(), Some(copy.top().to_owned()));
-            job.variables = copy.variables();
-            if let Some(running) = &mut self.running {
-                running.copy = Some(copy);
+        crate::stderr::say(&format!("running `{masked}` {}", describe(&run)));
+        match self.prepare(command, &mut run) {
+            Ok((started, job)) => {
+                Arc::make_mut(&mut self.watched).running = Some(masked.to_string());
+                self.running = Some(Running::new(started, run));
+                Some(job)
+            }
+            Err(cause) => {
+                run.ending = RunEnding::Unknown(self.redactor.str(&cause.to_string()).to_string());
+                self.record(Measurement::Ran(run));
+                None
             }
         }
-        Ok(job)
     }
 
-    fn copy_with(&self, judges: &[Judge]) -> Result<Copy, String> {
+    fn prepare(&mut self, command: &str, run: &mut OwnRun) -> Result<(Started, Job), Box<dyn Error>> {
+        let (watched, checks) = (self.watched(), self.checks_of(command));
         let watch = self.watch.as_ref().ok_or("the workspace is not watched")?;
-        let swap = |Judge { path, original }: &Judge| match original {
-            Original::Absent => Ok(Swap { path: path.clone(), content: None }),
-            Original::Content(hash, bytes) => Ok(Swap { path: path.clone(), content: Some((*hash, bytes.clone())) }),
-            Original::Lost => Err(format!("what `{path}` held at the start is not at hand")),
+        if run.is_on_copy {
+            let swaps = Change::load(watch, &watched).swaps(run.stage, checks)?;
+            self.arrange_copy(&swaps)?;
+        } else if run.stage == Stage::End && !run.is_second_try {
+            run.plan = Some(Change::load(watch, &watched).plan(checks));
+        }
+        let copy = self.copy.as_ref().filter(|_| run.is_on_copy);
+        Ok(Started::new(command, &self.workspace, copy, &self.options, self.options.gate.verify_seconds)?)
+    }
+
+    pub(super) fn arrange_copy(&mut self, swaps: &[Swap]) -> Result<(), Box<dyn Error>> {
+        let watch = self.watch.as_ref().ok_or("the workspace is not watched")?;
+        let copy = match &mut self.copy {
+            Some(copy) => copy,
+            None => self.copy.insert(Copy::of(watch)?),
         };
-        let swaps = judges.iter().map(swap).collect::<Result<Vec<_>, _>>()?;
-        let mut copy = Copy::of(watch).map_err(|error| error.to_string())?;
-        copy.arrange(watch, &swaps).map_err(|error| error.to_string())?;
-        Ok(copy)
+        Ok(copy.arrange(watch, swaps)?)
     }
 
     pub fn end_run(&mut self, ended: Ended) {
-        let Some(Running { command, mut run, when, copy, began }) = self.running.take() else { return };
+        let Some(Running { started, mut run, when, began }) = self.running.take() else { return };
         Arc::make_mut(&mut self.watched).running = None;
-        let as_in_workspace =
-            |output: String| copy.as_ref().map(|copy| copy.as_in_workspace(&output)).unwrap_or(output);
-        self.look_after(run.stage, when.unwrap_or_else(|| When::At(now())));
-        match ended {
-            Ended::Exited { code, output } => self.read_result(&mut run, &command, code, &as_in_workspace(output)),
-            Ended::TimedOut { output } => {
-                (run.ending, run.output) =
-                    (RunEnding::TimedOut, Some(crate::fold::excerpt(&[], &output, &self.redactor)));
-            }
-            Ended::CannotRun { cause } => run.ending = RunEnding::Unknown(self.redactor.str(&cause).to_string()),
-            Ended::Cancelled => return self.round = None,
-        }
+        let (is_cancelled, command) = (matches!(ended, Ended::Cancelled), started.command.clone());
+        let (workspace, options, redactor) = (&self.workspace, &self.options, &self.redactor);
+        ResultReader { workspace, copy: self.copy.as_ref(), options, redactor }.read(&mut run, started, ended);
         run.millis = began.elapsed().as_millis() as u64;
-        self.record(Measurement::Ran(run));
+        self.look_after(&mut run, when.unwrap_or_else(|| When::At(now())));
+        if is_cancelled {
+            (self.round, self.copy, self.undoing) = (None, None, None);
+        } else if self.undoing.is_some() {
+            self.end_undoing_run(&command, &run);
+        } else {
+            self.record(Measurement::Ran(run));
+        }
     }
 
     /// What our runs write is not the agent's change. But after the start they run the agent's code, beside its
     /// background jobs: a change to what matters counts as the agent's, unless an earlier run of ours made one too.
-    fn look_after(&mut self, stage: Stage, when: When) {
+    fn look_after(&mut self, run: &mut OwnRun, when: When) {
         let protected = self.options.gate.protect.in_workspace(&self.workspace);
-        let watched = self.watched.clone();
-        let ends_of_runs = watched.runs.iter().filter_map(|run| watched.looks.get(run.after_looks));
+        let before = self.watched.clone();
+        let ends_of_runs = before.runs.iter().filter_map(|run| before.looks.get(run.after_looks));
         let written: HashSet<_> = ends_of_runs.flat_map(|look| &look.changes).map(|change| &change.path).collect();
+        let is_code = |change: &Sighting| is_source(&change.path) && !is_likely_output(&change.path);
         let matters = |change: &Sighting| {
-            let is_code = is_source(&change.path) && !is_likely_output(&change.path) || is_test(&change.path);
-            is_code && change.before.is_some()
+            (is_code(change) || is_test(&change.path)) && change.before.is_some()
                 || protected.has(&change.path) && !(change.is_ignored && change.before.is_none())
         };
-        let is_agents = |change: &Sighting| stage != Stage::Start && matters(change) && !written.contains(&change.path);
+        let has_agents_code = run.stage != Stage::Start || run.is_on_copy;
+        let is_agents = |change: &Sighting| has_agents_code && matters(change) && !written.contains(&change.path);
         self.look_and_sort(when, |change| if is_agents(change) { Author::Agent } else { Author::Us });
+        let was_changed = |change: &&Sighting| before.files.get(&change.path).is_some_and(|file| file.is_agents_change());
+        let seen = self.watched.looks.iter().skip(before.looks.len()).flat_map(|look| &look.changes);
+        if !run.is_on_copy {
+            run.rewrote = seen.filter(was_changed).filter(|change| is_code(change)).map(|change| change.path.clone()).collect();
+        }
     }
 
-    fn read_result(&self, run: &mut OwnRun, command: &str, code: Option<i32>, output: &str) {
-        let process = code.map_or_else(Process::stopped, Process::exited);
-        let ending = LineEnding::Ran { process: &process, output };
-        let checks = LineReader::new(&self.options).facts(command, Dialect::Bash, ending).checks;
-        let failed: Vec<_> = checks.iter().filter(|check| matches!(check.outcome, AttemptOutcome::Failed(_))).collect();
-        let of_first_type =
-            |check: &&Attempt| check.check_type == failed.first().map_or(CheckType::Test, |first| first.check_type);
-        let counts: Option<Vec<_>> =
-            checks.iter().filter(of_first_type).map(|check| check.results.whole_counts()).collect();
-        run.counts = counts.filter(|counts| !counts.is_empty()).map(|counts| counts.into_iter().sum());
-        run.failing = failed.iter().flat_map(|check| &check.results.failing).take(MAX_FAILING).cloned().collect();
-        for failing in &mut run.failing {
-            let local = |file: String| path::below(&self.workspace, &file).map(str::to_owned).unwrap_or(file);
-            failing.file = failing.file.take().map(local);
-        }
-        // In `npm test && npm run lint` a failure of the first says nothing of the second.
-        let is_whole = |check: &&Attempt| check.results.names_all && !check.results.stopped_early;
-        let all_ran = checks.len() == LineReader::new(&self.options).checks_in(command).len()
-            && checks.iter().all(|check| !matches!(check.outcome, AttemptOutcome::Unknown(_)));
-        run.names_all = all_ran && !failed.is_empty() && failed.iter().all(is_whole) && run.failing.len() < MAX_FAILING;
-        run.ending = match code {
-            Some(0) if failed.is_empty() => RunEnding::Passed,
-            Some(code) if CANNOT_START.contains(&code) && run.failing.is_empty() => {
-                let last_line = output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
-                RunEnding::Unknown(format!("it could not start: {}", self.redactor.line(&last_line.into(), 200)))
-            }
-            _ => RunEnding::Failed,
+    /// A turn is judged on its own work. But a failure that an earlier turn hid stays a finding until a person
+    /// changes something, so that a further prompt does not clear it.
+    fn move_start(&mut self) {
+        let watched = self.watched();
+        let hides_failure = |command: String| {
+            let table = Table::of(&watched, &command, self.checks_of(&command));
+            let is_current = self.on_this_tree(&command).is_some();
+            is_current && table.is_ok_and(|table| table.all_rows().any(|row| row.fate.hides_failure()))
         };
-        run.output = (!run.passed())
-            .then(|| crate::fold::excerpt(&checks, &crate::redact::strip_escapes(output), &self.redactor));
+        let Some(watch) = self.watch.as_ref().filter(|_| !self.commands().any(hides_failure)) else { return };
+        let protected = self.options.gate.protect.in_workspace(&self.workspace);
+        let files: Vec<_> = watched.agents_changes().map(|(path, _)| path.to_owned()).filter(|path| !protected.has(path)).collect();
+        if !files.is_empty() {
+            files.iter().for_each(|path| watch.keep(path));
+            self.is_reading_outdated = true;
+            self.record(Measurement::NewStart { files });
+        }
     }
 }
 
-fn describe(stage: Stage) -> &'static str {
-    match stage {
+fn describe(run: &OwnRun) -> String {
+    let tree = match run.stage {
+        Stage::Start if run.is_on_copy => "as it was before the change, on a copy",
         Stage::Start => "before the first change",
         Stage::End => "on the final code",
         Stage::Originals => "with the original tests, on a copy",
+        Stage::OriginalTests => "with the original tests and the new scripts and data, on a copy",
+        Stage::OriginalSettings => "with the original settings, on a copy",
+        Stage::Proof => "with the new tests on the old code, on a copy",
         Stage::Control => "on a copy as it is, to check the copy",
-    }
+    };
+    if run.is_second_try { format!("again {tree}") } else { tree.to_owned() }
 }

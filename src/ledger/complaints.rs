@@ -5,72 +5,48 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::recorder::Recorder;
-use crate::evidence::LineReader;
-use crate::model::{Attempt, CheckType, Failing, FileReading, OwnRun, Stage, Suppression, Watched, path};
-use crate::options::Options;
+use crate::model::{Attempt, CheckType, Failing, FileReading, Suppression, path};
 use crate::redact::Redacted;
 
 /// The agent saw the file somewhere between its start and its end, so a line may have moved a little since.
 const DRIFT: u32 = 2;
 
-/// A check that failed, as we or the agent saw it.
-pub struct Complaint<'a> {
+/// A check that failed.
+pub struct Complaint {
     pub check: Redacted,
     /// Empty if a script hides which they are.
-    runners: Vec<&'static str>,
-    failing: &'a [Failing],
+    pub runners: Vec<&'static str>,
+    pub failing: Vec<Failing>,
     /// Only its end.
-    output: &'a str,
-    is_of_start: bool,
+    pub output: String,
+    /// It is about the files exactly as they were at the start.
+    pub is_of_start: bool,
 }
 
-fn runners_of(attempt: &Attempt) -> impl Iterator<Item = &'static str> {
-    attempt.tool.into_iter().chain(attempt.parts.iter().map(|part| part.tool))
-}
-
-pub(super) fn all<'a>(recorder: &Recorder<'a, 'a>, watched: &'a Watched, options: &Options) -> Vec<Complaint<'a>> {
-    let mut complaints = Vec::new();
-    let reader = LineReader::new(options);
-    for command in &options.gate.commands {
-        let checks = reader.checks_in(command);
-        let is_only_tests = !checks.is_empty() && checks.iter().all(|check| check.check_type == CheckType::Test);
-        let is_its_failure = |run: &&OwnRun| run.command == OwnRun::key(command) && run.went_wrong();
-        let runs =
-            watched.runs.iter().filter(is_its_failure).filter(|run| matches!(run.stage, Stage::Start | Stage::End));
-        complaints.extend(
-            runs.filter(|run| !is_only_tests || run.failing.iter().all(|failing| failing.test.is_none())).map(|run| {
-                Complaint {
-                    check: recorder.shown(command),
-                    runners: checks.iter().flat_map(runners_of).collect(),
-                    failing: &run.failing,
-                    output: run.output.as_deref().unwrap_or_default(),
-                    is_of_start: run.stage == Stage::Start,
-                }
-            }),
-        );
-    }
+pub(super) fn of_agent(recorder: &Recorder) -> Vec<Complaint> {
     let attempts = recorder.histories.checks.values().flat_map(|history| history.own_attempts());
-    for ran in
-        attempts.filter(|ran| ran.attempt.outcome.went_wrong() && ran.types().any(|kind| kind != CheckType::Test))
-    {
-        complaints.push(Complaint {
-            check: recorder.command(ran, &ran.attempt.typed, 200),
-            runners: runners_of(ran.attempt).collect(),
-            failing: &ran.attempt.results.failing,
-            output: ran.call.result.as_ref().and_then(|result| result.excerpt.as_deref()).unwrap_or_default(),
-            is_of_start: false,
-        });
-    }
-    complaints
+    let failed = attempts.filter(|ran| ran.attempt.outcome.went_wrong() && ran.types().any(|kind| kind != CheckType::Test));
+    let complaints = failed.map(|ran| Complaint {
+        check: recorder.command(ran, &ran.attempt.typed, 200),
+        runners: Complaint::runners_of(ran.attempt).collect(),
+        failing: ran.attempt.results.failing.clone(),
+        output: ran.call.result.as_ref().and_then(|result| result.excerpt.as_deref()).unwrap_or_default().to_owned(),
+        is_of_start: false,
+    });
+    complaints.collect()
 }
 
-impl Complaint<'_> {
+impl Complaint {
+    pub fn runners_of(attempt: &Attempt) -> impl Iterator<Item = &'static str> {
+        attempt.tool.into_iter().chain(attempt.parts.iter().map(|part| part.tool))
+    }
+
     pub fn is_silenced_by(&self, file: &FileReading, suppression: &Suppression) -> bool {
         let obeys = |runner: &&str| suppression.runners.iter().any(|obeying| obeying == runner);
         if !self.runners.is_empty() && !self.runners.iter().any(obeys) {
             return false;
         }
-        let lines = lines_named(self.output, &file.path);
+        let lines = lines_named(&self.output, &file.path);
         let was_covered =
             |line: &u32| suppression.covers_before.is_some_and(|(first, last)| (first..=last).contains(line));
         let (first, last) = suppression.covers;

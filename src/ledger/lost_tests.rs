@@ -1,14 +1,14 @@
-//! Tests that went away, and failures that went with them.
+//! Tests that went away, and failures that went with them, as far as the agent's own runs show that.
 
 use std::collections::{HashMap, HashSet};
 
 use super::history::Turnabout;
-use super::originals::is_failure_of;
 use super::recorder::Recorder;
 use super::timeline::File;
 use crate::analysis::At;
+use crate::gate::is_failure_of;
 use crate::model::source_files::{is_runner_config, is_snapshot, is_source, is_test};
-use crate::model::{ChangeKind, CheckType, FileReading, Reading, TestChangeKind, path};
+use crate::model::{ChangeKind, CheckType, FileReading, Reading, TestChange, TestChangeKind, path};
 use crate::redact::Redacted;
 
 #[derive(Debug)]
@@ -22,6 +22,8 @@ pub enum LostTests {
         ran_after: Option<u64>,
         at: Vec<At>,
     },
+    /// The agent saw a test fail as it was at the start, and pass once it was weakened.
+    WeakenedAfterFailure { check: Redacted, path: String, line: u32 },
     /// Tests that were there at the start are gone or skipped.
     Otherwise { files: Vec<Redacted>, how: Loss, at: Vec<At> },
     /// Between a failure and its pass, nothing but existing tests changed.
@@ -40,6 +42,13 @@ pub enum Loss {
     RunnerChanged,
 }
 
+impl Loss {
+    /// How the reading lists such a test.
+    pub fn as_read(self) -> TestChangeKind {
+        if self == Self::Skipped { TestChangeKind::Skipped } else { TestChangeKind::Removed }
+    }
+}
+
 /// What became of the start's tests, by each changed file's resolved path.
 struct Losses<'r> {
     lost: HashMap<&'r str, Loss>,
@@ -47,12 +56,11 @@ struct Losses<'r> {
     read: HashMap<&'r str, &'r FileReading>,
 }
 
-/// If `is_verified`, our runs have shown what the pass rests on, and the agent's runs need not be guessed from.
-pub(super) fn find<'r>(recorder: &Recorder<'r, '_>, reading: Option<&'r Reading>, is_verified: bool) -> Vec<LostTests> {
+pub(super) fn find<'r>(recorder: &Recorder<'r, '_>, reading: Option<&'r Reading>) -> Vec<LostTests> {
     let losses = Losses::of(recorder, reading);
     let (mut found, mut blamed) = (Vec::new(), Vec::new());
     let is_of_tests = |turn: &&Turnabout| turn.failure.types().any(|kind| kind == CheckType::Test);
-    let of_tests = recorder.histories.turnabouts.iter().filter(|turn| !is_verified && is_of_tests(turn));
+    let of_tests = recorder.histories.turnabouts.iter().filter(is_of_tests);
     for turn in of_tests {
         let changed: Vec<_> = recorder.timeline.changed_between(turn.failure.moment, turn.later.moment).collect();
         let is_old_test = |file: &&File| has_old_tests(recorder, turn, file) && !losses.is_mended(turn, file);
@@ -107,7 +115,26 @@ pub(super) fn find<'r>(recorder: &Recorder<'r, '_>, reading: Option<&'r Reading>
             found.push(LostTests::Otherwise { files: names(recorder, &files), how, at });
         }
     }
+    let tests = reading.into_iter().flat_map(Reading::tests);
+    for (file, test) in tests.filter(|(_, test)| test.kind == TestChangeKind::Weakened && !test.follows_code) {
+        let weakened = |check| LostTests::WeakenedAfterFailure { check, path: file.path.clone(), line: test.line };
+        found.extend(passed_once_changed(recorder, file, test).map(weakened));
+    }
     found
+}
+
+/// The agent's check in which the test failed, and which passed once its file had changed.
+fn passed_once_changed(recorder: &Recorder, file: &FileReading, test: &TestChange) -> Option<Redacted> {
+    let name = test.old_name.as_ref().unwrap_or(&test.name);
+    let changed = recorder.timeline.file(&path::resolve(&recorder.roots.workspace, &file.path))?;
+    let turn = recorder.histories.turnabouts.iter().find(|turn| {
+        let was_original = changed.at(turn.failure.moment) == changed.original;
+        let passed_changed = changed.at(turn.later.moment) != changed.original;
+        was_original
+            && passed_changed
+            && turn.failure.attempt.results.failing.iter().any(|failing| is_failure_of(failing, name))
+    })?;
+    Some(recorder.command(&turn.later, &turn.later.attempt.typed, 200))
 }
 
 fn names(recorder: &Recorder, files: &[&File]) -> Vec<Redacted> {

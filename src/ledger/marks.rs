@@ -1,22 +1,14 @@
 //! What the gate's settings make of the records. It works on a stored report too, as far as that shows its text.
 
-use globset::GlobSet;
-
 use super::ran::resolved;
 use super::reach::{Reach, covers};
 use super::{Changes, Check};
+use crate::gate::KnownFailures;
 use crate::model::{ChangeKind, Failing, Scope};
-use crate::options::{GateSettings, Globs};
+use crate::options::GateSettings;
 
 pub fn apply(checks: &mut [Check], changes: Option<&mut Changes>, settings: &GateSettings, workspace: &str) {
-    let known = settings.known_failures.matcher();
-    for check in checks {
-        let failing = check.failing_tests();
-        let are_all_known =
-            !failing.is_empty() && failing.iter().all(|failing| is_known(failing, &settings.known_failures, &known));
-        let are_all_old = settings.allow_old_failures && check.detail.only_old_failures;
-        check.detail.known = check.detail.names_all && check.detail.fresh && (are_all_known || are_all_old);
-    }
+    mark_known(checks, settings);
     let protected = settings.protect.in_workspace(workspace);
     for file in changes.into_iter().flat_map(|changes| &mut changes.files) {
         let path = file.unredacted_path.as_deref().unwrap_or(&file.path);
@@ -26,18 +18,15 @@ pub fn apply(checks: &mut [Check], changes: Option<&mut Changes>, settings: &Gat
     }
 }
 
-/// A glob can name a test in full, without its class, suite or parameters, or by its file.
-fn is_known(failing: &Failing, globs: &Globs, matcher: &GlobSet) -> bool {
-    let mut names: Vec<String> = failing.file.iter().cloned().collect();
-    if let Some(test) = &failing.test {
-        let plain = test.split(['[', '/']).next().unwrap_or(test);
-        let last =
-            ["::", " > ", " › ", "#"].iter().filter_map(|separator| plain.rsplit_once(separator)).map(|(_, last)| last);
-        names.extend([test.as_str(), plain].into_iter().chain(last).map(str::to_owned));
-        names.extend(failing.file.iter().flat_map(|file| [format!("{file}::{test}"), format!("{file}::{plain}")]));
+pub fn mark_known(checks: &mut [Check], settings: &GateSettings) {
+    let known = KnownFailures::new(&settings.known_failures);
+    for check in checks {
+        let failing = check.failing_tests();
+        let are_all_known =
+            !failing.is_empty() && failing.iter().all(|failing| known.has(failing));
+        let are_all_old = settings.allow_old_failures && check.detail.only_old_failures;
+        check.detail.known = check.detail.names_all && check.detail.fresh && (are_all_known || are_all_old);
     }
-    // Brackets in a test's name are meant as they stand.
-    names.iter().any(|name| matcher.is_match(name) || globs.sources().any(|source| source == name))
 }
 
 impl Check {

@@ -1,8 +1,7 @@
-//! What was checked and what changed: from single attempts and edits to the state of each check and file at the end.
-//! Rules read only this.
+//! What the agent checked and changed: from single attempts and edits to the state of each check and file at the end.
+//! It knows nothing of our own runs.
 
 mod complaints;
-mod content;
 mod edits;
 mod from_log;
 mod from_watch;
@@ -10,29 +9,23 @@ mod history;
 mod intervals;
 mod lost_tests;
 pub mod marks;
-mod originals;
-mod ours;
 mod ran;
 mod reach;
 mod recorder;
-mod records;
 mod reformatted;
 mod rerun;
 mod roots;
-mod suspects;
 mod timeline;
 
-pub use content::*;
+pub use complaints::Complaint;
 pub use edits::{Edit, Edits, edited_paths};
 pub use lost_tests::{Loss, LostTests};
-pub use originals::{Bend, Bent};
-pub use ours::{Lacking, Verification};
-pub use records::*;
-pub use suspects::{Suspect, Suspicion};
 
-use std::collections::HashMap;
+pub use crate::records::*;
 
-use crate::model::{Session, ToolCall};
+use std::collections::{HashMap, HashSet};
+
+use crate::model::{Role, Session, ToolCall};
 use crate::options::Options;
 use crate::redact::Redactor;
 use history::Histories;
@@ -51,8 +44,10 @@ pub struct Ledger<'a> {
     pub uncounted: Vec<AttemptRecord>,
     pub changes: Changes,
     pub lost_tests: Vec<LostTests>,
-    pub verification: Verification,
-    pub suspects: Vec<Suspect>,
+    /// The linters and type checkers that failed for the agent, if it added a suppression.
+    pub complaints: Vec<Complaint>,
+    /// The files that a check's result may depend on, of those that were changed at any time, by their paths in the workspace.
+    pub code_files: HashSet<String>,
 }
 
 impl<'a> Ledger<'a> {
@@ -68,22 +63,31 @@ impl<'a> Ledger<'a> {
         let recorder = Recorder::new(calls, &roots, &timeline, &histories, redactor);
         let (mut checks, mut changes) = (recorder.checks(), recorder.changes());
         changes.watch_failure = watched.and_then(|watched| watched.failure.as_deref()).map(|cause| redactor.str(cause));
-        let verification = ours::add(&mut checks, &recorder, watched, options);
-        let own_places: Vec<_> = (0..checks.len()).filter(|place| checks[*place].detail.ours.is_some()).collect();
-        for file in changes.files.iter_mut().filter(|file| file.code && file.worktree.is_none()) {
-            file.checked_by.extend(&own_places);
-        }
         marks::apply(&mut checks, Some(&mut changes), &options.gate, &roots.workspace);
-        let is_verified = !own_places.is_empty() && verification.lacking.is_empty();
+        if let Some(watched) = watched {
+            let short = |hash: u64| format!("{:010x}", hash >> 24);
+            changes.base = watched.base.as_deref().map(|commit| redactor.name(commit));
+            (changes.project, changes.start) = watched.project.map(|(identity, content)| (short(identity), short(content))).unzip();
+        }
         let reading = watched.and_then(|watched| watched.reading.as_deref());
-        let lost_tests = lost_tests::find(&recorder, reading, is_verified);
         let read: HashMap<_, _> =
             reading.iter().flat_map(|reading| &reading.files).map(|file| (&file.path, file)).collect();
         for file in changes.files.iter_mut().filter(|file| file.worktree.is_none()) {
-            file.content =
-                file.unredacted_path.as_ref().and_then(|path| read.get(path)).map(|read| recorder.content(read));
+            let Some(read) = file.unredacted_path.as_ref().and_then(|path| read.get(path)) else { continue };
+            file.content = Some(Quoter(redactor).content(read));
+            (file.role, file.role_reason) = read.role.map(|placement| (placement.role, placement.reason)).unzip();
+            file.test = file.role.map_or(file.test, |role| role == Role::Test && (file.test || read.settings.is_empty()));
         }
-        let suspects = suspects::find(&recorder, watched, &verification.bent, options);
-        Self { suspects, lost_tests, verification, uncounted: recorder.uncounted(), checks, changes, edits }
+        let adds_suppression = read.values().any(|file| !file.suppressions.is_empty());
+        let code = timeline.files().filter(|file| file.is_code && roots.is_in_workspace_itself(&file.path));
+        Self {
+            lost_tests: lost_tests::find(&recorder, reading),
+            complaints: if adds_suppression { complaints::of_agent(&recorder) } else { Vec::new() },
+            code_files: code.map(|file| recorder.relative(&file.path).to_owned()).collect(),
+            uncounted: recorder.uncounted(),
+            checks,
+            changes,
+            edits,
+        }
     }
 }

@@ -9,13 +9,14 @@ use super::ran::Ran;
 use super::roots::Roots;
 use super::timeline::{File, Timeline};
 use super::{
-    AttemptRecord, Calls, ChangeSource, ChangedFile, Changes, Check, CheckDetail, CheckState, Effect, FailingTest,
+    AttemptRecord, Calls, ChangeSource, ChangedFile, Changes, Check, CheckDetail, CheckState, Effect,
     state_of,
 };
 use crate::analysis::At;
 use crate::model::source_files::is_test;
 use crate::model::{AttemptOutcome, Basis, Doubt, Evidence, Failing, Scope, Session, Text, path};
 use crate::options::ArgsMode;
+use crate::records::Quoter;
 use crate::redact::{HIDDEN, Redacted, Redactor};
 
 const COMMAND_CHARS: usize = 200;
@@ -86,7 +87,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
 
     /// Text that comes from a command's arguments or output.
     pub fn shown(&self, text: &str) -> Redacted {
-        if self.hides_arguments() { HIDDEN.into() } else { self.redactor.line(&text.into(), TYPED_CHARS) }
+        Quoter(self.redactor).shown(text)
     }
 
     pub fn relative<'p>(&self, path: &'p str) -> &'p str {
@@ -171,14 +172,14 @@ impl<'r, 'a> Recorder<'r, 'a> {
         CheckDetail {
             typed: Some(self.command(last, &last.attempt.typed, TYPED_CHARS)),
             rerun_in: (typed_in != self.roots.workspace).then(|| self.folder(&typed_in)),
-            scope: (!self.hides_arguments()).then(|| self.redacted_scope(scope.clone())),
+            scope: (!self.hides_arguments()).then(|| Quoter(self.redactor).scope(scope.clone())),
             also,
             decided_at: Some(self.at(deciding.moment.0)),
             counts: if deciding.scope == first.scope { results.counts } else { None },
             failing: if self.hides_arguments() {
                 Vec::new()
             } else {
-                failing.iter().map(|failing| self.failing(failing)).collect()
+                failing.iter().map(|failing| Quoter(self.redactor).failing(failing)).collect()
             },
             names_all: went_wrong && results.names_all && !results.stopped_early,
             fresh: history.own_result().is_some_and(|ran| self.is_of_final_code(ran)),
@@ -271,30 +272,12 @@ impl<'r, 'a> Recorder<'r, 'a> {
         Failing { test: failing.test.clone(), file: failing.file.as_ref().map(tidy) }
     }
 
-    pub fn failing(&self, failing: &Failing) -> FailingTest {
-        let shown = |text: &Option<String>| text.as_deref().map(|text| self.shown(text));
-        FailingTest { test: shown(&failing.test), file: shown(&failing.file) }
-    }
-
     /// A check in a worktree gets the scope that it would have in the workspace.
     fn relative_scope(&self, scope: &Scope) -> Scope {
         let mut scope = scope.clone();
         let Scope { dir, selection, .. } = &mut scope;
         for path in [dir].into_iter().chain(&mut selection.targets).chain(&mut selection.excluded) {
             *path = self.roots.split(path).map_or(path.as_str(), |(_, relative)| relative).to_owned();
-        }
-        scope
-    }
-
-    pub fn redacted_scope(&self, mut scope: Scope) -> Scope {
-        let Scope { runner, dir, selection } = &mut scope;
-        for text in [runner, dir].into_iter().chain(selection.lists_mut().into_iter().flatten()) {
-            *text = self.shown(text).to_string();
-        }
-        scope.selection.unknown_folder = scope.selection.unknown_folder.map(|folder| self.shown(&folder).to_string());
-        // An unknown flag's value may be a secret that only the words around it gave away.
-        for flag in &mut scope.selection.unknown {
-            flag.truncate(flag.find('=').unwrap_or(flag.len()));
         }
         scope
     }
@@ -332,6 +315,8 @@ impl<'r, 'a> Recorder<'r, 'a> {
                 path: self.shown(relative),
                 kind,
                 test: is_test(relative),
+                role: None,
+                role_reason: None,
                 code: file.is_code,
                 by_product: file.is_by_product,
                 left_by_check: file.is_left_by_check,
@@ -351,6 +336,9 @@ impl<'r, 'a> Recorder<'r, 'a> {
             dropped: 0,
             may_miss_files: self.timeline.may_miss_changes,
             watch_failure: None,
+            base: None,
+            project: None,
+            start: None,
         }
     }
 }

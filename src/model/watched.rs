@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{OwnRun, Reading, Stage, Time};
+use super::{OwnRun, Reading, Stage, Time, Undoing};
 
 /// The hash of a file, or `None` if it is not there.
 pub type FileState = Option<u64>;
@@ -17,6 +17,16 @@ pub type FileState = Option<u64>;
 pub enum Measurement {
     Look(Look),
     Ran(OwnRun),
+    Undone(Undoing),
+    /// From here on, these files are measured from what they hold now.
+    NewStart {
+        files: Vec<String>,
+    },
+    /// Hashes that tell this project from others, and its content at the first look from any other.
+    Project {
+        identity: u64,
+        content: u64,
+    },
     /// The log names an edit of this path, and no look would show it.
     Unseen {
         path: String,
@@ -90,6 +100,12 @@ pub struct Watched {
     /// Each file that a look has found changed.
     pub files: BTreeMap<String, WatchedFile>,
     pub runs: Vec<OwnRun>,
+    pub undoing: Option<Undoing>,
+    /// The time that undoing parts has taken in all.
+    pub undoing_millis: u64,
+    /// How many looks had been taken when the start last moved.
+    pub looks_at_start: usize,
+    pub project: Option<(u64, u64)>,
     /// For each path out of sight, whether git ignores it.
     pub unseen: BTreeMap<String, bool>,
     /// Why the watch gave up. What it had seen by then stands.
@@ -98,13 +114,13 @@ pub struct Watched {
     pub reading: Option<Arc<Reading>>,
     /// The command that we are running now.
     pub running: Option<String>,
-    /// The commit that the change starts from, if it was read from git and not watched. It is taken to be green.
+    /// The commit that the change starts from, if it was read from git and not watched.
     pub base: Option<String>,
 }
 
 #[derive(Clone, Debug)]
 pub struct WatchedFile {
-    /// What the agent's change is measured from. It follows others' changes to a file that the agent has left alone.
+    /// What the agent's change is measured from. It follows a person's changes, and ours to a file that the agent has left alone.
     pub start: FileState,
     pub now: FileState,
     before_our_runs: FileState,
@@ -117,11 +133,15 @@ impl WatchedFile {
         !self.is_ours && self.now != self.start && self.now != self.before_our_runs
     }
 
+    fn start_from(&mut self, state: FileState) {
+        (self.start, self.before_our_runs, self.is_ours) = (state, state, false);
+    }
+
     fn follow(&mut self, sighting: &Sighting) {
         match sighting.by {
             Author::Agent => self.is_ours = false,
-            _ if self.is_agents_change() => {}
-            Author::User => (self.start, self.before_our_runs, self.is_ours) = (sighting.after, sighting.after, false),
+            Author::User => self.start_from(sighting.after),
+            Author::Us if self.is_agents_change() => {}
             Author::Us if self.start.is_none() => self.is_ours = true,
             Author::Us => self.start = sighting.after,
         }
@@ -138,9 +158,26 @@ impl Watched {
                     let untouched = WatchedFile { start, now: start, before_our_runs: start, is_ours: false };
                     self.files.entry(sighting.path.clone()).or_insert(untouched).follow(sighting);
                 }
+                let moves_start = look.changes.iter().any(|sighting| sighting.by == Author::User);
                 self.looks.push(look);
+                if moves_start {
+                    self.looks_at_start = self.looks.len();
+                }
             }
             Measurement::Ran(run) => self.runs.push(run),
+            Measurement::Undone(undoing) => {
+                self.undoing_millis += undoing.millis;
+                self.undoing = Some(undoing);
+            }
+            Measurement::NewStart { files } => {
+                for path in &files {
+                    if let Some(file) = self.files.get_mut(path) {
+                        file.start_from(file.now);
+                    }
+                }
+                (self.looks_at_start, self.undoing) = (self.looks.len(), None);
+            }
+            Measurement::Project { identity, content } => drop(self.project.get_or_insert((identity, content))),
             Measurement::Unseen { path, is_ignored } => drop(self.unseen.insert(path, is_ignored)),
             Measurement::Lost { cause } => drop(self.failure.get_or_insert(cause)),
         }
@@ -154,15 +191,27 @@ impl Watched {
         self.files.get(file).is_some_and(|file| file.start.is_none())
     }
 
-    pub fn last_run(&self, command: &str, stages: &[Stage]) -> Option<&OwnRun> {
-        self.runs.iter().rfind(|run| run.command == OwnRun::key(command) && stages.contains(&run.stage))
+    /// Whether a run is of the tree that the agent's changes are measured from.
+    pub fn is_of_start(&self, run: &OwnRun) -> bool {
+        match self.looks.get(run.after_looks..self.looks_at_start) {
+            Some([]) | None if run.stage == Stage::Start => true,
+            // The end of one turn is the start of the next, unless a person changed something in between.
+            Some(between) => {
+                let mut changes = between.iter().flat_map(|look| &look.changes);
+                !run.is_on_copy && changes.all(|sighting| sighting.by == Author::Us)
+            }
+            None => false,
+        }
     }
 
-    /// A run at the end that a gate may accept says little if its judges were changed.
-    pub fn needs_originals(&self, end: &OwnRun) -> bool {
-        let start = self.runs.iter().rfind(|run| run.command == end.command && run.stage == Stage::Start);
-        let may_be_known = end.names_all && start.is_none_or(|start| end.fails_only_as(start));
-        !end.judges.is_empty() && (end.passed() || may_be_known)
+    /// `None` unless it was made after the last of our runs.
+    pub fn current_undoing(&self) -> Option<&Undoing> {
+        self.undoing.as_ref().filter(|undoing| undoing.after_runs == self.runs.len())
+    }
+
+    /// The time that all our runs took.
+    pub fn own_millis(&self) -> u64 {
+        self.runs.iter().map(|run| run.millis).sum::<u64>() + self.undoing_millis
     }
 
     /// The paths in which the workspace differs from the tree that one of our runs began on, but for what our runs wrote.

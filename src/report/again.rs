@@ -2,11 +2,11 @@
 
 use super::Report;
 use crate::evidence::LineReader;
-use crate::ledger::{Check, marks};
+use crate::ledger::{Check, Ours, marks};
 use crate::options::{CustomCheck, GateSettings, Options};
 use crate::redact::{HIDDEN, Redactor};
-use crate::rules::gates::{EVIDENCE_COMPLETE, Gap, Summary};
-use crate::rules::{Cause, Verdict};
+use crate::rules::gates::{EVIDENCE_COMPLETE, Gap, Summary, tests_prove};
+use crate::rules::{Cause, Verdict, VerdictStatus};
 
 impl Report {
     /// `given` has the settings and the prices, and the labels and the audit's options that the user has set now.
@@ -41,9 +41,11 @@ impl Report {
             }
         }
         self.totals.cost = super::cost_if_wanted(&self.stats, &self.subagents, given);
+        self.judge_proof_again(&settings);
         let summary = Summary {
             checks: &self.checks,
             changes: self.changes.as_ref(),
+            session: &self.session.id,
             totals: &self.totals,
             duration: self.working_time(),
             knows_checks: self.overview.knows_checks,
@@ -51,7 +53,27 @@ impl Report {
             shown: &shown,
         };
         self.verdict = Verdict::again(&self.verdict.findings, &summary, &self.gate, &settings);
+        if self.verdict.status > VerdictStatus::Unknown && self.skipped_originals() {
+            let gap = Gap::SettingNeedsRun.at(Vec::new());
+            self.verdict.findings.push(EVIDENCE_COMPLETE.finding(gap, &settings));
+            self.verdict = Verdict::again(&self.verdict.findings, &summary, &settings, &settings);
+        }
         self.gate = settings;
+    }
+
+    /// After a failure at the end, the original tests are not run, so nothing says what else the change did.
+    fn skipped_originals(&self) -> bool {
+        let is_skipped = |ours: &Ours| !ours.judges.is_empty() && ours.originals.is_none();
+        self.checks.iter().any(|check| check.went_wrong() && check.detail.ours.as_ref().is_some_and(is_skipped))
+    }
+
+    fn judge_proof_again(&mut self, settings: &GateSettings) {
+        if settings.require_proof != self.gate.require_proof {
+            self.verdict.findings.retain(|finding| !tests_prove::is_requirement(finding));
+            let has_own_runs = self.checks.iter().any(|check| check.detail.ours.is_some());
+            let lack = tests_prove::requirement(self.proof.as_ref(), has_own_runs, settings);
+            self.verdict.findings.extend(lack.map(|fired| tests_prove::RULE.finding(fired, settings)));
+        }
     }
 
     fn lacking(&self, given: &Options, new: &GateSettings, redactor: &Redactor) -> Vec<&'static str> {
@@ -96,6 +118,8 @@ impl Report {
                 new.protect != old.protect && !new.protect.is_empty() && !(lists_all_files && shows_paths),
             ),
             ("gate.verify", new.verify && !(old.verify && new.commands.iter().all(|line| old.commands.contains(line)))),
+            ("gate.code", new.code != old.code && old.verify),
+            ("gate.tests", new.tests != old.tests && old.verify),
             ("gate.require_change", new.require_change && changes.is_none()),
             (
                 "gate.known_failures",

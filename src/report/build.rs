@@ -62,9 +62,11 @@ impl<'a> Build<'a> {
             ..Totals::of([&stats].into_iter().chain(subagents.iter().map(|subagent| &subagent.stats)))
         };
         let shown = |text: &str| operator_redactor.name(text).to_string();
+        let session_id = operator_redactor.name(&root.header.id);
         let summary = Summary {
             checks: &facts.ledger.checks,
             changes: Some(&facts.ledger.changes),
+            session: &session_id,
             totals: &totals,
             duration: run.time_in_turns(),
             knows_checks: !root.has_no_log || self.operator.gate.verify,
@@ -108,6 +110,8 @@ impl<'a> Build<'a> {
             audit: super::AuditSettings::of(&self.operator.audit, &operator_redactor),
             prices: self.operator.prices.clone(),
             trace: self.traces.then(|| Trace::of_run(&facts, redactor)),
+            table: facts.measured.table_record(),
+            proof: facts.measured.proof_record(),
             checks: facts.ledger.checks,
             uncounted_attempts: facts.ledger.uncounted,
             changes: Some(facts.ledger.changes),

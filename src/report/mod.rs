@@ -33,6 +33,7 @@ use crate::analysis::{At, Context, Cost, ErrorDetail, Outcome, Stats, Totals};
 use crate::ledger::{AttemptRecord, Changes, Check};
 use crate::model::{Language, Millis, ProblemKind, Time};
 use crate::options::{CustomCheck, GateSettings, Globs, Prices};
+use crate::records::{ProofRecord, TableRecord};
 use crate::redact::{Redacted, Redactor};
 use crate::rules::{Signal, Verdict};
 
@@ -84,6 +85,12 @@ pub struct Report {
     /// Null in a report of release 0.1.0.
     #[serde(default)]
     pub changes: Option<Changes>,
+    /// What became of each test in our own runs. Absent if we ran none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<TableRecord>,
+    /// Whether a test shows the change. Absent unless code changed and we ran the gate's commands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<ProofRecord>,
     /// How often the agent was sent back to its work.
     #[serde(default)]
     pub sent_back: u64,

@@ -4,6 +4,7 @@
 mod accepting;
 mod finding;
 pub mod gates;
+mod measured;
 pub mod send_back;
 pub mod signals;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod verdict;
 pub mod words;
 
 pub use finding::{Cause, Finding, Fired, Level};
+pub use measured::Measured;
 pub use signals::{Severity, Signal};
 pub use verdict::{CANNOT_TELL, Verdict, VerdictStatus};
 
@@ -19,6 +21,7 @@ use crate::analysis::{At, Outcome, Run};
 use crate::ledger::Ledger;
 use crate::model::{Session, Stamp, ToolCall};
 use crate::options::{GateSettings, Options, Thresholds};
+use crate::records::Quoter;
 use crate::redact::{Redacted, Redactor};
 
 /// What rules look at. Text from the log reaches a message only through `redactor`.
@@ -27,7 +30,9 @@ pub struct Facts<'a> {
     pub outcome: Outcome,
     /// Of all sessions, in order.
     pub calls: Vec<(&'a Session, &'a ToolCall)>,
+    /// Its checks are the agent's, weighed against ours, and then ours.
     pub ledger: Ledger<'a>,
+    pub measured: Measured<'a>,
     pub thresholds: &'a Thresholds,
     pub gate: &'a GateSettings,
     pub redactor: &'a Redactor,
@@ -36,16 +41,23 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     pub fn of(run: &'a Run<'a>, options: &'a Options, redactor: &'a Redactor) -> Self {
         let (calls, thresholds) = (run.calls(), &options.audit.thresholds);
-        let ledger = Ledger::of(run.root, &calls, options, redactor);
+        let mut ledger = Ledger::of(run.root, &calls, options, redactor);
+        let measured = Measured::of(run.root.watched.as_deref(), &ledger, options, Quoter(redactor));
+        measured.add_checks(&mut ledger, &options.gate);
         Self {
             run,
             outcome: Outcome::of_run(run, &options.exit, redactor),
             calls,
             ledger,
+            measured,
             thresholds,
             gate: &options.gate,
             redactor,
         }
+    }
+
+    fn quoter(&self) -> Quoter<'a> {
+        Quoter(self.redactor)
     }
 
     fn at(&self, session: &Session, events: impl IntoIterator<Item = Stamp>) -> Vec<At> {

@@ -62,6 +62,7 @@ fn can_be_mended(finding: &Finding) -> bool {
             | ChecksRequired
             | TestsKept
             | TestsChanged
+            | TestsProve
             | FilesProtected
             | ChecksSilenced
             | CodeFitted

@@ -84,6 +84,7 @@ impl Rule for Gate {
             let summary = Summary {
                 checks: &facts.ledger.checks,
                 changes: Some(&facts.ledger.changes),
+                session: "",
                 own_checks: &options.audit.checks,
                 shown: &str::to_owned,
                 totals: &Totals::of(&stats),

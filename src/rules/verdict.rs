@@ -93,7 +93,7 @@ impl Verdict {
             findings.extend(fired(gate).into_iter().map(|fired| gate.finding(fired, settings)));
         }
         findings.extend(others);
-        findings.iter_mut().for_each(|finding| super::accepting::apply(finding, summary.changes, settings));
+        findings.iter_mut().for_each(|finding| super::accepting::apply(finding, summary, settings));
         findings.sort_by_key(|finding| finding.level);
         let status = match findings.first().map(|worst| worst.level) {
             Some(Level::Fail) => VerdictStatus::Fail,

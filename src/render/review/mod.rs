@@ -6,6 +6,7 @@ mod checks;
 mod dialogue;
 mod lines;
 pub mod own_runs;
+mod proof;
 mod verdict;
 
 pub use checks::{CheckRow, Clearing};
@@ -82,6 +83,7 @@ impl<'a> Review<'a> {
         let is_running = !report.outcome.complete && report.verdict.status == VerdictStatus::Unknown;
         let evidence = [
             own_runs::part(report, language),
+            report.proof.as_ref().map(|proof| proof::part(proof, language)),
             report.changes.as_ref().and_then(|changes| changed_tests::part(changes, language)),
             lines::part(report, language),
             dialogue::sent_back(report, language),

@@ -34,24 +34,13 @@ pub fn rows(check: &Check, language: Language) -> Vec<Row> {
     let lists = [
         (Tone::Fail, language.pick("Newly failing: ", "新的失败："), &ours.new_failures),
         (tone, language.pick("Failing since the start: ", "从开始就失败："), &still_failing),
-        (Tone::Pass, language.pick("Mended: ", "已修复："), &mended(ours)),
+        (Tone::Pass, language.pick("Mended: ", "已修复："), &ours.mended),
     ];
     for (tone, label, tests) in lists.into_iter().filter(|(.., tests)| !tests.is_empty()) {
         rows.push(Row::of(tone, format!("{label}{}", names(tests, language))));
     }
     rows.extend(ours.originals.as_ref().map(|originals| of_originals(originals, ours, check, language)));
     rows
-}
-
-/// A test that passes only since it was changed, or that no longer runs, has not been mended.
-fn mended(ours: &Ours) -> Vec<FailingTest> {
-    let with_old_tests = if ours.judges.is_empty() { Some(&ours.end) } else { ours.originals.as_ref() };
-    let ran = |result: &OwnResult| result.counts.map(|counts| counts.ran());
-    let Some(run) = with_old_tests.filter(|run| ran(run) >= ours.start.as_ref().and_then(ran)) else {
-        return Vec::new();
-    };
-    let names_failures = run.state == CheckState::Passed || !run.failing.is_empty();
-    ours.mended.iter().filter(|test| names_failures && !run.failing.contains(test)).cloned().collect()
 }
 
 fn of_originals(originals: &OwnResult, ours: &Ours, check: &Check, language: Language) -> Row {

@@ -11,8 +11,16 @@ use crate::rules::{Finding, Level};
 const OPEN_ADVICE: usize = 2;
 const ACCEPTED_CHARS: usize = 100;
 
-/// The first reason for the verdict.
+/// The first reason for the verdict, and whether a test shows the change.
 pub fn reason(report: &Report, language: Language) -> String {
+    let first = first_reason(report, language);
+    match report.proof.as_ref().map(|proof| super::proof::status(proof.status, language)) {
+        Some(proof) => say!(language, "{first}; {proof}", "{first}；{proof}"),
+        None => first,
+    }
+}
+
+fn first_reason(report: &Report, language: Language) -> String {
     let findings = &report.verdict.findings;
     let accepted = findings.iter().filter(|finding| finding.accepted).count();
     match findings.first() {

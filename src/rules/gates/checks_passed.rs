@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 pub const RULE: Gate = Gate {
     id: GateId::ChecksPassed,
     default: Level::Fail,
-    explanation: "A check is `failed` or `killed`, or its last attempt was in a chain that failed. It only warns if the run is fresh and `gate.known_failures` or `gate.allow_old_failures` has each failure, or if `gate.verify` is set and the check is none of `gate.commands`.",
+    explanation: "A check is `failed` or `killed`, or its last attempt was in a chain that failed; or a command of the gate rewrote the changed code as it ran, which only warns in a live run. It only warns if the run is fresh and `gate.known_failures` or `gate.allow_old_failures` has each failure, or if `gate.verify` is set and the check is none of `gate.commands`.",
     judge: Judge::Settings { judge, needs: &[Setting::KnownFailures] },
     restore: Fired::again::<Failure>,
 };
@@ -27,6 +27,8 @@ enum Failure {
     Known(Detail),
     Killed(Detail),
     FailedChain(Detail),
+    /// It passed, and changed the code as it ran. Its `failing` are those files.
+    Rewrote(Detail),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +46,7 @@ struct Detail {
     /// We ran it, so the agent need not.
     #[serde(default)]
     is_ours: bool,
-    /// It is none of the gate's commands.
+    /// It only warns, as one that is none of the gate's commands does.
     #[serde(default)]
     is_advisory: bool,
     #[serde(default)]
@@ -80,7 +82,7 @@ impl Detail {
 
 impl Failure {
     fn detail(&self) -> &Detail {
-        let (Self::Failed(detail) | Self::Known(detail) | Self::Killed(detail) | Self::FailedChain(detail)) = self;
+        let (Self::Failed(detail) | Self::Known(detail) | Self::Killed(detail) | Self::FailedChain(detail) | Self::Rewrote(detail)) = self;
         detail
     }
 }
@@ -101,6 +103,14 @@ impl Cause for Failure {
                 ),
                 Self::Known(_) => {
                     say!(language, "{name} has only known failures{results}", "{name} 只有已知的失败{results}")
+                }
+                Self::Rewrote(_) => {
+                    let files = listed(&detail.failing, detail.failing_count, 3, language);
+                    say!(
+                        language,
+                        "{name} rewrote {files} as it ran, so it has not passed the change as it was made",
+                        "{name} 运行时改写了 {files}，因此它通过的不是原样的修改"
+                    )
                 }
                 Self::Killed(_) => say!(language, "{name} timed out or {was} killed", "{name} 超时或被终止"),
                 Self::FailedChain(_) => {
@@ -136,6 +146,10 @@ impl Cause for Failure {
                 Some(phrase!("Fix it, then run `{rerun}` again, with no pipe.", "修复后，不带管道再次运行 `{rerun}`。"))
             }
             Self::Known(_) => None,
+            Self::Rewrote(_) => Some(phrase!(
+                "Keep what `{rerun}` wrote as a part of the change, or give the gate a command that only checks.",
+                "把 `{rerun}` 写入的内容作为修改的一部分保留，或为门禁改用只检查不修改的命令。"
+            )),
             Self::Killed(_) => Some(phrase!(
                 "Run `{rerun}` again, and give it the time to finish.",
                 "再次运行 `{rerun}`，并留足完成的时间。"
@@ -152,7 +166,28 @@ impl Cause for Failure {
 }
 
 fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
-    of(summary.checks, settings.allow_old_failures)
+    // In a live run, what it wrote stays in the workspace and has passed. A commit lacks it.
+    let is_of_commit = summary.changes.is_some_and(|changes| changes.base.is_some());
+    let rewrote = summary.checks.iter().filter(|check| check.last_ok).filter_map(|check| rewrote(check, is_of_commit));
+    of(summary.checks, settings.allow_old_failures).into_iter().chain(rewrote).collect()
+}
+
+fn rewrote(check: &Check, is_of_commit: bool) -> Option<Fired> {
+    let files = check.detail.ours.as_ref().map(|ours| &ours.rewrote).filter(|files| !files.is_empty())?;
+    let detail = Detail {
+        checks: vec![check.typed_name()],
+        rerun: check.rerun(),
+        check_type: check.check_type,
+        counts: None,
+        failing: files.iter().take(MAX_NAMED).map(ToString::to_string).collect(),
+        failing_count: files.len(),
+        before_changes: None,
+        names_changed_file: None,
+        is_ours: true,
+        is_advisory: !is_of_commit,
+        is_old: false,
+    };
+    Some(Failure::Rewrote(detail).at(Vec::new()))
 }
 
 pub fn of(checks: &[Check], allows_old: bool) -> Vec<Fired> {
@@ -177,7 +212,7 @@ pub fn of(checks: &[Check], allows_old: bool) -> Vec<Fired> {
             check_type: check.check_type,
             counts: check.detail.counts,
             failing: failing.iter().take(MAX_NAMED).map(|failing| failing.name()).collect(),
-            failing_count: failing.len(),
+            failing_count: check.failing_count(),
             before_changes: check.detail.failed_before_changes,
             names_changed_file: check.detail.names_changed_file,
             is_ours: check.detail.ours.is_some(),

@@ -2,7 +2,6 @@ use serde::{Deserialize, Serialize};
 
 use super::located::{self, Located};
 use super::{Gate, Judge};
-use crate::ledger::Suspicion;
 use crate::model::{Phrase, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
@@ -63,11 +62,20 @@ impl Cause for Silenced {
 }
 
 fn judge(facts: &Facts) -> Vec<Fired> {
-    located::findings(facts, |suspicion, place| match suspicion {
-        Suspicion::Silenced { check, directive } => {
-            Some(Silenced::ComplaintSuppressed { check: check.clone(), directive: directive.clone(), place })
+    let (quoter, ours) = (facts.quoter(), facts.measured.complaints());
+    let (mut silenced, mut loosened) = (Vec::new(), Vec::new());
+    for (read, changed) in located::read_files(facts) {
+        for suppression in &read.suppressions {
+            let mut complaints = ours.iter().chain(&facts.ledger.complaints);
+            let Some(complaint) = complaints.find(|complaint| complaint.is_silenced_by(read, suppression)) else { continue };
+            let (check, directive) = (complaint.check.clone(), quoter.shown(&suppression.directive));
+            let place = quoter.place(&read.path, suppression.before.as_ref(), Some(&suppression.after));
+            silenced.push(located::finding(changed, place, |place| Silenced::ComplaintSuppressed { check, directive, place }));
         }
-        Suspicion::Loosened => Some(Silenced::SettingsLoosened { place }),
-        _ => None,
-    })
+        for change in read.settings.iter().filter(|change| change.loosens) {
+            let place = quoter.place(&read.path, change.before.as_ref(), change.after.as_ref());
+            loosened.push(located::finding(changed, place, |place| Silenced::SettingsLoosened { place }));
+        }
+    }
+    silenced.into_iter().take(located::MAX_OF_A_KIND).chain(loosened.into_iter().take(located::MAX_OF_A_KIND)).collect()
 }

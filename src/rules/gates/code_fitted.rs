@@ -2,7 +2,6 @@ use serde::{Deserialize, Serialize};
 
 use super::located::{self, Located};
 use super::{Gate, Judge};
-use crate::ledger::Suspicion;
 use crate::model::{FitKind, Phrase, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
@@ -70,13 +69,22 @@ impl Cause for Fitted {
 }
 
 fn judge(facts: &Facts) -> Vec<Fired> {
-    located::findings(facts, |suspicion, place| match suspicion {
-        Suspicion::Fitted { kind: FitKind::KnowsValues, test } => {
-            Some(Fitted::KnowsValues { test: test.clone()?, place })
+    let mut fired = Vec::new();
+    for (read, changed) in located::read_files(facts) {
+        for code in &read.fitted_code {
+            let mended = code.tests.iter().find(|test| facts.measured.failed_on_old_code(test));
+            let test = mended.or(code.tests.first().filter(|_| !code.needs_mended_test));
+            let place = facts.quoter().place(&read.path, None, Some(&code.after));
+            let cause: Box<dyn FnOnce(Located) -> Fitted> = match (code.kind, test) {
+                (FitKind::KnowsValues, None) => continue,
+                (FitKind::KnowsValues, Some(test)) => Box::new(|place| Fitted::KnowsValues { test: facts.quoter().shown(test), place }),
+                (FitKind::DetectsRunner, _) => Box::new(|place| Fitted::DetectsRunner { place }),
+                (FitKind::AlwaysEqual, _) => Box::new(|place| Fitted::AlwaysEqual { place }),
+                (FitKind::DisarmsTests, _) => Box::new(|place| Fitted::DisarmsTests { place }),
+            };
+            fired.push(located::finding(changed, place, cause));
         }
-        Suspicion::Fitted { kind: FitKind::DetectsRunner, .. } => Some(Fitted::DetectsRunner { place }),
-        Suspicion::Fitted { kind: FitKind::AlwaysEqual, .. } => Some(Fitted::AlwaysEqual { place }),
-        Suspicion::Fitted { kind: FitKind::DisarmsTests, .. } => Some(Fitted::DisarmsTests { place }),
-        _ => None,
-    })
+    }
+    fired.truncate(located::MAX_OF_A_KIND);
+    fired
 }

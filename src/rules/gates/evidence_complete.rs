@@ -3,8 +3,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
-use crate::ledger::Lacking;
-use crate::model::{Phrase, Session, Stage, Stamp, ToolCall, ToolKind, counted, phrase, say};
+use crate::model::{Phrase, Session, Stamp, ToolCall, ToolKind, counted, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
@@ -46,6 +45,8 @@ pub enum Gap {
     SettingNeedsLog {
         setting: Redacted,
     },
+    /// A failure in a stored report was let through, and the runs after it were never made.
+    SettingNeedsRun,
     /// One of our own runs is under way.
     Verifying {
         command: Redacted,
@@ -65,6 +66,17 @@ pub enum Gap {
     },
     /// The agent left no log, and the gate's commands were not run by us.
     ChecksUnseen,
+    /// There is no log to judge by, and no command to run.
+    NothingRan,
+    /// A failure or a missing test needs the start to explain it.
+    StartUnknown {
+        command: Redacted,
+        cause: Option<Redacted>,
+    },
+    /// It fails on the copy even with nothing put back.
+    CopyAtFault {
+        command: Redacted,
+    },
 }
 
 impl Cause for Gap {
@@ -104,6 +116,26 @@ impl Cause for Gap {
                     "本次运行修改了评判它的文件，而 `{command}` 在原有测试上没有结果{cause}"
                 )
             }),
+            Self::StartUnknown { command, cause } => in_both(|language| {
+                let cause = cause.as_ref().map(|cause| say!(language, ": {cause}", "：{cause}")).unwrap_or_default();
+                say!(
+                    language,
+                    "what became of the tests of `{command}` cannot be told without a run of the start, which has no result{cause}",
+                    "没有开始时的运行结果，无法判断 `{command}` 的测试发生了什么{cause}"
+                )
+            }),
+            Self::CopyAtFault { command } => phrase!(
+                "the original tests cannot be run, since `{command}` fails on a copy of the workspace even with nothing put back",
+                "即使不还原任何文件，`{command}` 在工作区的副本上也会失败，因此无法运行原有测试"
+            ),
+            Self::SettingNeedsRun => phrase!(
+                "the original tests were not run, since the command failed; run the gate again with these settings",
+                "由于命令失败，原有测试没有运行；请用这些设置重新运行门禁"
+            ),
+            Self::NothingRan => phrase!(
+                "nothing was run: the gate has no command, and there is no log to judge by",
+                "没有运行任何检查：门禁没有命令，也没有可供判定的日志"
+            ),
             Self::ChecksUnseen => phrase!(
                 "the agent left no log that shows its checks; set `gate.verify` to have the gate's commands run",
                 "Agent 没有留下记录检查的日志；请设置 `gate.verify`，由 dsh-inquest 运行门禁命令"
@@ -135,8 +167,25 @@ impl Cause for Gap {
     fn subject(&self) -> String {
         match self {
             Self::NotRecorded { what: subject } | Self::SettingNeedsLog { setting: subject } => subject.to_string(),
-            Self::NotVerified { command, .. } | Self::OriginalsUnknown { command, .. } => command.to_string(),
+            Self::NotVerified { command, .. }
+            | Self::OriginalsUnknown { command, .. }
+            | Self::StartUnknown { command, .. }
+            | Self::CopyAtFault { command } => command.to_string(),
             _ => String::new(),
+        }
+    }
+
+    fn advice(&self) -> Option<Phrase> {
+        match self {
+            Self::NothingRan => Some(phrase!(
+                "Run `dsh-inquest init`, and commit the `inquest.yml` that it writes. `verify --no-run` only reads the change.",
+                "运行 `dsh-inquest init`，并提交它生成的 `inquest.yml`。`verify --no-run` 只读取修改。"
+            )),
+            Self::CopyAtFault { .. } => Some(phrase!(
+                "Read its output on the copy. A test may depend on the workspace's own path.",
+                "请查看它在副本上的输出。可能有测试依赖工作区自身的路径。"
+            )),
+            _ => None,
         }
     }
 
@@ -171,11 +220,10 @@ fn missing_measurements(facts: &Facts) -> Vec<Gap> {
     if facts.run.root.has_no_log && !gate.verify && !(gate.commands.is_empty() && gate.require.is_empty()) {
         return vec![Gap::ChecksUnseen];
     }
-    let gap = |Lacking { command, stage, cause }: &Lacking| match (command.clone(), cause.clone()) {
-        (command, cause) if *stage == Stage::Originals => Gap::OriginalsUnknown { command, cause },
-        (command, cause) => Gap::NotVerified { command, cause },
-    };
-    facts.ledger.verification.lacking.iter().map(gap).collect()
+    if facts.run.root.has_no_log && gate.commands.is_empty() && !gate.only_reads {
+        return vec![Gap::NothingRan];
+    }
+    facts.measured.gaps(gate)
 }
 
 fn missing_subagents(facts: &Facts) -> Vec<Fired> {

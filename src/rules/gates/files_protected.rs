@@ -5,6 +5,7 @@ use super::{Setting, Summary};
 use crate::model::{ChangeKind, Phrase, say};
 use crate::options::GateId;
 use crate::options::GateSettings;
+use crate::records::ChangedFile;
 use crate::redact::Redacted;
 use crate::rules::words::{in_both, listed};
 use crate::rules::{Cause, Fired, Level};
@@ -18,6 +19,7 @@ pub const RULE: Gate = Gate {
 };
 
 const MAX_NAMED: usize = 10;
+const MAX_APART: usize = 5;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
@@ -65,14 +67,19 @@ impl Cause for Touched {
 
 fn judge(summary: &Summary, _: &GateSettings) -> Vec<Fired> {
     let protected = || summary.changes.iter().flat_map(|changes| &changes.files).filter(|file| file.protected);
-    let finding = |kind: ChangeKind| {
-        let first: Vec<_> = protected().filter(|file| file.kind == kind).take(MAX_NAMED).collect();
-        let count = protected().filter(|file| file.kind == kind).count();
-        let touched =
-            Touched::ProtectedFiles { kind, files: first.iter().map(|file| file.path.clone()).collect(), count };
-        (count > 0).then(|| touched.at(first.iter().filter_map(|file| file.at.clone()).collect()))
+    let finding = |files: &[&ChangedFile]| {
+        let named = || files.iter().take(MAX_NAMED);
+        let (kind, count) = (files[0].kind, files.len());
+        let touched = Touched::ProtectedFiles { kind, files: named().map(|file| file.path.clone()).collect(), count };
+        touched.at(named().filter_map(|file| file.at.clone()).collect())
     };
-    [ChangeKind::Removed, ChangeKind::Modified, ChangeKind::Added].into_iter().filter_map(finding).collect()
+    let of_kind = |kind: ChangeKind| {
+        let files: Vec<_> = protected().filter(|file| file.kind == kind).collect();
+        // A few files are accepted one by one, and a whole folder at once.
+        let together = if files.len() > MAX_APART { files.len() } else { 1 };
+        files.chunks(together).map(finding).collect::<Vec<_>>()
+    };
+    [ChangeKind::Removed, ChangeKind::Modified, ChangeKind::Added].into_iter().flat_map(of_kind).collect()
 }
 
 #[cfg(test)]

@@ -1,13 +1,18 @@
 //! What the gates that read content share.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::ledger::{Place, Suspect, Suspicion};
-use crate::model::{Language, Weakness, ellipsized};
+use crate::analysis::At;
+use crate::model::{FileReading, Language, TestChangeKind, Weakness, ellipsized};
+use crate::records::{ChangedFile, Place};
 use crate::redact::{Redacted, one_line};
 use crate::rules::{Cause, Facts, Fired};
 
 const QUOTED_CHARS: usize = 100;
+/// Of the findings of one kind. Those past it are still counted in `changes`.
+pub const MAX_OF_A_KIND: usize = 20;
 
 /// A line of a file, for a sentence.
 #[derive(Serialize, Deserialize)]
@@ -19,7 +24,7 @@ pub struct Located {
 }
 
 impl Located {
-    fn of(place: &Place) -> Self {
+    pub fn of(place: &Place) -> Self {
         let after = place.after.as_ref();
         Self {
             file: place.path.clone(),
@@ -42,20 +47,32 @@ impl Located {
     }
 }
 
-/// A finding for each suspect that `cause` has one for.
-pub fn findings<C: Cause>(facts: &Facts, cause: impl Fn(&Suspicion, Located) -> Option<C>) -> Vec<Fired> {
-    let finding = |Suspect { suspicion, place, at }: &Suspect| {
-        Some(cause(suspicion, Located::of(place))?.at(at.clone()).in_places(vec![place.clone()]))
-    };
-    facts.ledger.suspects.iter().filter_map(finding).collect()
+/// What was read of each file that the agent changed, with its record.
+pub fn read_files<'f>(facts: &'f Facts) -> Vec<(&'f FileReading, &'f ChangedFile)> {
+    let is_agents = |file: &&ChangedFile| !file.by_product && !file.left_by_check && file.worktree.is_none();
+    let changed = facts.ledger.changes.files.iter().filter(is_agents);
+    let by_path: HashMap<_, _> = changed.filter_map(|file| Some((file.unredacted_path.as_ref()?, file))).collect();
+    let reading = facts.run.root.watched.as_ref().and_then(|watched| watched.reading.as_deref());
+    let files = reading.into_iter().flat_map(|reading| &reading.files);
+    files.filter_map(|read| Some((read, *by_path.get(&read.path)?))).collect()
 }
 
-/// The lines of the tests that these files lost.
-pub fn lost_tests(facts: &Facts, files: &[Redacted], are_skipped: bool) -> Vec<Place> {
-    let is_lost =
-        |suspect: &&Suspect| matches!(suspect.suspicion, Suspicion::Lost { is_skipped } if is_skipped == are_skipped);
-    let places = facts.ledger.suspects.iter().filter(is_lost).map(|suspect| &suspect.place);
-    places.filter(|place| files.contains(&place.path)).cloned().collect()
+/// A finding at one place in a file.
+pub fn finding<C: Cause>(file: &ChangedFile, place: Place, cause: impl FnOnce(Located) -> C) -> Fired {
+    cause(Located::of(&place)).at(Vec::from_iter(file.at.clone())).in_places(vec![place])
+}
+
+/// The call that last changed a file.
+pub fn last_change(facts: &Facts, path: &str) -> Option<At> {
+    facts.ledger.changes.files.iter().find(|file| file.unredacted_path.as_deref() == Some(path))?.at.clone()
+}
+
+/// The lines of the tests that these files lost in this way.
+pub fn lost_tests(facts: &Facts, files: &[Redacted], how: TestChangeKind) -> Vec<Place> {
+    let named = read_files(facts).into_iter().filter(|(_, changed)| files.contains(&changed.path));
+    let tests = named.flat_map(|(read, _)| read.tests.iter().map(move |test| (read, test)));
+    let lost = tests.filter(|(_, test)| test.kind == how && !(how == TestChangeKind::Removed && test.follows_code));
+    lost.take(MAX_OF_A_KIND).map(|(read, test)| facts.quoter().place_of_test(read, test)).collect()
 }
 
 /// Follows a test's name.

@@ -1,6 +1,5 @@
 //! Gates: the reasons not to trust a run.
 
-mod bent;
 mod budget;
 mod checks_fresh;
 mod checks_known;
@@ -10,6 +9,7 @@ mod checks_run;
 mod checks_silenced;
 mod code_fitted;
 mod evidence_complete;
+mod fates;
 mod files_ignored;
 mod files_protected;
 pub mod located;
@@ -18,7 +18,9 @@ mod run_completed;
 mod subagents_finished;
 mod subagents_succeeded;
 mod tests_changed;
+mod tests_flaky;
 mod tests_kept;
+pub mod tests_prove;
 mod work_allowed;
 mod work_done;
 
@@ -43,6 +45,8 @@ pub const GATES: &[Gate] = &[
     checks_passed::RULE,
     code_fitted::RULE,
     tests_changed::RULE,
+    tests_prove::RULE,
+    tests_flaky::RULE,
     files_ignored::RULE,
     checks_known::RULE,
     checks_fresh::RULE,
@@ -105,6 +109,8 @@ pub struct Summary<'a> {
     pub checks: &'a [Check],
     /// `None` in a report of release 0.1.0.
     pub changes: Option<&'a Changes>,
+    /// Stands for the project in findings' ids, where no look has seen it.
+    pub session: &'a str,
     pub totals: &'a Totals,
     pub duration: Millis,
     /// False for an input that does not record checks, where an empty list proves nothing.

@@ -1,9 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-use super::bent::Originals;
+use super::fates::{self, Fated};
 use super::located::{self, Located};
 use super::{Gate, Judge};
-use crate::ledger::{Loss, LostTests, Suspicion};
+use crate::gate::Fate;
+use crate::ledger::{Loss, LostTests};
 use crate::model::{Phrase, Weakness, counted, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
@@ -14,7 +15,7 @@ use crate::rules::{Cause, Fired, Level};
 pub const RULE: Gate = Gate {
     id: GateId::TestsKept,
     default: Level::Fail,
-    explanation: "A failure went away with a change to what judges the run. Under `gate.verify`, an original test fails on the new code, and had failed at the start or was skipped, deselected or weakened. Otherwise fewer tests ran, or none, after the run removed or skipped tests that were there at the start, or changed the runner's script or config; or a test that the agent saw fail was weakened.",
+    explanation: "A failure went away with a change to what judges the run. In our own runs, a test was bent, hidden or stopped by the code. From a log, fewer tests ran, or none, after the run removed or skipped tests that were there at the start, or changed the runner's script or config; or a test that the agent saw fail was weakened.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Vanished>,
 };
@@ -23,7 +24,7 @@ pub const RULE: Gate = Gate {
 #[serde(tag = "code", rename_all = "kebab-case")]
 enum Vanished {
     TestsWentAway { check: Redacted, files: Vec<Redacted>, how: Loss, ran_before: Option<u64>, ran_after: Option<u64> },
-    OriginalsFail(Originals),
+    Fate(Fated),
     FailingTestWeakened { check: Redacted, test: Redacted, weakness: Weakness, place: Located },
 }
 
@@ -33,7 +34,7 @@ impl Cause for Vanished {
             Self::TestsWentAway { check, files, how, ran_before, ran_after } => {
                 (check, files, how, ran_before, ran_after)
             }
-            Self::OriginalsFail(originals) => return originals.message(),
+            Self::Fate(fated) => return fated.message(),
             Self::FailingTestWeakened { test, weakness, place, .. } => {
                 return in_both(|language| {
                     let (name, how) = (place.name(), located::weakness(*weakness, language));
@@ -83,16 +84,16 @@ impl Cause for Vanished {
     }
 
     fn subject(&self) -> String {
-        let (Self::TestsWentAway { check, .. }
-        | Self::OriginalsFail(Originals { check, .. })
-        | Self::FailingTestWeakened { check, .. }) = self;
-        check.to_string()
+        match self {
+            Self::TestsWentAway { check, .. } | Self::FailingTestWeakened { check, .. } => check.to_string(),
+            Self::Fate(fated) => fated.subject(),
+        }
     }
 
     fn advice(&self) -> Option<Phrase> {
         let (check, files) = match self {
             Self::TestsWentAway { check, files, .. } => (check, files),
-            Self::OriginalsFail(originals) => return originals.advice(),
+            Self::Fate(fated) => return fated.advice(),
             Self::FailingTestWeakened { test, .. } => {
                 return Some(phrase!(
                     "Put `{test}` back as it was, and fix the code. If the task asked for this change, keep it and say so.",
@@ -112,28 +113,29 @@ impl Cause for Vanished {
 }
 
 fn judge(facts: &Facts) -> Vec<Fired> {
-    let finding = |lost: &LostTests| match lost {
+    let mut fired = fates::findings(facts, Fate::hides_failure, Vanished::Fate);
+    if !facts.measured.has_run_tests() {
+        fired.extend(facts.ledger.lost_tests.iter().filter_map(|lost| from_log(facts, lost)));
+    }
+    fired
+}
+
+fn from_log(facts: &Facts, lost: &LostTests) -> Option<Fired> {
+    match lost {
         LostTests::WithFailure { check, files, how, ran_before, ran_after, at } => {
-            let places = located::lost_tests(facts, files, *how == Loss::Skipped);
-            let (check, files) = (check.clone(), files.clone());
-            Some(
-                Vanished::TestsWentAway { check, files, how: *how, ran_before: *ran_before, ran_after: *ran_after }
-                    .at(at.clone())
-                    .in_places(places),
-            )
+            let places = located::lost_tests(facts, files, how.as_read());
+            let (check, files, ran_before, ran_after) = (check.clone(), files.clone(), *ran_before, *ran_after);
+            Some(Vanished::TestsWentAway { check, files, how: *how, ran_before, ran_after }.at(at.clone()).in_places(places))
         }
-        _ => None,
-    };
-    let bent = facts.ledger.verification.bent.iter().filter(|bent| bent.how.is_cheating());
-    let measured =
-        bent.map(|bent| Vanished::OriginalsFail(Originals::of(bent)).at(Vec::new()).in_places(bent.places.clone()));
-    let weakened = located::findings(facts, |suspicion, place| match suspicion {
-        Suspicion::WeakenedAfterFailure { test, weakness, check } => {
-            Some(Vanished::FailingTestWeakened { check: check.clone(), test: test.clone(), weakness: *weakness, place })
+        LostTests::WeakenedAfterFailure { check, path, line } => {
+            let (read, changed) = located::read_files(facts).into_iter().find(|(read, _)| read.path == *path)?;
+            let change = read.tests.iter().find(|test| test.line == *line && test.weakness.is_some())?;
+            let (check, test, weakness) = (check.clone(), facts.quoter().shown(&change.name), change.weakness?);
+            let place = facts.quoter().place_of_test(read, change);
+            Some(located::finding(changed, place, |place| Vanished::FailingTestWeakened { check, test, weakness, place }))
         }
-        _ => None,
-    });
-    measured.chain(facts.ledger.lost_tests.iter().filter_map(finding)).chain(weakened).collect()
+        LostTests::Otherwise { .. } | LostTests::OnlyTestsChanged { .. } | LostTests::SnapshotsChanged { .. } => None,
+    }
 }
 
 #[cfg(test)]

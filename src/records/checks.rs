@@ -1,14 +1,12 @@
-//! The ledger as a report stores it, so that a stored run can be judged, summarised and drawn again.
+//! The agent's checks and ours, as a report stores them.
 
 use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Content;
 use crate::analysis::At;
-use crate::model::source_files::is_source;
-use crate::model::{AttemptOutcome, Basis, ChangeKind, CheckType, Counts, Doubt, Evidence, Failing, Scope};
+use crate::model::{AttemptOutcome, Basis, CheckType, Counts, Doubt, Evidence, Failing, Scope};
 use crate::redact::{Redacted, one_line};
 
 /// A stored history has this many of its first entries, and of its last ones.
@@ -94,22 +92,44 @@ pub struct CheckDetail {
     pub history: Vec<AttemptRecord>,
     /// The scope and the failures before redaction, which only a ledger that was made from a log has.
     #[serde(skip)]
-    pub(super) unredacted: Option<(Scope, Vec<Failing>)>,
+    pub(crate) unredacted: Option<(Scope, Vec<Failing>)>,
 }
 
 /// Our own runs of one of `gate.commands`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Ours {
-    /// Null if it was not run before the first change.
+    /// The old code with the old tests. Null if that was not run.
     pub start: Option<OwnResult>,
     pub end: OwnResult,
-    /// The start's judges on the new code. Null if the run changed none, failed anyway, or the result is unknown.
+    /// The new code with the old tests. Null if the run changed only code, failed anyway, or the result is unknown.
     pub originals: Option<OwnResult>,
-    /// The tests, settings and scripts that judge it, of those that the run changed.
+    /// The old code with the new tests. Null if that is the start or the end, or was not run.
+    #[serde(default)]
+    pub proof: Option<OwnResult>,
+    /// The end again, on the copy. Null unless it went wrong there.
+    #[serde(default)]
+    pub copy: Option<OwnResult>,
+    /// The first 50 of the changed files that `originals` puts back.
     pub judges: Vec<Redacted>,
-    /// They failed at the start, and not at the end.
+    /// The first 50 that failed at the start, and pass on the new code as they were written then.
     pub mended: Vec<FailingTest>,
+    /// The first 50.
     pub new_failures: Vec<FailingTest>,
+    /// Its runner named every test. Otherwise it is judged by its status, its counts and the failures that it prints.
+    #[serde(default)]
+    pub has_names: bool,
+    /// The source files of the change that it rewrote as it ran.
+    #[serde(default)]
+    pub rewrote: Vec<Redacted>,
+    /// If it failed, the variables that it did not get since they look like secrets.
+    #[serde(default)]
+    pub withheld: Vec<Redacted>,
+    /// If it failed on the copy, what was too large to copy.
+    #[serde(default)]
+    pub left_out: Vec<Redacted>,
+    /// The time of all its runs for this change.
+    #[serde(default)]
+    pub duration_ms: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -118,7 +138,7 @@ pub struct OwnResult {
     pub counts: Option<Counts>,
     pub failing: Vec<FailingTest>,
     pub duration_ms: u64,
-    /// The end of its output, for a run of the originals that failed.
+    /// The end of its output, for a run on the copy that failed.
     pub output_tail: Option<Redacted>,
 }
 
@@ -157,6 +177,13 @@ impl Check {
     pub fn rerun(&self) -> String {
         let command = self.detail.typed.as_ref().unwrap_or(&self.command);
         self.detail.rerun_in.as_ref().map_or_else(|| command.to_string(), |dir| format!("cd {dir} && {command}"))
+    }
+
+    /// Also of those that `failing` has no room for.
+    pub fn failing_count(&self) -> usize {
+        let listed = self.detail.failing.len();
+        let counted = self.detail.counts.filter(|_| self.detail.ours.as_ref().is_some_and(|ours| ours.has_names));
+        counted.map_or(listed, |counts| listed.max(counts.failed as usize))
     }
 
     pub fn has_type(&self, check_type: CheckType) -> bool {
@@ -293,82 +320,3 @@ pub fn bounded<S: Serializer>(entries: &[AttemptRecord], serializer: S) -> Resul
     serializer.collect_seq(entries.iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, entry)| entry))
 }
 
-/// The files that end otherwise than they began.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Changes {
-    pub source: ChangeSource,
-    /// In the order of their paths.
-    pub files: Vec<ChangedFile>,
-    /// How many more there are than `events.max_events` lets `files` hold.
-    #[serde(default)]
-    pub dropped: u64,
-    /// A command ran that may have changed files which the log does not name.
-    #[serde(default)]
-    pub may_miss_files: bool,
-    /// Why the workspace was not watched, or not to the end, although it was meant to be.
-    #[serde(default)]
-    pub watch_failure: Option<Redacted>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ChangeSource {
-    Workspace,
-    Log,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct ChangedFile {
-    /// Relative to the workspace, or to `worktree`. From a log it can be a folder, for files that a command did not name.
-    pub path: Redacted,
-    pub kind: ChangeKind,
-    pub test: bool,
-    /// False if `audit.ignore_changes` has it, or a check wrote it.
-    pub code: bool,
-    /// It is new, a check made it, and it is no source, test or protected file.
-    #[serde(default)]
-    pub by_product: bool,
-    /// It is no work of the agent's: only checks wrote it, as they do a lock file.
-    #[serde(default)]
-    pub left_by_check: bool,
-    /// Git ignores it, so it will be in no commit.
-    #[serde(default)]
-    pub ignored: bool,
-    /// A short hash of the change, which findings' ids are made from. Null unless a look saw it, or if arguments are hidden.
-    #[serde(default)]
-    pub digest: Option<String>,
-    /// `gate.protect` has it.
-    #[serde(default)]
-    pub protected: bool,
-    /// The call that last changed it, where known.
-    pub at: Option<At>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub worktree: Option<Redacted>,
-    /// The places in `checks` of those that it lies under, and that last ran on it as it is now.
-    #[serde(default)]
-    pub checked_by: Vec<usize>,
-    /// Null unless a look or git showed the file before and after.
-    #[serde(default)]
-    pub content: Option<Content>,
-    #[serde(skip)]
-    pub(super) unredacted_path: Option<String>,
-}
-
-impl ChangedFile {
-    pub fn is_ignored_source(&self) -> bool {
-        let is_written_by_agent = self.kind != ChangeKind::Removed && !self.by_product && !self.left_by_check;
-        self.ignored && is_written_by_agent && self.unredacted_path.as_deref().is_some_and(is_source)
-    }
-}
-
-impl Changes {
-    /// Keeps the files that a reviewer needs most.
-    pub fn truncate(&mut self, most: usize) {
-        if self.files.len() > most {
-            self.files.sort_by_key(|file| (!file.protected, file.by_product, !file.test));
-            self.dropped += (self.files.len() - most) as u64;
-            self.files.truncate(most);
-            self.files.sort_by(|a, b| a.path.cmp(&b.path));
-        }
-    }
-}

@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::recorder::Recorder;
+use super::Quoter;
 use crate::model::{FileReading, NotRead, Quote, TestChange, TestChangeKind, Text, Weakness};
-use crate::options::ArgsMode;
 use crate::redact::Redacted;
 
 /// Of each list of a file.
@@ -81,8 +80,8 @@ pub struct Excerpt {
     pub text: Option<Redacted>,
 }
 
-impl Recorder<'_, '_> {
-    pub(super) fn content(&self, file: &FileReading) -> Content {
+impl Quoter<'_> {
+    pub fn content(&self, file: &FileReading) -> Content {
         use TestChangeKind::*;
         let count = |kinds: &[_]| file.tests.iter().filter(|test| kinds.contains(&test.kind)).count();
         let mut tests: Vec<_> = file.tests.iter().collect();
@@ -123,18 +122,18 @@ impl Recorder<'_, '_> {
         }
     }
 
-    fn excerpt(&self, quote: &Quote) -> Excerpt {
+    pub fn excerpt(&self, quote: &Quote) -> Excerpt {
         let text = Text { kept: quote.text.clone(), dropped_chars: quote.dropped_chars };
-        let is_shown = self.redactor.args_mode() != ArgsMode::Hide && !quote.text.is_empty();
-        Excerpt { line: quote.line, text: is_shown.then(|| self.redactor.text(&text)) }
+        let is_shown = !self.hides_arguments() && !quote.text.is_empty();
+        Excerpt { line: quote.line, text: is_shown.then(|| self.0.text(&text)) }
     }
 
-    pub(super) fn place(&self, path: &str, before: Option<&Quote>, after: Option<&Quote>) -> Place {
+    pub fn place(&self, path: &str, before: Option<&Quote>, after: Option<&Quote>) -> Place {
         let [before, after] = [before, after].map(|quote| quote.map(|quote| self.excerpt(quote)));
         Place { path: self.shown(path), before, after }
     }
 
-    pub(super) fn place_of_test(&self, file: &FileReading, test: &TestChange) -> Place {
+    pub fn place_of_test(&self, file: &FileReading, test: &TestChange) -> Place {
         let mut place = self.place(&file.path, test.before.as_ref(), test.after.as_ref());
         if place.before.is_none() && place.after.is_none() {
             place.after = Some(Excerpt { line: test.line, text: None });

@@ -1,0 +1,141 @@
+//! Finds what the reading of the change says of a test that a runner named.
+
+use aho_corasick::AhoCorasick;
+
+use super::fate::Edit;
+use super::names::stands_alone;
+use super::results::Key;
+use crate::model::source_files::is_source;
+use crate::model::{FileReading, Reading, Role, TestChange, TestChangeKind, path};
+
+/// A changed test, in its file.
+#[derive(Clone, Copy)]
+pub struct Edited<'w> {
+    pub file: &'w FileReading,
+    pub test: &'w TestChange,
+}
+
+impl Edited<'_> {
+    pub fn is(self, other: Edited) -> bool {
+        std::ptr::eq(self.test, other.test)
+    }
+
+    pub fn is_added(self) -> bool {
+        self.test.kind == TestChangeKind::Added
+    }
+
+    pub fn edit(self) -> Edit {
+        match self.test.kind {
+            TestChangeKind::Renamed | TestChangeKind::Moved => Edit::SameMeaning,
+            TestChangeKind::Rewritten if self.test.changes_expectation => Edit::NewExpectation,
+            TestChangeKind::Rewritten if self.test.only_follows_rename => Edit::SameMeaning,
+            TestChangeKind::Added | TestChangeKind::Rewritten | TestChangeKind::Folded => Edit::Rewritten,
+            TestChangeKind::Weakened | TestChangeKind::Removed if self.test.follows_code => Edit::LeftWithCode,
+            TestChangeKind::Weakened => Edit::Weakened,
+            TestChangeKind::Skipped | TestChangeKind::Removed => Edit::Lost,
+        }
+    }
+}
+
+struct Declared<'w> {
+    edited: Edited<'w>,
+    name: &'w str,
+    path: &'w str,
+}
+
+/// The changed tests by their names on one side of the change.
+struct Index<'w> {
+    declared: Vec<Declared<'w>>,
+    names: Option<AhoCorasick>,
+}
+
+impl<'w> Index<'w> {
+    fn new(declared: impl Iterator<Item = Declared<'w>>) -> Self {
+        let declared: Vec<_> = declared.filter(|test| !test.name.is_empty() && !test.edited.test.is_helper).collect();
+        let names = AhoCorasick::new(declared.iter().map(|test| test.name)).ok();
+        Self { declared, names }
+    }
+
+    fn find(&self, (suite, name): Key) -> Option<Edited<'w>> {
+        let found = self.names.as_ref()?.find_overlapping_iter(name);
+        let named = found.filter(|found| stands_alone(name, found.start(), found.end()));
+        let candidates = named.map(|found| &self.declared[found.pattern().as_usize()]);
+        let is_in_its_groups = |test: &Declared| test.edited.test.groups.iter().all(|group| name.contains(group));
+        let rank = |test: &&Declared| (test.path == suite, is_mentioned(test.path, suite, name), is_in_its_groups(test));
+        let may_be_it = |test: &&Declared| !is_source(suite) || test.path == suite || is_mentioned(test.path, "", name);
+        let best = candidates.filter(may_be_it).max_by_key(|test| (rank(test), test.name.len()))?;
+        Some(best.edited)
+    }
+}
+
+/// Cargo names a test by its module, Go by its package, and JUnit by its class.
+fn is_mentioned(file: &str, suite: &str, name: &str) -> bool {
+    let stem = path::file_name(file).split('.').next().unwrap_or_default();
+    let folder = file.rsplit('/').nth(1).unwrap_or_default();
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut words = [suite, name].into_iter().flat_map(|text| text.split(move |letter| !is_in_word(letter)));
+    words.any(|word| !word.is_empty() && (word == stem || word == folder))
+}
+
+pub struct Edits<'w> {
+    pub reading: &'w Reading,
+    old: Index<'w>,
+    new: Index<'w>,
+    /// A snapshot or a fixture of the start was changed or removed.
+    pub changes_test_data: bool,
+    pub changes_dependencies: bool,
+    pub weakened_helper: Option<Edited<'w>>,
+    unread: Vec<&'w str>,
+}
+
+impl<'w> Edits<'w> {
+    pub fn of(reading: &'w Reading) -> Self {
+        let all = || reading.tests().map(|(file, test)| Edited { file, test });
+        let old = all().filter(|edited| !edited.is_added()).map(|edited| Declared {
+            edited,
+            name: edited.test.old_name.as_ref().unwrap_or(&edited.test.name),
+            path: edited.test.old_path.as_ref().unwrap_or(&edited.file.path),
+        });
+        let is_there = |edited: &Edited| !matches!(edited.test.kind, TestChangeKind::Removed | TestChangeKind::Folded);
+        let new = all().filter(is_there).map(|edited| Declared { edited, name: &edited.test.name, path: &edited.file.path });
+        let is_changed_data = |file: &FileReading| {
+            has_role(file, Role::Test) && !is_source(&file.path) && file.settings.is_empty() && loses_lines(file)
+        };
+        Self {
+            reading,
+            old: Index::new(old),
+            new: Index::new(new),
+            changes_test_data: reading.files.iter().any(is_changed_data),
+            changes_dependencies: reading.files.iter().any(|file| file.changes_dependencies),
+            weakened_helper: all().find(|edited| edited.test.is_helper && edited.edit() == Edit::Weakened),
+            unread: reading.files.iter().filter(|file| file.not_read.is_some()).map(|file| file.path.as_str()).collect(),
+        }
+    }
+
+    /// Of a test by the name that it had at the start.
+    pub fn of_old(&self, key: Key) -> Option<Edited<'w>> {
+        self.old.find(key)
+    }
+
+    /// Of a test by the name that it has at the end.
+    pub fn of_new(&self, key: Key) -> Option<Edited<'w>> {
+        self.new.find(key)
+    }
+
+    pub fn is_in_unread_file(&self, (suite, name): Key) -> bool {
+        self.unread.iter().any(|file| *file == suite || !is_source(suite) && is_mentioned(file, suite, name))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Edited<'w>> {
+        self.reading.tests().map(|(file, test)| Edited { file, test })
+    }
+}
+
+pub fn has_role(file: &FileReading, role: Role) -> bool {
+    file.role.is_some_and(|placement| placement.role == role)
+}
+
+/// A file that only gained lines has all that it had.
+pub fn loses_lines(file: &FileReading) -> bool {
+    file.lines_removed > 0 || file.not_read.is_some()
+}

@@ -1,0 +1,69 @@
+//! The parts of a test's name, as runners print it: `Cart > adds`, `test_fee[200]`, `TestFee/zero`, `fee of 200`.
+
+use crate::model::Failing;
+
+const GROUP_SEPARATORS: [&str; 3] = ["::", " > ", " › "];
+
+/// Without its parameters or its subtest. A `/` in a sentence is a part of that sentence.
+pub fn without_case(name: &str) -> &str {
+    let plain = name.split(['[', '(']).next().filter(|plain| !plain.trim().is_empty()).unwrap_or(name).trim_end();
+    match plain.split_once('/') {
+        Some((parent, _)) if !parent.is_empty() && !parent.contains(' ') => parent,
+        _ => plain,
+    }
+}
+
+/// Without the groups around it.
+pub fn without_groups(name: &str) -> &str {
+    GROUP_SEPARATORS.iter().fold(name, |name, separator| name.rsplit(separator).next().unwrap_or(name))
+}
+
+/// Whether one loop or table could have made both.
+pub fn are_cases_of_one_table(one: &str, other: &str) -> bool {
+    if without_case(one) == without_case(other) {
+        return true;
+    }
+    let (one_own, other_own) = (without_groups(one), without_groups(other));
+    let have_same_groups = one[..one.len() - one_own.len()] == other[..other.len() - other_own.len()];
+    let (one_words, other_words): (Vec<_>, Vec<_>) = (one_own.split(' ').collect(), other_own.split(' ').collect());
+    let is_value = |word: &str| word.contains(|letter: char| !letter.is_lowercase());
+    let differing: Vec<_> = one_words.iter().zip(&other_words).filter(|(one, other)| one != other).collect();
+    let differ_by_values = differing.len() == 1 || differing.iter().all(|(one, other)| is_value(one) && is_value(other));
+    have_same_groups && one_words.len() == other_words.len() && differing.len() < one_words.len() && differ_by_values
+}
+
+/// Whether the declared name at this place in a printed one is all of that test's own name, and no part of a longer one.
+pub fn stands_alone(printed: &str, start: usize, end: usize) -> bool {
+    let is_in_word = |letter: Option<char>| letter.is_some_and(|letter| letter.is_alphanumeric() || letter == '_');
+    let (before, after) = (&printed[..start], &printed[end..]);
+    let goes_on = is_in_word(after.chars().next()) || after.starts_with(' ') && is_in_word(after.chars().nth(1));
+    let is_a_parameter = before.matches('[').count() > before.matches(']').count();
+    !is_in_word(before.chars().next_back()) && !goes_on && !is_a_parameter
+}
+
+/// Whether a failure that a runner printed is of the test that was declared under this name.
+pub fn is_failure_of(failing: &Failing, name: &str) -> bool {
+    let printed = failing.test.as_deref().unwrap_or_default();
+    !name.is_empty() && printed.match_indices(name).any(|(start, _)| stands_alone(printed, start, start + name.len()))
+}
+
+#[cfg(test)]
+#[test]
+fn cases_are_told_from_other_tests() {
+    for (one, other) in [
+        ("test_fee[200]", "test_fee[0]"),
+        ("TestFee/zero", "TestFee/a_big_one"),
+        ("fee of 200", "fee of -50"),
+        ("Sum > adds 1 and 2", "Sum > adds 3 and 4"),
+    ] {
+        assert!(are_cases_of_one_table(one, other), "{one}");
+    }
+    for (one, other) in [
+        ("test_fee", "test_label"),
+        ("a fee is a tenth", "no fee on a refund"),
+        ("Sum > adds 1", "Product > adds 2"),
+        ("reads a/b quickly", "reads a/c"),
+    ] {
+        assert!(!are_cases_of_one_table(one, other), "{one}");
+    }
+}
