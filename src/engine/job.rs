@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Engine;
 use crate::evidence::{LineEnding, LineReader};
 use crate::model::{
     Attempt, AttemptOutcome, CheckType, Counts, Dialect, Failing, OwnRun, Process, Roll, RunEnding, TestResult, path,
@@ -75,20 +76,22 @@ pub struct Started {
     roll_call: RollCall,
 }
 
-impl Started {
-    pub fn new(command: &str, workspace: &str, copy: Option<&Copy>, options: &Options, seconds: u32) -> std::io::Result<(Self, Job)> {
-        let gate = &options.gate;
+impl Engine {
+    pub(super) fn start_job(&self, command: &str, is_on_copy: bool, seconds: u32) -> std::io::Result<(Started, Job)> {
+        let (gate, copy) = (&self.options.gate, self.copy.as_ref().filter(|_| is_on_copy));
         let mut job = match copy {
             Some(copy) => Job::new(&copy.command(command), copy.root(), &gate.pass_env, seconds),
-            None => Job::new(command, workspace.as_ref(), &gate.pass_env, seconds),
+            None => Job::new(command, self.workspace.as_ref(), &gate.pass_env, seconds),
         };
         if let Some(copy) = copy {
             job.writable = Some(copy.top().to_owned());
             job.variables.extend(copy.variables());
         }
-        let writable = job.writable.as_ref().unwrap_or(&job.folder);
-        let roll_call = RollCall::prepare(command, &job.folder, writable, &gate.junit, &mut job.variables)?;
-        Ok((Self { command: command.to_owned(), is_on_copy: copy.is_some(), withheld: job.withheld.clone(), roll_call }, job))
+        // Only under a host is there a journal, and a sandbox, which has a temporary folder of its own.
+        let beside_workspace = if self.journal.is_some() { job.folder.clone() } else { std::env::temp_dir() };
+        let writable = job.writable.clone().unwrap_or(beside_workspace);
+        let roll_call = RollCall::prepare(command, &job.folder, &writable, &gate.junit, &mut job.variables)?;
+        Ok((Started { command: command.to_owned(), is_on_copy, withheld: job.withheld.clone(), roll_call }, job))
     }
 }
 

@@ -92,7 +92,10 @@ impl Engine {
         };
         let protected = setup.options.gate.protect.in_workspace(&setup.workspace);
         match Watch::start(setup.workspace.as_ref(), &setup.own_output(), protected.clone(), MAX_FILES) {
-            Ok(watch) => {
+            Ok(mut watch) => {
+                if let Some(journal) = &engine.journal {
+                    watch.keep_in(journal.folder());
+                }
                 for pattern in protected.matching_none_of(watch.paths()) {
                     crate::stderr::warn(&format_args!("`{pattern}` in gate.protect matches no file"));
                 }
@@ -147,12 +150,14 @@ impl Engine {
     }
 
     fn add_look(&mut self, look: Look) {
-        for (watch, change) in
-            self.watch.iter().flat_map(|watch| look.changes.iter().map(move |change| (watch, change)))
-        {
-            if change.by != Author::Agent {
+        if let Some(watch) = &self.watch {
+            for change in look.changes.iter().filter(|change| change.by != Author::Agent) {
                 watch.keep(&change.path);
             }
+            // What the agent's change is measured from must outlive this process.
+            let start_of = |change: &Sighting| self.watched.files.get(&change.path).map_or(change.before, |file| file.start);
+            let by_agent = look.changes.iter().filter(|change| change.by == Author::Agent);
+            watch.store(&Vec::from_iter(by_agent.filter_map(|change| Some((change.path.as_str(), start_of(change)?)))));
         }
         self.is_reading_outdated |= !look.changes.is_empty();
         self.record(Measurement::Look(look));

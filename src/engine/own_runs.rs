@@ -169,8 +169,7 @@ impl Engine {
         } else if run.stage == Stage::End && !run.is_second_try {
             run.plan = Some(Change::load(watch, &watched).plan(checks));
         }
-        let copy = self.copy.as_ref().filter(|_| run.is_on_copy);
-        Ok(Started::new(command, &self.workspace, copy, &self.options, self.options.gate.verify_seconds)?)
+        Ok(self.start_job(command, run.is_on_copy, self.options.gate.verify_seconds)?)
     }
 
     pub(super) fn arrange_copy(&mut self, swaps: &[Swap]) -> Result<(), Box<dyn Error>> {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::Engine;
 use super::halving::{Halving, Outcome, PartId};
-use super::job::{Job, Started};
+use super::job::Job;
 use super::own_runs::Running;
 use super::trees::Change;
 use crate::gate::{Checks, Proof, ProofStatus, Showing, Table};
@@ -167,7 +167,7 @@ impl Engine {
         crate::stderr::say(&format!("running `{masked}` {how}"));
         self.arrange_copy(&swaps)?;
         let seconds = (budget.saturating_sub(began.elapsed()).as_secs() as u32).clamp(1, self.options.gate.verify_seconds);
-        let (started, job) = Started::new(&command, &self.workspace, self.copy.as_ref(), &self.options, seconds)?;
+        let (started, job) = self.start_job(&command, true, seconds)?;
         Arc::make_mut(&mut self.watched).running = Some(masked.to_string());
         self.running = Some(Running::new(started, OwnRun { stage: Stage::Control, is_on_copy: true, ..OwnRun::default() }));
         Ok(Some(job))

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::runs::Tries;
 use crate::model::source_files::is_source;
-use crate::model::{OwnRun, RunEnding, TestResult, path};
+use crate::model::{OwnRun, RunEnding, TestResult, is_outside_any_test, path};
 
 /// A test's suite and its name. With no name it stands for a suite that does not load, and with neither for a command.
 pub type Key<'w> = (&'w str, &'w str);
@@ -103,6 +103,7 @@ impl<'w> RunResults<'w> {
             Some(named) => named.seen,
             None if self.not_loaded.iter().any(|suite| holds(suite, key.0)) => Seen::NotLoaded,
             None if key.1.is_empty() && self.has_tests_under(key.0) => Seen::Passed,
+            None if self.unnamed == Seen::Absent && is_outside_any_test(key.1) => Seen::Passed,
             None => self.unnamed,
         }
     }

@@ -25,11 +25,9 @@ pub struct CalledTest {
     pub message: Option<String>,
 }
 
-impl CalledTest {
-    /// A failure of no one test, as of a teardown. It is a row only while it fails, so its absence loses no test.
-    pub fn is_outside_any_test(&self) -> bool {
-        self.name.contains("(outside any test)")
-    }
+/// A failure of no one test, as of a teardown. It is a row only while it fails, so its absence loses no test.
+pub fn is_outside_any_test(name: &str) -> bool {
+    name.contains("(outside any test)")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
