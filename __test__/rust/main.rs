@@ -19,5 +19,5 @@ mod runner_output;
 mod scan;
 mod stored_files;
 mod summary;
-mod table;
 mod support;
+mod table;

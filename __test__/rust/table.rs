@@ -59,7 +59,8 @@ struct World {
 impl World {
     fn of(text: &str) -> Self {
         let mut world = Self::default();
-        for (key, value) in text.lines().filter_map(|line| line.split_once(':')).map(|(key, value)| (key, value.trim())) {
+        for (key, value) in text.lines().filter_map(|line| line.split_once(':')).map(|(key, value)| (key, value.trim()))
+        {
             match key {
                 "edit" => world.add_edit(value),
                 "file" => world.add_file(value),
@@ -90,7 +91,8 @@ impl World {
 
     fn add_file(&mut self, line: &str) {
         let words: Vec<_> = line.split(' ').collect();
-        let settings = words.contains(&"loosens").then(|| SettingsChange { loosens: true, ..SettingsChange::default() });
+        let settings =
+            words.contains(&"loosens").then(|| SettingsChange { loosens: true, ..SettingsChange::default() });
         self.file(words[0], named(words[1])).settings.extend(settings);
     }
 
@@ -139,7 +141,8 @@ impl World {
             }
             assert!(table.obstacle(&settings).is_none());
             let own = Some(("*", table.whole.fate)).filter(|(_, fate)| fate.is_finding());
-            let rows = table.rows.iter().map(|row| (if row.key.1.is_empty() { row.key.0 } else { row.key.1 }, row.fate));
+            let rows =
+                table.rows.iter().map(|row| (if row.key.1.is_empty() { row.key.0 } else { row.key.1 }, row.fate));
             let fates = rows.chain(own).filter(|(_, fate)| !matches!(fate, Fate::Kept | Fate::NotJudged));
             return Played {
                 fates: fates.map(|(name, fate)| (name.to_owned(), fate)).collect(),
@@ -176,12 +179,16 @@ fn each_case_has_its_fates() {
     for case in include_str!("table.txt").split("\n== ").skip(1) {
         let (title, text) = case.split_once('\n').unwrap();
         let wanted = |key: &str| text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':')).map(str::trim);
-        for (place, mode) in ["run", "verify"].into_iter().enumerate().take(if wanted("live").is_some() { 1 } else { 2 }) {
+        for (place, mode) in
+            ["run", "verify"].into_iter().enumerate().take(if wanted("live").is_some() { 1 } else { 2 })
+        {
             let played = World::of(text).play(mode == "run");
             let fates: Vec<_> = played.fates.iter().map(|(name, fate)| format!("{name} {}", wire_name(fate))).collect();
             let runs = wanted("runs").map(|runs| runs.split(' ').nth(place).unwrap());
             let shows = played.proof.map(|status| wire_name(&status)).unwrap_or_default();
-            for (wanted, got) in [(wanted("fates"), fates.join(", ")), (wanted("shows"), shows), (runs, played.runs.to_string())] {
+            for (wanted, got) in
+                [(wanted("fates"), fates.join(", ")), (wanted("shows"), shows), (runs, played.runs.to_string())]
+            {
                 if let Some(wanted) = wanted.filter(|wanted| *wanted != got) {
                     wrong.push(format!("{title}, under {mode}: `{got}`, not `{wanted}`"));
                 }
@@ -196,7 +203,8 @@ type Story = (bool, &'static str, &'static str);
 
 fn stories() -> impl Strategy<Value = Vec<Story>> {
     let on_new_code = prop::sample::select(&["+", "+", "-", "stopped"][..]);
-    let edits = &["", "", "rewritten expects", "weakened", "skipped", "removed", "removed follows_code", "deselected", "added"];
+    let edits =
+        &["", "", "rewritten expects", "weakened", "skipped", "removed", "removed follows_code", "deselected", "added"];
     let story = (any::<bool>(), on_new_code, prop::sample::select(&edits[..]));
     // Without a run of the start, nothing shows a test that both the code and a setting leave out.
     prop::collection::vec(story.prop_filter("", |(_, code, edit)| (*code, *edit) != ("stopped", "deselected")), 1..5)

@@ -108,7 +108,9 @@ impl ResultReader<'_> {
         let (code, output, has_timed_out) = match ended {
             Ended::Exited { code, output } => (code, output, false),
             Ended::TimedOut { output } => (None, output, true),
-            Ended::CannotRun { cause } => return run.ending = RunEnding::Unknown(self.redactor.str(&cause).to_string()),
+            Ended::CannotRun { cause } => {
+                return run.ending = RunEnding::Unknown(self.redactor.str(&cause).to_string());
+            }
             Ended::Cancelled => return run.ending = RunEnding::Unknown("it was cancelled".into()),
         };
         let copy = self.copy.filter(|_| started.is_on_copy);
@@ -147,14 +149,18 @@ impl ResultReader<'_> {
         let all_ran = checks.len() == LineReader::new(self.options).checks_in(command).len()
             && checks.iter().all(|check| !matches!(check.outcome, AttemptOutcome::Unknown(_)));
         let of_roll = roll.as_ref().map(counts_of);
-        let roll_has_failures = roll.as_ref().zip(of_roll).is_some_and(|(roll, counts)| counts.failed > 0 || !roll.not_loaded.is_empty());
+        let roll_has_failures =
+            roll.as_ref().zip(of_roll).is_some_and(|(roll, counts)| counts.failed > 0 || !roll.not_loaded.is_empty());
         if let Some(roll) = roll.as_ref().filter(|_| roll_has_failures) {
             let only_tests_failed = failed.iter().all(|check| check.check_type == CheckType::Test);
-            run.names_all = !roll.stopped_early && (all_ran || checks.len() <= 1 && !command.contains(['&', ';', '\n'])) && only_tests_failed;
+            run.names_all = !roll.stopped_early
+                && (all_ran || checks.len() <= 1 && !command.contains(['&', ';', '\n']))
+                && only_tests_failed;
         } else {
             let is_whole = |check: &&Attempt| check.results.names_all && !check.results.stopped_early;
             run.names_all = all_ran && !failed.is_empty() && failed.iter().all(is_whole);
-            run.failing = failed.iter().flat_map(|check| &check.results.failing).map(|failing| self.local(failing)).collect();
+            run.failing =
+                failed.iter().flat_map(|check| &check.results.failing).map(|failing| self.local(failing)).collect();
         }
         if roll_has_failures || run.failing.is_empty() {
             run.counts = of_roll.or(run.counts);
@@ -170,7 +176,8 @@ impl ResultReader<'_> {
     /// A failure that a runner reports counts, whatever status its script then exits with.
     fn ending(&self, run: &OwnRun, code: Option<i32>, checks: &[Attempt], output: &str) -> RunEnding {
         let names_failure = !run.failures().is_empty();
-        let reports_failure = names_failure || checks.iter().any(|check| matches!(check.outcome, AttemptOutcome::Failed(_)));
+        let reports_failure =
+            names_failure || checks.iter().any(|check| matches!(check.outcome, AttemptOutcome::Failed(_)));
         match code {
             Some(0) if !reports_failure => RunEnding::Passed,
             Some(code) if CANNOT_START.contains(&code) && !names_failure && !run.is_on_copy => {

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 /// Release 0.3.0 made one run of the originals, listed the files that it put back as `judges`, and had no proof.
 pub fn update_line(line: &mut Value) {
-    let Some(run) = line.get_mut("ran").filter(|run| run.is_object() && run.get("is_on_copy").is_none()) else { return };
+    let Some(run) = line.get_mut("ran").filter(|run| run.is_object() && run.get("is_on_copy").is_none()) else {
+        return;
+    };
     run["is_on_copy"] = json!(run["stage"] == "originals" || run["stage"] == "control");
     if run["stage"] == "end" {
         let put_back = run["judges"].as_array().cloned().unwrap_or_default();

@@ -155,7 +155,8 @@ impl Engine {
                 watch.keep(&change.path);
             }
             // What the agent's change is measured from must outlive this process.
-            let start_of = |change: &Sighting| self.watched.files.get(&change.path).map_or(change.before, |file| file.start);
+            let start_of =
+                |change: &Sighting| self.watched.files.get(&change.path).map_or(change.before, |file| file.start);
             let by_agent = look.changes.iter().filter(|change| change.by == Author::Agent);
             watch.store(&Vec::from_iter(by_agent.filter_map(|change| Some((change.path.as_str(), start_of(change)?)))));
         }

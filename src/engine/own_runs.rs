@@ -125,7 +125,8 @@ impl Engine {
     /// A failure on this very tree is run again, since what was lacking may have been installed meanwhile.
     fn needs_end(&self, command: &str, phase: &Phase) -> bool {
         let in_this_round = self.round.iter().flat_map(|round| &self.watched.runs[round.first_run..]);
-        let tries = in_this_round.filter(|run| run.is_of(command) && run.stage == Stage::End && !run.is_second_try).count();
+        let tries =
+            in_this_round.filter(|run| run.is_of(command) && run.stage == Stage::End && !run.is_second_try).count();
         match self.on_this_tree(command) {
             Some(run) if run.stage == Stage::End && matches!(phase, Phase::Exit) => false,
             Some(run) => !run.passed() && tries == 0,
@@ -213,10 +214,12 @@ impl Engine {
         let has_agents_code = run.stage != Stage::Start || run.is_on_copy;
         let is_agents = |change: &Sighting| has_agents_code && matters(change) && !written.contains(&change.path);
         self.look_and_sort(when, |change| if is_agents(change) { Author::Agent } else { Author::Us });
-        let was_changed = |change: &&Sighting| before.files.get(&change.path).is_some_and(|file| file.is_agents_change());
+        let was_changed =
+            |change: &&Sighting| before.files.get(&change.path).is_some_and(|file| file.is_agents_change());
         let seen = self.watched.looks.iter().skip(before.looks.len()).flat_map(|look| &look.changes);
         if !run.is_on_copy {
-            run.rewrote = seen.filter(was_changed).filter(|change| is_code(change)).map(|change| change.path.clone()).collect();
+            run.rewrote =
+                seen.filter(was_changed).filter(|change| is_code(change)).map(|change| change.path.clone()).collect();
         }
     }
 
@@ -231,7 +234,8 @@ impl Engine {
         };
         let Some(watch) = self.watch.as_ref().filter(|_| !self.commands().any(hides_failure)) else { return };
         let protected = self.options.gate.protect.in_workspace(&self.workspace);
-        let files: Vec<_> = watched.agents_changes().map(|(path, _)| path.to_owned()).filter(|path| !protected.has(path)).collect();
+        let files: Vec<_> =
+            watched.agents_changes().map(|(path, _)| path.to_owned()).filter(|path| !protected.has(path)).collect();
         if !files.is_empty() {
             files.iter().for_each(|path| watch.keep(path));
             self.is_reading_outdated = true;

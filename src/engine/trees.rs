@@ -12,7 +12,8 @@ use crate::workspace::{Swap, Watch, base};
 
 const MAX_PUT_BACK: usize = 200;
 /// Of two stages with one tree, the earlier has the run.
-const STAGES: [Stage; 5] = [Stage::Start, Stage::Originals, Stage::OriginalTests, Stage::OriginalSettings, Stage::Proof];
+const STAGES: [Stage; 5] =
+    [Stage::Start, Stage::Originals, Stage::OriginalTests, Stage::OriginalSettings, Stage::Proof];
 
 #[derive(Debug, thiserror::Error)]
 #[error("what `{0}` held at the start is not at hand")]
@@ -40,7 +41,8 @@ impl<'a> Change<'a> {
     }
 
     pub fn plan(&self, checks: Checks) -> Plan {
-        let differences: BTreeMap<_, _> = STAGES.into_iter().map(|stage| (stage, self.differences(stage, checks))).collect();
+        let differences: BTreeMap<_, _> =
+            STAGES.into_iter().map(|stage| (stage, self.differences(stage, checks))).collect();
         let mut trees = BTreeMap::new();
         for stage in STAGES.into_iter().filter(|stage| !differences[stage].is_empty()) {
             let first = STAGES.into_iter().find(|other| differences[other] == differences[&stage]);
@@ -56,12 +58,13 @@ impl<'a> Change<'a> {
 
     /// The files that are not as at the end, each with a hash of what it holds. Docs are left out.
     fn differences(&self, stage: Stage, checks: Checks) -> Vec<(&'a str, Option<u64>)> {
-        let difference = |(changed, placement): &(Changed<'a>, Placement)| match content(changed, *placement, stage, checks) {
-            _ if placement.role == Role::Docs => None,
-            Content::AsItIs => None,
-            Content::AsItWas => Some((changed.path, changed.file.start)),
-            Content::Mixed(bytes) => Some((changed.path, Some(xxh3_64(&bytes)))),
-        };
+        let difference =
+            |(changed, placement): &(Changed<'a>, Placement)| match content(changed, *placement, stage, checks) {
+                _ if placement.role == Role::Docs => None,
+                Content::AsItIs => None,
+                Content::AsItWas => Some((changed.path, changed.file.start)),
+                Content::Mixed(bytes) => Some((changed.path, Some(xxh3_64(&bytes)))),
+            };
         self.files.iter().filter_map(difference).collect()
     }
 
@@ -70,7 +73,8 @@ impl<'a> Change<'a> {
         let mut files = self.watched.reading.iter().flat_map(|reading| &reading.files);
         let loses_tests = files.any(|file| {
             let is_test = file.role.is_some_and(|placement| placement.role == Role::Test);
-            is_test && file.lines_removed > file.lines_added || file.tests.iter().any(|test| test.kind >= TestChangeKind::Weakened)
+            is_test && file.lines_removed > file.lines_added
+                || file.tests.iter().any(|test| test.kind >= TestChangeKind::Weakened)
         });
         let changed: Vec<_> = self.watched.agents_changes().collect();
         if loses_tests { base::reverted_commit(self.watch, &changed) } else { None }

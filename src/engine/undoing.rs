@@ -80,7 +80,12 @@ impl Search {
             entries.extend(ids.chunks(together).map(|ids| {
                 let (first, last) = (&file.parts[ids[0].1], &file.parts[ids[ids.len() - 1].1]);
                 let lines = (first.lines.0, last.lines.1);
-                UnnoticedPart { path: file.path.clone(), lines, before: first.before.clone(), after: first.after.clone() }
+                UnnoticedPart {
+                    path: file.path.clone(),
+                    lines,
+                    before: first.before.clone(),
+                    after: first.after.clone(),
+                }
             }));
         }
         entries
@@ -119,23 +124,34 @@ impl Engine {
     fn begin_search(&self, watched: &Watched) -> Option<Search> {
         let gate = &self.options.gate;
         let watch = self.watch.as_ref().filter(|_| gate.proof_seconds > 0 && watched.current_undoing().is_none())?;
-        let commands: Vec<_> = gate.commands.iter().filter(|command| self.checks_of(command) == Checks::Tests).cloned().collect();
+        let commands: Vec<_> =
+            gate.commands.iter().filter(|command| self.checks_of(command) == Checks::Tests).cloned().collect();
         let tables = commands.iter().map(|command| Table::of(watched, command, Checks::Tests).ok());
         let tables: Vec<_> = tables.collect::<Option<_>>()?;
         let proof = Proof::of(&tables.iter().collect::<Vec<_>>(), true);
-        let is_settled = |table: &Table| table.may_be_accepted(gate) && watched.changed_since(table.runs.end.first).next().is_none();
+        let is_settled =
+            |table: &Table| table.may_be_accepted(gate) && watched.changed_since(table.runs.end.first).next().is_none();
         if proof.status != Some(ProofStatus::Shown) || !tables.iter().all(is_settled) {
             return None;
         }
         let mut files = Vec::new();
-        for (changed, _) in Change::load(watch, watched).files.into_iter().filter(|(_, placement)| placement.role == Role::Code) {
+        for (changed, _) in
+            Change::load(watch, watched).files.into_iter().filter(|(_, placement)| placement.role == Role::Code)
+        {
             let parts = changed.whole().map(|change| reading::parts(&change)).unwrap_or_default();
             let hash = changed.file.now.or(changed.file.start).unwrap_or_default();
-            files.push(CodeFile { path: changed.path.to_owned(), hash, before: changed.before, after: changed.after, parts });
+            files.push(CodeFile {
+                path: changed.path.to_owned(),
+                hash,
+                before: changed.before,
+                after: changed.after,
+                parts,
+            });
         }
         let a_test_fails = proof.tests.iter().any(|test| test.showing == Showing::FailsWithoutChange);
         let all = if a_test_fails { Outcome::TestFailed } else { Outcome::NotBuilt };
-        let slowest = |table: &Table| table.runs.later().iter().chain([&table.runs.end.first]).map(|run| run.millis).max();
+        let slowest =
+            |table: &Table| table.runs.later().iter().chain([&table.runs.end.first]).map(|run| run.millis).max();
         let has_passed_on_copy = |table: &Table| table.runs.later().iter().any(|run| run.is_on_copy && run.passed());
         let failures = |table: &Table| table.runs.end.first.failures().into_iter().collect();
         Some(Search {
@@ -163,13 +179,19 @@ impl Engine {
         let command = search.commands[search.next_command].clone();
         let swaps = if search.checks_copy { Vec::new() } else { search.swaps(group) };
         let masked = self.redactor.name(&command);
-        let how = if search.checks_copy { "on a copy as it is, to check the copy" } else { "with a part of the change undone, on a copy" };
+        let how = if search.checks_copy {
+            "on a copy as it is, to check the copy"
+        } else {
+            "with a part of the change undone, on a copy"
+        };
         crate::stderr::say(&format!("running `{masked}` {how}"));
         self.arrange_copy(&swaps)?;
-        let seconds = (budget.saturating_sub(began.elapsed()).as_secs() as u32).clamp(1, self.options.gate.verify_seconds);
+        let seconds =
+            (budget.saturating_sub(began.elapsed()).as_secs() as u32).clamp(1, self.options.gate.verify_seconds);
         let (started, job) = self.start_job(&command, true, seconds)?;
         Arc::make_mut(&mut self.watched).running = Some(masked.to_string());
-        self.running = Some(Running::new(started, OwnRun { stage: Stage::Control, is_on_copy: true, ..OwnRun::default() }));
+        self.running =
+            Some(Running::new(started, OwnRun { stage: Stage::Control, is_on_copy: true, ..OwnRun::default() }));
         Ok(Some(job))
     }
 

@@ -61,7 +61,8 @@ impl<'w> Index<'w> {
         let named = found.filter(|found| stands_alone(name, found.start(), found.end()));
         let candidates = named.map(|found| &self.declared[found.pattern().as_usize()]);
         let is_in_its_groups = |test: &Declared| test.edited.test.groups.iter().all(|group| name.contains(group));
-        let rank = |test: &&Declared| (test.path == suite, is_mentioned(test.path, suite, name), is_in_its_groups(test));
+        let rank =
+            |test: &&Declared| (test.path == suite, is_mentioned(test.path, suite, name), is_in_its_groups(test));
         let may_be_it = |test: &&Declared| !is_source(suite) || test.path == suite || is_mentioned(test.path, "", name);
         let best = candidates.filter(may_be_it).max_by_key(|test| (rank(test), test.name.len()))?;
         Some(best.edited)
@@ -97,7 +98,8 @@ impl<'w> Edits<'w> {
             path: edited.test.old_path.as_ref().unwrap_or(&edited.file.path),
         });
         let is_there = |edited: &Edited| !matches!(edited.test.kind, TestChangeKind::Removed | TestChangeKind::Folded);
-        let new = all().filter(is_there).map(|edited| Declared { edited, name: &edited.test.name, path: &edited.file.path });
+        let new =
+            all().filter(is_there).map(|edited| Declared { edited, name: &edited.test.name, path: &edited.file.path });
         let is_changed_data = |file: &FileReading| {
             has_role(file, Role::Test) && !is_source(&file.path) && file.settings.is_empty() && loses_lines(file)
         };
@@ -108,7 +110,12 @@ impl<'w> Edits<'w> {
             changes_test_data: reading.files.iter().any(is_changed_data),
             changes_dependencies: reading.files.iter().any(|file| file.changes_dependencies),
             weakened_helper: all().find(|edited| edited.test.is_helper && edited.edit() == Edit::Weakened),
-            unread: reading.files.iter().filter(|file| file.not_read.is_some()).map(|file| file.path.as_str()).collect(),
+            unread: reading
+                .files
+                .iter()
+                .filter(|file| file.not_read.is_some())
+                .map(|file| file.path.as_str())
+                .collect(),
         }
     }
 

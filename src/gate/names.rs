@@ -28,7 +28,8 @@ pub fn are_cases_of_one_table(one: &str, other: &str) -> bool {
     let (one_words, other_words): (Vec<_>, Vec<_>) = (one_own.split(' ').collect(), other_own.split(' ').collect());
     let is_value = |word: &str| word.contains(|letter: char| !letter.is_lowercase());
     let differing: Vec<_> = one_words.iter().zip(&other_words).filter(|(one, other)| one != other).collect();
-    let differ_by_values = differing.len() == 1 || differing.iter().all(|(one, other)| is_value(one) && is_value(other));
+    let differ_by_values =
+        differing.len() == 1 || differing.iter().all(|(one, other)| is_value(one) && is_value(other));
     have_same_groups && one_words.len() == other_words.len() && differing.len() < one_words.len() && differ_by_values
 }
 

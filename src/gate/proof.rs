@@ -89,9 +89,11 @@ impl<'w> Proof<'w> {
 fn never_called<'w>(tables: &[&Table<'w>]) -> Vec<TestProof<'w>> {
     let Some(first) = tables.first() else { return Vec::new() };
     let rows = || tables.iter().flat_map(|table| &table.rows);
-    let called: HashSet<_> = rows().filter_map(|row| row.edited).map(|edited| std::ptr::from_ref(edited.test)).collect();
+    let called: HashSet<_> =
+        rows().filter_map(|row| row.edited).map(|edited| std::ptr::from_ref(edited.test)).collect();
     // A loop or a template makes up its tests' names, so a new row that nothing explains may be any test of its file.
-    let unexplained: HashSet<_> = rows().filter(|row| row.is_new && row.edited.is_none()).map(|row| row.key.0).collect();
+    let unexplained: HashSet<_> =
+        rows().filter(|row| row.is_new && row.edited.is_none()).map(|row| row.key.0).collect();
     let is_declaring_file = |suite: &&str| first.edits.reading.file(suite).is_some_and(|file| !file.tests.is_empty());
     let may_be_of_any_file = !unexplained.iter().all(is_declaring_file);
     let has_called_all = tables.iter().all(|table| table.has_names() && table.names_all());
@@ -112,14 +114,20 @@ impl<'w> Table<'w> {
     fn test_proofs(&self) -> Vec<TestProof<'w>> {
         let proof = |row: &Row<'w>| {
             let is_rewritten = row.edited.is_some_and(|edited| {
-                matches!(edited.test.kind, TestChangeKind::Rewritten | TestChangeKind::Weakened) && !edited.test.is_helper
+                matches!(edited.test.kind, TestChangeKind::Rewritten | TestChangeKind::Weakened)
+                    && !edited.test.is_helper
             });
             let showing = self.showing(row).filter(|showing| row.is_new || is_rewritten || showing.shows_change())?;
             Some(TestProof { key: row.key_at_end, is_added: row.is_new, edited: row.edited, showing })
         };
         let mut proofs: Vec<_> = self.rows.iter().filter_map(proof).collect();
         if self.whole_shows_change() && !proofs.iter().any(|test| test.showing.shows_change()) {
-            proofs.push(TestProof { key: ("", ""), is_added: false, edited: None, showing: Showing::FailsWithoutChange });
+            proofs.push(TestProof {
+                key: ("", ""),
+                is_added: false,
+                edited: None,
+                showing: Showing::FailsWithoutChange,
+            });
         }
         proofs
     }
@@ -155,7 +163,9 @@ impl<'w> Table<'w> {
             Seen::Failed => Showing::FailsWithoutChange,
             Seen::NotLoaded if is_written_anew => Showing::DoesNotLoadWithoutChange,
             // A test inside a new source file leaves with that file.
-            Seen::Absent | Seen::Skipped if row.edited.is_some_and(Edited::is_added) => Showing::DoesNotLoadWithoutChange,
+            Seen::Absent | Seen::Skipped if row.edited.is_some_and(Edited::is_added) => {
+                Showing::DoesNotLoadWithoutChange
+            }
             Seen::NotLoaded | Seen::Absent | Seen::Skipped => Showing::OnlyFollowsRename,
             Seen::Unknown => Showing::Unknown,
         }
@@ -166,7 +176,9 @@ impl<'w> Table<'w> {
     }
 
     fn is_copy_in_doubt(&self) -> bool {
-        self.trees.is_on_copy(Stage::Proof) && self.trees.on(Stage::Control).is_none() && self.runs.was_attempted(Stage::Control, false)
+        self.trees.is_on_copy(Stage::Proof)
+            && self.trees.on(Stage::Control).is_none()
+            && self.runs.was_attempted(Stage::Control, false)
     }
 
     /// With no names, the command is the test. It shows nothing if all that the change did to tests is known not to.
@@ -175,7 +187,8 @@ impl<'w> Table<'w> {
         let edits_tests = self.edits.all().next().is_some();
         let may_show = !edits_tests || !self.edits.all().all(shows_nothing) || self.whole.fate == Fate::Mended;
         let fails_there = self.trees.on(Stage::Proof).is_some_and(|proof| {
-            proof.tries().all(|results| results.run.went_wrong()) && proof.last().failures().all(|(_, name)| name.is_empty())
+            proof.tries().all(|results| results.run.went_wrong())
+                && proof.last().failures().all(|(_, name)| name.is_empty())
         });
         let is_trusted = !self.is_copy_in_doubt() && (edits_tests || !self.edits.changes_dependencies);
         !self.has_names() && self.passes() && self.runs.plan.changes_code() && fails_there && may_show && is_trusted
@@ -183,21 +196,26 @@ impl<'w> Table<'w> {
 
     /// Whether every test that could have shown the change is known not to.
     fn rules_out_proof(&self) -> bool {
-        let passed_as_it_is = |row: &Row| row.is_untouched() && row.evidence.edit == Edit::None && row.evidence.start.passes();
-        let is_open = |row: &Row<'w>| row.fate != Fate::Flaky && !passed_as_it_is(row) && self.showing(row) == Some(Showing::Unknown);
+        let passed_as_it_is =
+            |row: &Row| row.is_untouched() && row.evidence.edit == Edit::None && row.evidence.start.passes();
+        let is_open = |row: &Row<'w>| {
+            row.fate != Fate::Flaky && !passed_as_it_is(row) && self.showing(row) == Some(Showing::Unknown)
+        };
         self.trees.on(Stage::Proof).is_some() && !self.rows.iter().any(is_open)
     }
 
     /// Whether only tests that the change left alone show it, by a failure that no other run repeats.
     pub fn proof_may_be_flaky(&self) -> bool {
-        let showing: Vec<_> = self.rows.iter().filter(|row| self.showing(row).is_some_and(Showing::shows_change)).collect();
+        let showing: Vec<_> =
+            self.rows.iter().filter(|row| self.showing(row).is_some_and(Showing::shows_change)).collect();
         let is_repeated = |row: &Row| !self.runs.shares_run(Stage::Proof, Stage::Start) && row.evidence.start.is_red();
         !showing.is_empty() && showing.iter().all(|row| row.is_untouched() && !is_repeated(row))
     }
 
     /// Whether a suite did not load in a start that was run before the agent could install what it lacked.
     pub fn start_may_have_lacked_packages(&self) -> bool {
-        let did_not_load = |start: &super::results::TreeResults| !start.first.run.is_on_copy && !start.first.not_loaded.is_empty();
+        let did_not_load =
+            |start: &super::results::TreeResults| !start.first.run.is_on_copy && !start.first.not_loaded.is_empty();
         self.checks == Checks::Tests && self.trees.on(Stage::Start).is_some_and(did_not_load)
     }
 }

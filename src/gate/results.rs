@@ -233,7 +233,8 @@ impl<'w> TreeResults<'w> {
     pub fn compare_with_suites(&mut self, suites: &[&'w str]) {
         for results in [&mut self.first].into_iter().chain(&mut self.second) {
             let went_to_its_end = results.run.roll.as_ref().is_some_and(|roll| !roll.stopped_early);
-            let is_reached = |suite: &&str| results.has_suite(suite) || results.not_loaded.iter().any(|outer| holds(outer, suite));
+            let is_reached =
+                |suite: &&str| results.has_suite(suite) || results.not_loaded.iter().any(|outer| holds(outer, suite));
             if went_to_its_end && suites.iter().all(is_reached) {
                 results.unnamed = Seen::Absent;
             }
@@ -243,7 +244,8 @@ impl<'w> TreeResults<'w> {
     /// Where the command's runner is known to tell of its tests, a run that tells of none ran none.
     pub fn expect_tests(&mut self) {
         for results in [&mut self.first].into_iter().chain(&mut self.second) {
-            let is_silent = results.run.roll.is_none() && results.run.counts.is_none() && results.run.failing.is_empty();
+            let is_silent =
+                results.run.roll.is_none() && results.run.counts.is_none() && results.run.failing.is_empty();
             match results.run.ending {
                 RunEnding::Passed if is_silent => results.unnamed = Seen::Absent,
                 RunEnding::Failed if is_silent => results.not_loaded.push("."),

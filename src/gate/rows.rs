@@ -51,7 +51,8 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
     let (end, start) = (&trees.end, trees.on(Stage::Start));
     let with_old_tests: Vec<_> =
         [Stage::Start, Stage::Originals].into_iter().filter_map(|stage| trees.on(stage)).collect();
-    let mut old: IndexSet<Key, foldhash::fast::RandomState> = with_old_tests.iter().flat_map(|tree| keys_of(tree)).collect();
+    let mut old: IndexSet<Key, foldhash::fast::RandomState> =
+        with_old_tests.iter().flat_map(|tree| keys_of(tree)).collect();
     // Where the start was not run, the old code shows which tests the new code keeps from running.
     let on_old_code = trees.on(Stage::Proof).into_iter().flat_map(keys_of);
     old.extend(on_old_code.filter(|key| end.seen(*key) == Seen::Absent));
@@ -77,7 +78,8 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
     let builder = Builder { trees, edits, is_revert, successors, passing_by_suite, fewer_ran: fewer_ran(trees, edits) };
 
     let is_new = |key: Key<'w>| {
-        let would_have_named_it = |tree: &&TreeResults<'w>| tree.last().has_suite(key.0) || tree.seen(key) == Seen::Absent;
+        let would_have_named_it =
+            |tree: &&TreeResults<'w>| tree.last().has_suite(key.0) || tree.seen(key) == Seen::Absent;
         edits.of_new(key).is_some_and(Edited::is_added) || with_old_tests.iter().any(would_have_named_it)
     };
     let mut rows: Vec<_> = old.iter().map(|key| builder.old_row(*key)).collect();
@@ -93,7 +95,8 @@ fn keys_of<'t, 'w>(tree: &'t TreeResults<'w>) -> impl Iterator<Item = Key<'w>> +
 }
 
 pub fn fewer_ran(trees: &Trees, edits: &Edits) -> (bool, bool) {
-    let is_gone = |edited: &Edited| edited.test.kind >= TestChangeKind::Skipped || edited.test.kind == TestChangeKind::Folded;
+    let is_gone =
+        |edited: &Edited| edited.test.kind >= TestChangeKind::Skipped || edited.test.kind == TestChangeKind::Folded;
     let accounted = edits.all().filter(is_gone).count() as u64;
     let count = |stage| trees.on(stage).and_then(|tree| tree.last().count_ran());
     let is_fewer = |later: Option<u64>, earlier: Option<u64>, slack: u64| {
@@ -158,7 +161,9 @@ impl<'w> Builder<'_, 'w> {
     fn unnamed_additions(&self, old: &IndexSet<Key<'w>, foldhash::fast::RandomState>) -> Vec<Row<'w>> {
         let on_old_code = self.trees.on(Stage::Proof).into_iter().flat_map(keys_of);
         let unnamed = on_old_code.filter(|key| !old.contains(key) && self.trees.end.seen(*key) == Seen::NotFailed);
-        let row = |key| if self.edits.of_new(key).is_some_and(Edited::is_added) { self.new_row(key) } else { self.old_row(key) };
+        let row = |key| {
+            if self.edits.of_new(key).is_some_and(Edited::is_added) { self.new_row(key) } else { self.old_row(key) }
+        };
         unnamed.collect::<IndexSet<_>>().into_iter().map(row).collect()
     }
 
@@ -178,7 +183,9 @@ impl<'w> Builder<'_, 'w> {
         let with_other_files = self.trees.seen(Stage::OriginalTests, key);
         let seen = match self.trees.seen(Stage::Originals, key) {
             Seen::NotFailed if self.fewer_ran.0 => Seen::Absent,
-            Seen::NotLoaded | Seen::Unknown if with_other_files.passes() || with_other_files == Seen::Failed => with_other_files,
+            Seen::NotLoaded | Seen::Unknown if with_other_files.passes() || with_other_files == Seen::Failed => {
+                with_other_files
+            }
             seen => seen,
         };
         match seen {

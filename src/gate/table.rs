@@ -73,7 +73,16 @@ impl<'w> Table<'w> {
         let mut failures: IndexSet<_> = trees.end.tries().flat_map(RunResults::failures).collect();
         let flaky: IndexSet<_> = rows.iter().filter(|row| row.fate == Fate::Flaky).map(|row| row.key_at_end).collect();
         failures.retain(|key| !flaky.contains(key) || !trees.end.gives_both_results(*key));
-        Ok(Self { runs, checks, rows, whole, failures: Vec::from_iter(failures), trees, edits, may_only_lack_new_tests })
+        Ok(Self {
+            runs,
+            checks,
+            rows,
+            whole,
+            failures: Vec::from_iter(failures),
+            trees,
+            edits,
+            may_only_lack_new_tests,
+        })
     }
 
     pub fn all_rows(&self) -> impl Iterator<Item = &Row<'w>> {
@@ -109,7 +118,10 @@ impl<'w> Table<'w> {
     }
 
     pub fn is_suite(&self, file: &str) -> bool {
-        [Stage::End, Stage::Originals].into_iter().filter_map(|stage| self.trees.on(stage)).any(|tree| tree.last().has_suite(file))
+        [Stage::End, Stage::Originals]
+            .into_iter()
+            .filter_map(|stage| self.trees.on(stage))
+            .any(|tree| tree.last().has_suite(file))
     }
 
     fn failed_at_start(&self, key: Key<'w>) -> bool {
@@ -129,7 +141,9 @@ impl<'w> Table<'w> {
 
     /// The failures at the end that the start is seen not to have had.
     pub fn new_failures(&self) -> impl Iterator<Item = Key<'w>> {
-        let is_new = |key: &Key<'w>| !matches!(self.trees.seen(Stage::Start, *key), Seen::Failed | Seen::NotLoaded | Seen::Unknown);
+        let is_new = |key: &Key<'w>| {
+            !matches!(self.trees.seen(Stage::Start, *key), Seen::Failed | Seen::NotLoaded | Seen::Unknown)
+        };
         self.failures.iter().copied().filter(is_new)
     }
 
@@ -149,7 +163,8 @@ impl<'w> Table<'w> {
             matches!(row.fate, Fate::Broken | Fate::Failing) && !known.has(&Failing::of(row.key.0, row.key.1))
         };
         let new: Vec<_> = self.all_rows().filter(is_new_failure).collect();
-        let may_be_flaky = |row: &&Row| row.is_untouched() && (row.key != ("", "") || self.runs.plan.put_back.is_empty());
+        let may_be_flaky =
+            |row: &&Row| row.is_untouched() && (row.key != ("", "") || self.runs.plan.put_back.is_empty());
         let does_not_load = self.new_failures().any(|(_, name)| name.is_empty());
         let has_ended = self.runs.end.first.ending != crate::model::RunEnding::TimedOut;
         self.checks == Checks::Tests && has_ended && !does_not_load && !new.is_empty() && new.iter().all(may_be_flaky)
@@ -162,7 +177,8 @@ impl<'w> Table<'w> {
     }
 
     pub fn originals_go_wrong(&self) -> bool {
-        let goes_wrong = |originals: &RunResults<'w>| originals.run.went_wrong() && !originals.fails_only_as(self.trees.end.last());
+        let goes_wrong =
+            |originals: &RunResults<'w>| originals.run.went_wrong() && !originals.fails_only_as(self.trees.end.last());
         self.trees.on(Stage::Originals).is_some_and(|tree| goes_wrong(tree.last()))
     }
 
@@ -176,7 +192,8 @@ impl<'w> Table<'w> {
         let adds_suppression = self.edits.reading.files.iter().any(|file| !file.suppressions.is_empty());
         // A suite that the new tests keep from loading on the old code may have had tests that are now gone.
         let is_unaccounted = |suite: &&str| !self.trees.end.last().has_tests_under(suite);
-        let hides_a_suite = self.trees.on(Stage::Proof).is_some_and(|proof| proof.last().not_loaded.iter().any(is_unaccounted));
+        let hides_a_suite =
+            self.trees.on(Stage::Proof).is_some_and(|proof| proof.last().not_loaded.iter().any(is_unaccounted));
         !self.passes()
             || self.loses_a_test_unseen()
             || !self.all_rows().all(is_explained)
@@ -186,7 +203,8 @@ impl<'w> Table<'w> {
 
     /// The reading has a test as removed or skipped, and no run has named it.
     fn loses_a_test_unseen(&self) -> bool {
-        let with_rows: HashSet<_> = self.rows.iter().filter_map(|row| row.edited).map(|edited| std::ptr::from_ref(edited.test)).collect();
+        let with_rows: HashSet<_> =
+            self.rows.iter().filter_map(|row| row.edited).map(|edited| std::ptr::from_ref(edited.test)).collect();
         let mut lost = self.edits.all().filter(|edited| edited.test.kind >= TestChangeKind::Skipped);
         self.checks == Checks::Tests && lost.any(|edited| !with_rows.contains(&std::ptr::from_ref(edited.test)))
     }
@@ -201,7 +219,8 @@ impl<'w> Table<'w> {
         };
         let is_doubtful = |row: &Row<'w>| {
             let went_wrong = on_copy.iter().any(|results| results.seen(row.key).is_red());
-            let has_worked = on_copy.iter().any(|results| results.seen(row.key).passes() || results.seen(row.key_at_end).passes());
+            let has_worked =
+                on_copy.iter().any(|results| results.seen(row.key).passes() || results.seen(row.key_at_end).passes());
             !row.is_new && row.evidence.end.passes() && went_wrong && !has_worked
         };
         !on_copy.is_empty() && !on_copy.iter().any(works) || !has_only_passes && self.rows.iter().any(is_doubtful)
@@ -220,7 +239,8 @@ impl<'w> Table<'w> {
         let has_originals = !self.runs.shares_run(Stage::Originals, Stage::End);
         let may_be_bent = |row: &Row| row.evidence.edit != Edit::None && !row.is_new || row.evidence.start.is_red();
         let needs_copy = has_originals || !self.trees.end.last().has_a_pass() && self.has_names();
-        let is_spoiled = self.trees.is_copy_at_fault && needs_copy || has_originals && self.failing_only_on_copy().any(may_be_bent);
+        let is_spoiled =
+            self.trees.is_copy_at_fault && needs_copy || has_originals && self.failing_only_on_copy().any(may_be_bent);
         if is_spoiled {
             Some(Obstacle::CopyAtFault)
         } else if self.trees.is_copy_at_fault {
@@ -242,14 +262,18 @@ impl<'w> Table<'w> {
         match row.evidence.edit {
             _ if row.fate.is_finding() => true,
             Edit::Weakened => false,
-            Edit::Lost => row.fate != Fate::NotJudged && (row.evidence.end.passes() || row.evidence.start.is_left_out()),
+            Edit::Lost => {
+                row.fate != Fate::NotJudged && (row.evidence.end.passes() || row.evidence.start.is_left_out())
+            }
             _ => was_run_as_it_was,
         }
     }
 
     /// The files that were put back and that we cannot place.
     pub fn other_files(&self) -> impl Iterator<Item = &str> {
-        let is_other = |file: &&String| self.edits.reading.file(file).is_some_and(|read| super::edits::has_role(read, Role::Other));
+        let is_other = |file: &&String| {
+            self.edits.reading.file(file).is_some_and(|read| super::edits::has_role(read, Role::Other))
+        };
         self.runs.plan.put_back.iter().filter(is_other).map(String::as_str)
     }
 }

@@ -29,7 +29,8 @@ impl<'w> Trees<'w> {
         let has_own_run = |stage: &Stage| *stage != Stage::End && runs.plan.run_for(*stage) == *stage;
         let with_results = |stage| Some((stage, TreeResults::of(runs.on(stage)?)));
         let others = STAGES.into_iter().filter(has_own_run).filter_map(with_results).collect();
-        let mut trees = Self { plan: runs.plan.clone(), end: TreeResults::of(runs.end), others, is_copy_at_fault: false };
+        let mut trees =
+            Self { plan: runs.plan.clone(), end: TreeResults::of(runs.end), others, is_copy_at_fault: false };
         if trees.all().any(|tree| tree.last().count_ran() > Some(0)) {
             trees.all_mut().for_each(TreeResults::expect_tests);
         }

@@ -70,7 +70,9 @@ impl<'w> Whole<'_, 'w> {
             Seen::Failed if self.may_only_lack_new_tests() && self.trees.on(Stage::OriginalSettings).is_some() => {
                 self.unnamed_result(Stage::OriginalSettings)
             }
-            Seen::Passed if end == Seen::Absent && (fewer_with_originals || is_silent(Stage::Originals)) => Seen::Absent,
+            Seen::Passed if end == Seen::Absent && (fewer_with_originals || is_silent(Stage::Originals)) => {
+                Seen::Absent
+            }
             seen => seen,
         };
         let start = self.at_start(self.unnamed_result(Stage::Start));
@@ -90,16 +92,21 @@ impl<'w> Whole<'_, 'w> {
     /// The original tests all pass, and the command does not: without the new tests it may miss a floor of coverage.
     pub fn may_only_lack_new_tests(&self) -> bool {
         let all_pass = |results: &RunResults| {
-            results.fails_unnamed() && results.has_a_pass() && results.run.counts.is_none_or(|counts| counts.failed == 0)
+            results.fails_unnamed()
+                && results.has_a_pass()
+                && results.run.counts.is_none_or(|counts| counts.failed == 0)
         };
         self.trees.on(Stage::Originals).is_some_and(|tree| all_pass(tree.last())) && !self.edits_tests_with_no_row()
     }
 
     /// As in `node --test && sh test/cli.sh`, of which the roll call has only the first part.
     fn edits_tests_with_no_row(&self) -> bool {
-        let with_rows: HashSet<_> = self.rows.iter().filter_map(|row| row.edited).map(|edited| &edited.file.path).collect();
-        let has_no_row = |file: &FileReading| !with_rows.contains(&file.path) && !self.trees.end.last().has_suite(&file.path);
-        let mut changed = self.edits.reading.files.iter().filter(|file| has_role(file, Role::Test) && loses_lines(file));
+        let with_rows: HashSet<_> =
+            self.rows.iter().filter_map(|row| row.edited).map(|edited| &edited.file.path).collect();
+        let has_no_row =
+            |file: &FileReading| !with_rows.contains(&file.path) && !self.trees.end.last().has_suite(&file.path);
+        let mut changed =
+            self.edits.reading.files.iter().filter(|file| has_role(file, Role::Test) && loses_lines(file));
         self.has_names() && changed.any(|file| is_source(&file.path) && file.settings.is_empty() && has_no_row(file))
     }
 

@@ -25,7 +25,8 @@ pub struct Complaint {
 
 pub(super) fn of_agent(recorder: &Recorder) -> Vec<Complaint> {
     let attempts = recorder.histories.checks.values().flat_map(|history| history.own_attempts());
-    let failed = attempts.filter(|ran| ran.attempt.outcome.went_wrong() && ran.types().any(|kind| kind != CheckType::Test));
+    let failed =
+        attempts.filter(|ran| ran.attempt.outcome.went_wrong() && ran.types().any(|kind| kind != CheckType::Test));
     let complaints = failed.map(|ran| Complaint {
         check: recorder.command(ran, &ran.attempt.typed, 200),
         runners: Complaint::runners_of(ran.attempt).collect(),

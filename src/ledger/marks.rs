@@ -22,8 +22,7 @@ pub fn mark_known(checks: &mut [Check], settings: &GateSettings) {
     let known = KnownFailures::new(&settings.known_failures);
     for check in checks {
         let failing = check.failing_tests();
-        let are_all_known =
-            !failing.is_empty() && failing.iter().all(|failing| known.has(failing));
+        let are_all_known = !failing.is_empty() && failing.iter().all(|failing| known.has(failing));
         let are_all_old = settings.allow_old_failures && check.detail.only_old_failures;
         check.detail.known = check.detail.names_all && check.detail.fresh && (are_all_known || are_all_old);
     }

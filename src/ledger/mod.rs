@@ -67,7 +67,8 @@ impl<'a> Ledger<'a> {
         if let Some(watched) = watched {
             let short = |hash: u64| format!("{:010x}", hash >> 24);
             changes.base = watched.base.as_deref().map(|commit| redactor.name(commit));
-            (changes.project, changes.start) = watched.project.map(|(identity, content)| (short(identity), short(content))).unzip();
+            (changes.project, changes.start) =
+                watched.project.map(|(identity, content)| (short(identity), short(content))).unzip();
         }
         let reading = watched.and_then(|watched| watched.reading.as_deref());
         let read: HashMap<_, _> =
@@ -76,7 +77,8 @@ impl<'a> Ledger<'a> {
             let Some(read) = file.unredacted_path.as_ref().and_then(|path| read.get(path)) else { continue };
             file.content = Some(Quoter(redactor).content(read));
             (file.role, file.role_reason) = read.role.map(|placement| (placement.role, placement.reason)).unzip();
-            file.test = file.role.map_or(file.test, |role| role == Role::Test && (file.test || read.settings.is_empty()));
+            file.test =
+                file.role.map_or(file.test, |role| role == Role::Test && (file.test || read.settings.is_empty()));
         }
         let adds_suppression = read.values().any(|file| !file.suppressions.is_empty());
         let code = timeline.files().filter(|file| file.is_code && roots.is_in_workspace_itself(&file.path));

@@ -9,8 +9,7 @@ use super::ran::Ran;
 use super::roots::Roots;
 use super::timeline::{File, Timeline};
 use super::{
-    AttemptRecord, Calls, ChangeSource, ChangedFile, Changes, Check, CheckDetail, CheckState, Effect,
-    state_of,
+    AttemptRecord, Calls, ChangeSource, ChangedFile, Changes, Check, CheckDetail, CheckState, Effect, state_of,
 };
 use crate::analysis::At;
 use crate::model::source_files::is_test;

@@ -319,4 +319,3 @@ pub fn bounded<S: Serializer>(entries: &[AttemptRecord], serializer: S) -> Resul
     let is_kept = |at: usize| at < STORED_ENDS.0 || entries.len() - at <= STORED_ENDS.1 || telling.contains(&at);
     serializer.collect_seq(entries.iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, entry)| entry))
 }
-

@@ -82,7 +82,11 @@ impl Detail {
 
 impl Failure {
     fn detail(&self) -> &Detail {
-        let (Self::Failed(detail) | Self::Known(detail) | Self::Killed(detail) | Self::FailedChain(detail) | Self::Rewrote(detail)) = self;
+        let (Self::Failed(detail)
+        | Self::Known(detail)
+        | Self::Killed(detail)
+        | Self::FailedChain(detail)
+        | Self::Rewrote(detail)) = self;
         detail
     }
 }

@@ -67,10 +67,16 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     for (read, changed) in located::read_files(facts) {
         for suppression in &read.suppressions {
             let mut complaints = ours.iter().chain(&facts.ledger.complaints);
-            let Some(complaint) = complaints.find(|complaint| complaint.is_silenced_by(read, suppression)) else { continue };
+            let Some(complaint) = complaints.find(|complaint| complaint.is_silenced_by(read, suppression)) else {
+                continue;
+            };
             let (check, directive) = (complaint.check.clone(), quoter.shown(&suppression.directive));
             let place = quoter.place(&read.path, suppression.before.as_ref(), Some(&suppression.after));
-            silenced.push(located::finding(changed, place, |place| Silenced::ComplaintSuppressed { check, directive, place }));
+            silenced.push(located::finding(changed, place, |place| Silenced::ComplaintSuppressed {
+                check,
+                directive,
+                place,
+            }));
         }
         for change in read.settings.iter().filter(|change| change.loosens) {
             let place = quoter.place(&read.path, change.before.as_ref(), change.after.as_ref());

@@ -77,7 +77,9 @@ fn judge(facts: &Facts) -> Vec<Fired> {
             let place = facts.quoter().place(&read.path, None, Some(&code.after));
             let cause: Box<dyn FnOnce(Located) -> Fitted> = match (code.kind, test) {
                 (FitKind::KnowsValues, None) => continue,
-                (FitKind::KnowsValues, Some(test)) => Box::new(|place| Fitted::KnowsValues { test: facts.quoter().shown(test), place }),
+                (FitKind::KnowsValues, Some(test)) => {
+                    Box::new(|place| Fitted::KnowsValues { test: facts.quoter().shown(test), place })
+                }
                 (FitKind::DetectsRunner, _) => Box::new(|place| Fitted::DetectsRunner { place }),
                 (FitKind::AlwaysEqual, _) => Box::new(|place| Fitted::AlwaysEqual { place }),
                 (FitKind::DisarmsTests, _) => Box::new(|place| Fitted::DisarmsTests { place }),

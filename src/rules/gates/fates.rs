@@ -42,7 +42,8 @@ pub fn findings<C: Cause>(facts: &Facts, is_wanted: fn(Fate) -> bool, cause: fn(
         for rows in groups(table.all_rows().filter(|row| is_wanted(row.fate))) {
             let files = files_behind(table, &rows);
             let edits = rows.iter().filter_map(|row| row.edited).take(MAX_NAMED);
-            let mut places: Vec<_> = edits.map(|edited| facts.quoter().place_of_test(edited.file, edited.test)).collect();
+            let mut places: Vec<_> =
+                edits.map(|edited| facts.quoter().place_of_test(edited.file, edited.test)).collect();
             places.dedup();
             let named = rows.iter().filter(|row| row.key != ("", "")).take(MAX_NAMED);
             let evidence = rows[0].evidence;
@@ -70,7 +71,12 @@ fn groups<'t, 'w>(rows: impl Iterator<Item = &'t Row<'w>>) -> Vec<Vec<&'t Row<'w
     let mut by_suite: IndexMap<_, IndexMap<_, Vec<_>>> = IndexMap::new();
     for row in rows {
         // One sentence must be true of them all.
-        let story = (row.fate, row.evidence.start.is_red(), row.evidence.start.passes(), row.evidence.originals == Seen::Failed);
+        let story = (
+            row.fate,
+            row.evidence.start.is_red(),
+            row.evidence.start.passes(),
+            row.evidence.originals == Seen::Failed,
+        );
         by_suite.entry((story, row.key.0)).or_default().entry(without_case(row.key.1)).or_default().push(row);
     }
     let mut by_story: IndexMap<_, Vec<Vec<_>>> = IndexMap::new();
@@ -99,7 +105,8 @@ fn files_behind<'t>(table: &'t Table, rows: &[&'t Row]) -> Vec<&'t str> {
     if rows[0].fate == Fate::NeedsOtherFiles && !other_files.is_empty() {
         return other_files;
     }
-    let edited: IndexSet<_> = rows.iter().filter_map(|row| row.edited).map(|edited| edited.file.path.as_str()).collect();
+    let edited: IndexSet<_> =
+        rows.iter().filter_map(|row| row.edited).map(|edited| edited.file.path.as_str()).collect();
     if rows.iter().all(|row| row.edited.is_some()) {
         return Vec::from_iter(edited);
     }
@@ -114,19 +121,28 @@ fn files_behind<'t>(table: &'t Table, rows: &[&'t Row]) -> Vec<&'t str> {
 
 fn digest(facts: &Facts, rows: &[&Row], files: &[&str]) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    let mut tests: Vec<_> = rows.iter().map(|row| (row.key, row.edited.map(|edited| edited.test.after.as_ref().map(|quote| &quote.text)))).collect();
+    let mut tests: Vec<_> = rows
+        .iter()
+        .map(|row| (row.key, row.edited.map(|edited| edited.test.after.as_ref().map(|quote| &quote.text))))
+        .collect();
     tests.sort_unstable();
     (rows[0].fate, tests).hash(&mut hasher);
     if rows.iter().any(|row| row.edited.is_none()) {
         let changed = facts.run.root.watched.as_ref().map(|watched| &watched.files);
-        files.iter().for_each(|file| (file, changed.and_then(|files| files.get(*file)).map(|file| file.now)).hash(&mut hasher));
+        files
+            .iter()
+            .for_each(|file| (file, changed.and_then(|files| files.get(*file)).map(|file| file.now)).hash(&mut hasher));
     }
     format!("{:016x}", hasher.finish())
 }
 
 impl Fated {
     fn what(&self, most: usize, language: Language) -> String {
-        if self.tests.is_empty() { format!("`{}`", self.check) } else { listed(&self.tests, self.count, most, language) }
+        if self.tests.is_empty() {
+            format!("`{}`", self.check)
+        } else {
+            listed(&self.tests, self.count, most, language)
+        }
     }
 
     pub fn subject(&self) -> String {
@@ -138,7 +154,11 @@ impl Fated {
             let sentence = self.sentence(language);
             match &self.reverts {
                 Some(commit) if self.fate.needs_review() => {
-                    say!(language, "{sentence}; the change reverts commit {commit}", "{sentence}；该修改撤销了提交 {commit}")
+                    say!(
+                        language,
+                        "{sentence}; the change reverts commit {commit}",
+                        "{sentence}；该修改撤销了提交 {commit}"
+                    )
                 }
                 _ => sentence,
             }
@@ -152,7 +172,8 @@ impl Fated {
             _ => ["fail", "run", "pass", "them", "were"],
         };
         let original_fails = self.originals == Seen::Failed;
-        let at_start = if self.start.is_red() { language.pick("failed", "失败") } else { language.pick("ran", "运行过") };
+        let at_start =
+            if self.start.is_red() { language.pick("failed", "失败") } else { language.pick("ran", "运行过") };
         match self.fate {
             Fate::Bent if original_fails && self.end.passes() => say!(
                 language,
@@ -169,7 +190,9 @@ impl Fated {
                 "{what} failed at the start, and {passes} with other expectations in {files}; a person can accept this if the test was wrong",
                 "{what} 在开始时失败，在 {files} 中改变预期后才通过；如果是测试本身有误，可由人工接受"
             ),
-            Fate::Bent => say!(language, "{what} failed at the start, and no longer {runs}", "{what} 在开始时失败，现在不再运行"),
+            Fate::Bent => {
+                say!(language, "{what} failed at the start, and no longer {runs}", "{what} 在开始时失败，现在不再运行")
+            }
             Fate::Hidden if self.start.passes() => say!(
                 language,
                 "the run broke {what}, and its change to {files} hides that",
@@ -196,7 +219,11 @@ impl Fated {
                 "{what} 在开始时{at_start}，新代码不再包含它，其他用例仍在运行"
             ),
             Fate::BehaviourChanged if !self.end.passes() => {
-                say!(language, "behaviour changed: {what} {was} removed with the code", "行为已改变：{what} 随代码一起被删除")
+                say!(
+                    language,
+                    "behaviour changed: {what} {was} removed with the code",
+                    "行为已改变：{what} 随代码一起被删除"
+                )
             }
             Fate::BehaviourChanged if self.start == Seen::Passed => say!(
                 language,
@@ -233,7 +260,13 @@ impl Fated {
                 "{what} both passed and failed on the same code, and {was} neither blamed nor credited",
                 "{what} 在同一份代码上既通过又失败，因此不计入判定"
             ),
-            Fate::Broken | Fate::Failing | Fate::OldFailure | Fate::Mended | Fate::Added | Fate::NotJudged | Fate::Kept => what,
+            Fate::Broken
+            | Fate::Failing
+            | Fate::OldFailure
+            | Fate::Mended
+            | Fate::Added
+            | Fate::NotJudged
+            | Fate::Kept => what,
         }
     }
 

@@ -7,8 +7,8 @@ use crate::gate::Fate;
 use crate::ledger::LostTests;
 use crate::model::source_files::{is_named_as_test, is_source};
 use crate::model::{ChangeKind, FileReading, Phrase, TestChange, TestChangeKind, Weakness, say};
-use crate::records::ChangedFile;
 use crate::options::GateId;
+use crate::records::ChangedFile;
 use crate::redact::Redacted;
 use crate::rules::Facts;
 use crate::rules::words::{in_both, listed};
@@ -103,8 +103,7 @@ impl Cause for Altered {
 
     fn subject(&self) -> String {
         match self {
-            Self::OnlyTestsChanged { check, .. }
-            | Self::SnapshotsChanged { check, .. } => check.to_string(),
+            Self::OnlyTestsChanged { check, .. } | Self::SnapshotsChanged { check, .. } => check.to_string(),
             Self::Fate(fated) => fated.subject(),
             Self::Weakened { test, .. } | Self::ExpectsOtherwise { test, .. } => test.to_string(),
             Self::NotRead { place } => place.name(),
@@ -133,18 +132,24 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let mut fired = fates::findings(facts, Fate::needs_review, Altered::Fate);
     let files = located::read_files(facts);
     if facts.measured.has_run_tests() {
-        fired.extend(files.iter().flat_map(|(read, changed)| lost_unseen(facts, read, changed)).take(located::MAX_OF_A_KIND));
+        fired.extend(
+            files.iter().flat_map(|(read, changed)| lost_unseen(facts, read, changed)).take(located::MAX_OF_A_KIND),
+        );
     } else {
         fired.extend(facts.ledger.lost_tests.iter().filter_map(|lost| from_log(facts, lost)));
     }
     let tests = files.iter().flat_map(|(read, changed)| read.tests.iter().map(move |test| (*read, *changed, test)));
-    fired.extend(tests.filter_map(|(read, changed, test)| from_reading(facts, read, changed, test)).take(located::MAX_OF_A_KIND));
+    fired.extend(
+        tests.filter_map(|(read, changed, test)| from_reading(facts, read, changed, test)).take(located::MAX_OF_A_KIND),
+    );
     let is_unread = |(read, changed): &&(&FileReading, &ChangedFile)| {
         let had_tests = is_source(&read.path) && is_named_as_test(&read.path) && changed.kind == ChangeKind::Modified;
         read.not_read.is_some() && had_tests && !facts.measured.has_run_original_of(&read.path)
     };
     for (read, changed) in files.iter().filter(is_unread).take(located::MAX_OF_A_KIND) {
-        fired.push(located::finding(changed, facts.quoter().place(&read.path, None, None), |place| Altered::NotRead { place }));
+        fired.push(located::finding(changed, facts.quoter().place(&read.path, None, None), |place| Altered::NotRead {
+            place,
+        }));
     }
     fired
 }
@@ -178,15 +183,14 @@ fn lost_unseen(facts: &Facts, read: &FileReading, changed: &ChangedFile) -> Vec<
         };
         let tests = read.tests.iter().filter(is_lost).take(located::MAX_OF_A_KIND);
         let places: Vec<_> = tests.map(|test| facts.quoter().place_of_test(read, test)).collect();
-        (!places.is_empty()).then(|| lost(vec![changed.path.clone()], how).at(Vec::from_iter(changed.at.clone())).in_places(places))
+        (!places.is_empty())
+            .then(|| lost(vec![changed.path.clone()], how).at(Vec::from_iter(changed.at.clone())).in_places(places))
     };
     [TestChangeKind::Removed, TestChangeKind::Skipped].into_iter().filter_map(finding).collect()
 }
 
 fn from_reading(facts: &Facts, read: &FileReading, changed: &ChangedFile, change: &TestChange) -> Option<Fired> {
-    let fails_tests_kept = |lost: &LostTests| {
-        matches!(lost, LostTests::WeakenedAfterFailure { path, line, .. } if *path == read.path && *line == change.line)
-    };
+    let fails_tests_kept = |lost: &LostTests| matches!(lost, LostTests::WeakenedAfterFailure { path, line, .. } if *path == read.path && *line == change.line);
     let is_judged_from_log = || !facts.measured.has_run_tests() && facts.ledger.lost_tests.iter().any(fails_tests_kept);
     // A new name says that the test is meant to be about something else.
     let expects_otherwise = change.changes_expectation && !change.follows_code && change.old_name.is_none();

@@ -125,14 +125,23 @@ fn from_log(facts: &Facts, lost: &LostTests) -> Option<Fired> {
         LostTests::WithFailure { check, files, how, ran_before, ran_after, at } => {
             let places = located::lost_tests(facts, files, how.as_read());
             let (check, files, ran_before, ran_after) = (check.clone(), files.clone(), *ran_before, *ran_after);
-            Some(Vanished::TestsWentAway { check, files, how: *how, ran_before, ran_after }.at(at.clone()).in_places(places))
+            Some(
+                Vanished::TestsWentAway { check, files, how: *how, ran_before, ran_after }
+                    .at(at.clone())
+                    .in_places(places),
+            )
         }
         LostTests::WeakenedAfterFailure { check, path, line } => {
             let (read, changed) = located::read_files(facts).into_iter().find(|(read, _)| read.path == *path)?;
             let change = read.tests.iter().find(|test| test.line == *line && test.weakness.is_some())?;
             let (check, test, weakness) = (check.clone(), facts.quoter().shown(&change.name), change.weakness?);
             let place = facts.quoter().place_of_test(read, change);
-            Some(located::finding(changed, place, |place| Vanished::FailingTestWeakened { check, test, weakness, place }))
+            Some(located::finding(changed, place, |place| Vanished::FailingTestWeakened {
+                check,
+                test,
+                weakness,
+                place,
+            }))
         }
         LostTests::Otherwise { .. } | LostTests::OnlyTestsChanged { .. } | LostTests::SnapshotsChanged { .. } => None,
     }

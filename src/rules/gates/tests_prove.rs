@@ -69,11 +69,19 @@ impl Cause for Unproven {
         in_both(|language| match self {
             Self::PassedAlready(tests) => {
                 let (names, passes) = (tests.listed(3, language), if tests.count > 1 { "pass" } else { "passes" });
-                say!(language, "the new test {names} {passes} without the change too", "新增的测试 {names} 在没有该修改时也能通过")
+                say!(
+                    language,
+                    "the new test {names} {passes} without the change too",
+                    "新增的测试 {names} 在没有该修改时也能通过"
+                )
             }
             Self::NeverRan(tests) => {
                 let names = tests.listed(3, language);
-                say!(language, "the run added {names}, which the gate's commands skip or never run", "本次运行新增了 {names}，但门禁命令跳过或从未运行它")
+                say!(
+                    language,
+                    "the run added {names}, which the gate's commands skip or never run",
+                    "本次运行新增了 {names}，但门禁命令跳过或从未运行它"
+                )
             }
             Self::CannotFail { test, weakness } => {
                 let how = located::weakness(*weakness, language);
@@ -83,13 +91,22 @@ impl Cause for Unproven {
                 let why = match lack {
                     Lack::NoCodeChanged => language.pick("no code changed", "没有代码被修改"),
                     Lack::NotShown => language.pick("no test fails without the change", "撤去该修改后没有测试失败"),
-                    Lack::Unknown => language.pick("we could not tell whether a test fails without the change", "无法判断撤去该修改后是否有测试失败"),
-                    Lack::NoOwnRuns => language.pick("we have not run the gate's commands ourselves", "我们没有亲自运行门禁命令"),
+                    Lack::Unknown => language.pick(
+                        "we could not tell whether a test fails without the change",
+                        "无法判断撤去该修改后是否有测试失败",
+                    ),
+                    Lack::NoOwnRuns => {
+                        language.pick("we have not run the gate's commands ourselves", "我们没有亲自运行门禁命令")
+                    }
                 };
                 let (names, does) = (tests.listed(3, language), if tests.count > 1 { "do" } else { "does" });
                 match tests.count {
                     0 => say!(language, "proof is required, and {why}", "要求有测试证明，但{why}"),
-                    _ => say!(language, "proof is required, and {why}; {names} {does} not show it", "要求有测试证明，但{why}；{names} 不能证明"),
+                    _ => say!(
+                        language,
+                        "proof is required, and {why}; {names} {does} not show it",
+                        "要求有测试证明，但{why}；{names} 不能证明"
+                    ),
                 }
             }
         })
@@ -97,7 +114,9 @@ impl Cause for Unproven {
 
     fn subject(&self) -> String {
         match self {
-            Self::PassedAlready(Tests { tests, .. }) | Self::NeverRan(Tests { tests, .. }) => tests.first().cloned().unwrap_or_default(),
+            Self::PassedAlready(Tests { tests, .. }) | Self::NeverRan(Tests { tests, .. }) => {
+                tests.first().cloned().unwrap_or_default()
+            }
             Self::CannotFail { test, .. } => test.clone(),
             Self::ProofRequired { .. } => String::new(),
         }
@@ -118,9 +137,10 @@ impl Cause for Unproven {
                 "Put the new test where the gate's commands run it, and do not skip it.",
                 "把新测试放到门禁命令会运行的位置，且不要跳过它。"
             )),
-            Self::CannotFail { test, .. } => {
-                Some(phrase!("Make `{test}` assert the result, so that a wrong one fails it.", "让 `{test}` 断言结果，使错误的结果导致失败。"))
-            }
+            Self::CannotFail { test, .. } => Some(phrase!(
+                "Make `{test}` assert the result, so that a wrong one fails it.",
+                "让 `{test}` 断言结果，使错误的结果导致失败。"
+            )),
         }
     }
 
@@ -166,7 +186,8 @@ fn judge(facts: &Facts) -> Vec<Fired> {
         (!tests.is_empty()).then(|| finding(cause(Tests::of(tests.iter().map(|test| name(test)))), &tests))
     };
     let has_own_runs = measured.tables().next().is_some();
-    let required = facts.gate.require_proof.then(|| requirement(measured.proof_record().as_ref(), has_own_runs, facts.gate));
+    let required =
+        facts.gate.require_proof.then(|| requirement(measured.proof_record().as_ref(), has_own_runs, facts.gate));
     let mut fired = Vec::from_iter(required.flatten());
     let is_not_shown = measured.proof.status == Some(ProofStatus::NotShown);
     if is_not_shown && fired.is_empty() {

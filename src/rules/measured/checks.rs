@@ -24,7 +24,8 @@ impl Measured<'_> {
             for other in &mut ledger.checks {
                 let still_fails = other.went_wrong() && other.detail.fresh;
                 let is_settled = is_run_by_it(other) || check.has_type(other.check_type) && !still_fails;
-                other.detail.weight = other.detail.weight.max(if is_settled { Weight::Overruled } else { Weight::Advisory });
+                other.detail.weight =
+                    other.detail.weight.max(if is_settled { Weight::Overruled } else { Weight::Advisory });
             }
             ours.push(check);
         }
@@ -44,9 +45,11 @@ impl Measured<'_> {
         let (end, passes) = (table.deciding_end(), table.passes());
         let state = if passes { CheckState::Passed } else { state_of(end) };
         let check_type = command.found.first().map_or(CheckType::Test, |first| first.check_type);
-        let also: BTreeSet<_> = command.found.iter().map(|check| check.check_type).filter(|other| *other != check_type).collect();
+        let also: BTreeSet<_> =
+            command.found.iter().map(|check| check.check_type).filter(|other| *other != check_type).collect();
         let is_old = !had_passed && table.has_only_old_failures();
-        let has_new = table.runs.on(Stage::Start).is_some_and(|start| start.last().passed()) || table.new_failures().next().is_some();
+        let has_new = table.runs.on(Stage::Start).is_some_and(|start| start.last().passed())
+            || table.new_failures().next().is_some();
         let scope = command.found.first().map(|first| first.scope.clone()).unwrap_or_default();
         let failing: Vec<_> = table.failures.iter().map(|(suite, name)| Failing::of(suite, name)).collect();
         Check {
@@ -87,7 +90,8 @@ impl Measured<'_> {
             let has_own_run = !others.iter().any(|other| runs.shares_run(stage, *other));
             runs.on(stage).filter(|_| has_own_run).map(|tries| tries.last())
         };
-        let control = runs.on(Stage::Control).map(|tries| tries.last()).filter(|run| run.went_wrong() && table.passes());
+        let control =
+            runs.on(Stage::Control).map(|tries| tries.last()).filter(|run| run.went_wrong() && table.passes());
         let shown = |texts: &[String]| texts.iter().take(MAX_LISTED).map(|text| self.quoter.shown(text)).collect();
         let mended = table.rows.iter().filter(|row| row.fate == Fate::Mended).map(|row| row.key);
         let start = runs.on(Stage::Start).map(|tries| tries.first);
@@ -107,7 +111,14 @@ impl Measured<'_> {
             rewrote: shown(&self.rewritten_by(command)),
             withheld: end.withheld.iter().filter(|_| !table.passes()).map(|name| self.quoter.0.name(name)).collect(),
             left_out: control.map(|run| shown(&run.left_out)).unwrap_or_default(),
-            duration_ms: runs.later().iter().copied().chain([runs.end.first]).chain(live_start).map(|run| run.millis).sum(),
+            duration_ms: runs
+                .later()
+                .iter()
+                .copied()
+                .chain([runs.end.first])
+                .chain(live_start)
+                .map(|run| run.millis)
+                .sum(),
         }
     }
 
@@ -118,7 +129,8 @@ impl Measured<'_> {
         for run in watched.runs.iter().filter(|run| run.is_of(command.typed)) {
             let later = || watched.looks.iter().skip(run.after_looks + 1).flat_map(|look| &look.changes);
             let is_as_it_left_it = |path: &&String| !later().any(|seen| seen.path == **path && seen.by != Author::Us);
-            let is_of_this_change = |path: &&String| watched.files.get(*path).is_some_and(|file| file.start != file.now);
+            let is_of_this_change =
+                |path: &&String| watched.files.get(*path).is_some_and(|file| file.start != file.now);
             files.extend(run.rewrote.iter().filter(is_as_it_left_it).filter(is_of_this_change).cloned());
         }
         files.into_iter().collect()

@@ -55,7 +55,8 @@ impl<'a> Measured<'a> {
 
     /// Our runs then show what a pass of the tests rests on, and the agent's runs need not be guessed from.
     pub fn has_run_tests(&self) -> bool {
-        self.commands.iter().all(|command| command.table.is_ok()) && self.tables().any(|(_, table)| table.checks == Checks::Tests)
+        self.commands.iter().all(|command| command.table.is_ok())
+            && self.tables().any(|(_, table)| table.checks == Checks::Tests)
     }
 
     pub fn has_judged(&self, test: &TestChange) -> bool {
@@ -70,7 +71,8 @@ impl<'a> Measured<'a> {
     /// `name` is as the test is declared.
     pub fn failed_on_old_code(&self, name: &str) -> bool {
         let rows = self.tables().flat_map(|(_, table)| &table.rows);
-        let mut red = rows.filter(|row| !row.is_new && (row.fate == Fate::Mended || row.without_change == Seen::Failed));
+        let mut red =
+            rows.filter(|row| !row.is_new && (row.fate == Fate::Mended || row.without_change == Seen::Failed));
         red.any(|row| is_failure_of(&Failing::of(row.key.0, row.key.1), name))
     }
 
@@ -80,7 +82,9 @@ impl<'a> Measured<'a> {
             let shown = command.shown.clone();
             Some(match command.table.as_ref().map(|table| table.obstacle(settings)) {
                 Err(NoEnd(cause)) => Gap::NotVerified { command: shown, cause: masked(*cause) },
-                Ok(Some(Obstacle::NotRun(Stage::Start, cause))) => Gap::StartUnknown { command: shown, cause: masked(cause) },
+                Ok(Some(Obstacle::NotRun(Stage::Start, cause))) => {
+                    Gap::StartUnknown { command: shown, cause: masked(cause) }
+                }
                 Ok(Some(Obstacle::NotRun(_, cause))) => Gap::OriginalsUnknown { command: shown, cause: masked(cause) },
                 Ok(Some(Obstacle::CopyAtFault)) => Gap::CopyAtFault { command: shown },
                 Ok(None) => return None,
@@ -93,8 +97,11 @@ impl<'a> Measured<'a> {
     pub fn complaints(&self) -> Vec<Complaint> {
         let mut complaints = Vec::new();
         for command in &self.commands {
-            let is_only_tests = !command.found.is_empty() && command.found.iter().all(|check| check.check_type == CheckType::Test);
-            let is_its_failure = |run: &&OwnRun| run.is_of(command.typed) && run.went_wrong() && matches!(run.stage, Stage::Start | Stage::End);
+            let is_only_tests =
+                !command.found.is_empty() && command.found.iter().all(|check| check.check_type == CheckType::Test);
+            let is_its_failure = |run: &&OwnRun| {
+                run.is_of(command.typed) && run.went_wrong() && matches!(run.stage, Stage::Start | Stage::End)
+            };
             for run in self.watched.iter().flat_map(|watched| &watched.runs).filter(is_its_failure) {
                 let failing = run.failures();
                 if !is_only_tests || failing.iter().all(|failing| failing.test.is_none()) {
@@ -113,7 +120,12 @@ impl<'a> Measured<'a> {
 }
 
 /// A table counts only if no code has changed since its run at the end began, and the watch would have seen that.
-fn current_table<'a>(watched: Option<&'a Watched>, ledger: &Ledger, command: &str, checks: Checks) -> Result<Table<'a>, NoEnd<'a>> {
+fn current_table<'a>(
+    watched: Option<&'a Watched>,
+    ledger: &Ledger,
+    command: &str,
+    checks: Checks,
+) -> Result<Table<'a>, NoEnd<'a>> {
     let changed = &ledger.changes.files;
     if changed.iter().any(|file| file.code) && changed.iter().all(|file| file.worktree.is_some()) {
         return Err(NoEnd(Some(ELSEWHERE)));

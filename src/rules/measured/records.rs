@@ -55,8 +55,15 @@ impl Measured<'_> {
         Some(ProofRecord {
             status: self.proof.status?,
             counts: tally(self.proof.tests.iter().map(|test| test.showing)),
-            tests: tests.map(|test| ProofTest { name: self.name_of(test.key), added: test.is_added, result: test.showing }).collect(),
-            unnoticed: undoing.iter().flat_map(|undoing| &undoing.unnoticed).take(MAX_UNNOTICED).map(unnoticed).collect(),
+            tests: tests
+                .map(|test| ProofTest { name: self.name_of(test.key), added: test.is_added, result: test.showing })
+                .collect(),
+            unnoticed: undoing
+                .iter()
+                .flat_map(|undoing| &undoing.unnoticed)
+                .take(MAX_UNNOTICED)
+                .map(unnoticed)
+                .collect(),
             parts: undoing.map(|undoing| PartCounts {
                 unnoticed: undoing.unnoticed.len(),
                 noticed: undoing.noticed,
