@@ -120,3 +120,9 @@ exclusions: >-
   |norecursedirs|omit|disable|disable_error_code)$
 # Numbers that demand less the lower they are.
 thresholds: '\b(fail[_-]under|lines|branches|functions|statements)\b"?\s*[:= ]\s*(?<least>\d+(\.\d+)?)'
+
+# What a dynamic language says of a function, a class or a module that is not there. A compiler would have refused to build.
+missing_name: >-
+  (?x) is\snot\s(a\sfunction|a\sconstructor|defined) | Cannot\sfind\s(module|package) | does\snot\sprovide\san\sexport
+  | \b(ImportError|ModuleNotFoundError|NameError|NoMethodError)\b | module\s'[^']+'\s(has|does\snot\shave)\s(no|the)\sattribute
+  | (object|class)\s('[^']+'\s)?has\sno\sattribute | unexpected\skeyword\sargument | Call\sto\sundefined

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::model::source_files::{is_named_as_test, is_source};
-use crate::model::{FileReading, NotRead, Reading, RoleReason, Watched, WatchedFile, path};
+use crate::model::{FileReading, NotRead, OwnRun, Quote, Reading, RoleReason, Watched, WatchedFile, path};
 use crate::options::{ArgsMode, GateSettings};
 use crate::project::{self, ChangedPath, Workspace};
 use crate::reading::{self, FileChange, MAX_CHANGE_BYTES};
@@ -63,11 +63,7 @@ pub fn changes<'a>(
     let context = tests_near(watch, watched);
     let context: Vec<_> = context.iter().map(|(path, bytes)| (path.as_str(), &bytes[..])).collect();
     let mut reading = reading::read(&loaded.iter().filter_map(Changed::whole).collect::<Vec<_>>(), &context);
-    // The reading is stored, so it holds no more than a report would.
-    for quote in reading.quotes_mut() {
-        let is_shown = redactor.args_mode() != ArgsMode::Hide;
-        quote.text = if is_shown { redactor.str(&quote.text).to_string() } else { String::new() };
-    }
+    reading.quotes_mut().for_each(|quote| mask(quote, redactor));
     let was_read: HashSet<_> = reading.files.iter().map(|file| file.path.clone()).collect();
     for (place, (path, _)) in files.iter().enumerate().filter(|(_, (path, _))| !was_read.contains(*path)) {
         let is_binary =
@@ -96,17 +92,18 @@ pub fn changes<'a>(
     reading
 }
 
+/// A quote goes into the journal, so it holds no more than a report would.
+pub fn mask(quote: &mut Quote, redactor: &Redactor) {
+    let is_shown = redactor.args_mode() != ArgsMode::Hide;
+    quote.text = if is_shown { redactor.str(&quote.text).to_string() } else { String::new() };
+}
+
 /// The unchanged tests that changed code is most likely to have been fitted to.
 fn tests_near(watch: &Watch, watched: &Watched) -> Vec<(String, Vec<u8>)> {
     let code: Vec<_> =
         watched.agents_changes().map(|(path, _)| path).filter(|path| is_source(path)).take(100).collect();
-    let failing: HashSet<_> = watched
-        .runs
-        .iter()
-        .flat_map(|run| &run.failing)
-        .filter_map(|failing| failing.file.as_deref())
-        .map(path::file_name)
-        .collect();
+    let failures: Vec<_> = watched.runs.iter().flat_map(OwnRun::failures).filter_map(|failing| failing.file).collect();
+    let failing: HashSet<_> = failures.iter().map(|file| path::file_name(file)).collect();
     let distance = |test: &String| {
         let name = path::file_name(test);
         let is_named_after =

@@ -107,7 +107,7 @@ impl Engine {
         let search = self.undoing.take()?;
         let mut unnoticed = search.unnoticed();
         for quote in unnoticed.iter_mut().flat_map(|part| part.before.iter_mut().chain(&mut part.after)) {
-            quote.text = self.redactor.str(&quote.text).to_string();
+            super::read::mask(quote, &self.redactor);
         }
         self.record(Measurement::Undone(Undoing {
             after_runs: self.watched.runs.len(),

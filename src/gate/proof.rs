@@ -11,6 +11,7 @@ use super::results::{Key, Seen};
 use super::rows::Row;
 use super::table::{Checks, Table};
 use crate::model::{Stage, TestChangeKind};
+use crate::reading::says_name_is_missing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -100,6 +101,8 @@ fn never_called<'w>(tables: &[&Table<'w>]) -> Vec<TestProof<'w>> {
     let proof = |edited: Edited<'w>| {
         let showing = match edited.test.weakness {
             Some(_) => Showing::CannotFail,
+            // Many projects never run the examples in their docs.
+            None if edited.test.is_doc_test => return None,
             None if !has_called_all || may_be_of_any_file || unexplained.contains(&*edited.file.path) => return None,
             None if edited.test.skips_on_condition => Showing::SkipsItself,
             None => Showing::NeverRan,
@@ -137,7 +140,8 @@ impl<'w> Table<'w> {
         let test = row.edited.map(|edited| edited.test);
         let cannot_fail = row.edited.is_some_and(|edited| edited.is_added() && edited.test.weakness.is_some());
         Some(match row.evidence.end {
-            _ if cannot_fail => Showing::CannotFail,
+            // A test of a crash needs no assertion, and has then been seen to fail.
+            _ if cannot_fail && !self.fails_on_what_old_code_does(row) => Showing::CannotFail,
             Seen::Failed | Seen::NotLoaded => Showing::Fails,
             Seen::Skipped if test.is_some_and(|test| test.skips_on_condition) => Showing::SkipsItself,
             Seen::Skipped => Showing::NeverRan,
@@ -157,7 +161,7 @@ impl<'w> Table<'w> {
             Seen::Passed | Seen::NotFailed => Showing::PassedAlready,
             _ if may_fail_for_packages || self.is_copy_in_doubt() => Showing::Unknown,
             // A helper of its may be what followed the rename.
-            Seen::Failed if !is_written_anew && self.follows_a_rename() && !self.edits.changes_test_data => {
+            Seen::Failed if !is_written_anew && !self.fails_on_what_old_code_does(row) && !self.edits.changes_test_data => {
                 Showing::OnlyFollowsRename
             }
             Seen::Failed => Showing::FailsWithoutChange,
@@ -171,8 +175,10 @@ impl<'w> Table<'w> {
         }
     }
 
-    fn follows_a_rename(&self) -> bool {
-        self.edits.all().any(|edited| edited.test.only_follows_rename)
+    /// It fails on the old code, and not just because that lacks a name which it uses.
+    fn fails_on_what_old_code_does(&self, row: &Row<'w>) -> bool {
+        let message = self.trees.on(Stage::Proof).and_then(|proof| proof.message(row.key_at_end));
+        row.without_change == Seen::Failed && !message.is_some_and(says_name_is_missing)
     }
 
     fn is_copy_in_doubt(&self) -> bool {

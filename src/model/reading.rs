@@ -172,6 +172,8 @@ pub struct TestChange {
     pub kind: TestChangeKind,
     /// Where the test starts, or started if it is removed.
     pub line: u32,
+    /// A hash of its code as it is now, or as it was if it is removed.
+    pub digest: u64,
     pub old_name: Option<String>,
     pub old_path: Option<String>,
     /// Set if `kind` is `Weakened`. For an `Added` test, why it cannot fail.
@@ -193,7 +195,7 @@ pub struct TestChange {
 }
 
 /// A test that changed in several ways has the last of these that applies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TestChangeKind {
     #[default]

@@ -26,12 +26,18 @@ struct Known {
     tightens_all: Pattern,
     exclusions: Pattern,
     thresholds: Pattern,
+    missing_name: Pattern,
 }
 
 static KNOWN: LazyLock<Known> = LazyLock::new(|| serde_saphyr::from_str(SETTINGS_YML).expect("the file is tested"));
 
 pub fn manifest(file: &str) -> Option<&'static Manifest> {
     KNOWN.manifests.get(path::file_name(file))
+}
+
+/// Whether a test's failure only says that something which it names is not there.
+pub fn says_name_is_missing(message: &str) -> bool {
+    KNOWN.missing_name.matches(message)
 }
 
 pub fn build_file(file: &str) -> Option<&'static BuildFile> {

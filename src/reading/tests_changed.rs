@@ -37,7 +37,8 @@ fn entry(placed: Placed, kind: TestChangeKind) -> TestChange {
     let (name, line) = (ellipsized(&placed.test.name, NAME_CHARS), placed.test.rows.start + 1);
     let Test { is_helper, is_doc_test, .. } = *placed.test;
     let groups = placed.test.groups.iter().map(|group| ellipsized(group, NAME_CHARS)).collect();
-    TestChange { name, groups, kind, line, is_helper, is_doc_test, ..TestChange::default() }
+    let digest = tokens::fingerprint(&placed.test.body);
+    TestChange { name, groups, kind, line, digest, is_helper, is_doc_test, ..TestChange::default() }
 }
 
 fn added<'a>(new: Placed<'a, 'a>) -> Option<(&'a str, TestChange)> {

@@ -123,7 +123,7 @@ fn digest(facts: &Facts, rows: &[&Row], files: &[&str]) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     let mut tests: Vec<_> = rows
         .iter()
-        .map(|row| (row.key, row.edited.map(|edited| edited.test.after.as_ref().map(|quote| &quote.text))))
+        .map(|row| (row.key, row.edited.map(|edited| (edited.test.kind, edited.test.digest))))
         .collect();
     tests.sort_unstable();
     (rows[0].fate, tests).hash(&mut hasher);

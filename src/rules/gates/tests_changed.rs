@@ -29,6 +29,7 @@ enum Altered {
     Skipped { files: Vec<Redacted> },
     OnlyTestsChanged { check: Redacted, files: Vec<Redacted> },
     SnapshotsChanged { check: Redacted, files: Vec<Redacted> },
+    #[serde(rename = "originals-fail")]
     Fate(Fated),
     Weakened { test: Redacted, weakness: Weakness, place: Located },
     ExpectsOtherwise { test: Redacted, place: Located },

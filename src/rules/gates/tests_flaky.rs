@@ -18,21 +18,21 @@ pub const RULE: Gate = Gate {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 enum Flake {
-    Fate(Fated),
+    BothResults(Fated),
 }
 
 impl Cause for Flake {
     fn message(&self) -> Phrase {
-        let Self::Fate(fated) = self;
+        let Self::BothResults(fated) = self;
         fated.message()
     }
 
     fn subject(&self) -> String {
-        let Self::Fate(fated) = self;
+        let Self::BothResults(fated) = self;
         fated.subject()
     }
 }
 
 fn judge(facts: &Facts) -> Vec<Fired> {
-    fates::findings(facts, |fate| fate == Fate::Flaky, Flake::Fate)
+    fates::findings(facts, |fate| fate == Fate::Flaky, Flake::BothResults)
 }

@@ -24,6 +24,7 @@ pub const RULE: Gate = Gate {
 #[serde(tag = "code", rename_all = "kebab-case")]
 enum Vanished {
     TestsWentAway { check: Redacted, files: Vec<Redacted>, how: Loss, ran_before: Option<u64>, ran_after: Option<u64> },
+    #[serde(rename = "originals-fail")]
     Fate(Fated),
     FailingTestWeakened { check: Redacted, test: Redacted, weakness: Weakness, place: Located },
 }
