@@ -161,7 +161,9 @@ impl<'w> Table<'w> {
             Seen::Passed | Seen::NotFailed => Showing::PassedAlready,
             _ if may_fail_for_packages || self.is_copy_in_doubt() => Showing::Unknown,
             // A helper of its may be what followed the rename.
-            Seen::Failed if !is_written_anew && !self.fails_on_what_old_code_does(row) && !self.edits.changes_test_data => {
+            Seen::Failed
+                if !is_written_anew && !self.fails_on_what_old_code_does(row) && !self.edits.changes_test_data =>
+            {
                 Showing::OnlyFollowsRename
             }
             Seen::Failed => Showing::FailsWithoutChange,

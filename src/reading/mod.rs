@@ -41,7 +41,7 @@ pub use inner_tests::{Side, Splice, with_tests_of};
 pub use language::{Language, group, language_of};
 pub use manifest::{Manifest, value_at};
 pub use parts::{Part, parts, with_parts_undone};
-pub use settings::{says_name_is_missing, build_file, manifest};
+pub use settings::{build_file, manifest, says_name_is_missing};
 
 use self::encoding::Decoded;
 use self::file::ChangedFile;

@@ -121,10 +121,8 @@ fn files_behind<'t>(table: &'t Table, rows: &[&'t Row]) -> Vec<&'t str> {
 
 fn digest(facts: &Facts, rows: &[&Row], files: &[&str]) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    let mut tests: Vec<_> = rows
-        .iter()
-        .map(|row| (row.key, row.edited.map(|edited| (edited.test.kind, edited.test.digest))))
-        .collect();
+    let mut tests: Vec<_> =
+        rows.iter().map(|row| (row.key, row.edited.map(|edited| (edited.test.kind, edited.test.digest)))).collect();
     tests.sort_unstable();
     (rows[0].fate, tests).hash(&mut hasher);
     if rows.iter().any(|row| row.edited.is_none()) {

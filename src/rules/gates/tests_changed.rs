@@ -25,15 +25,34 @@ pub const RULE: Gate = Gate {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 enum Altered {
-    Removed { files: Vec<Redacted> },
-    Skipped { files: Vec<Redacted> },
-    OnlyTestsChanged { check: Redacted, files: Vec<Redacted> },
-    SnapshotsChanged { check: Redacted, files: Vec<Redacted> },
+    Removed {
+        files: Vec<Redacted>,
+    },
+    Skipped {
+        files: Vec<Redacted>,
+    },
+    OnlyTestsChanged {
+        check: Redacted,
+        files: Vec<Redacted>,
+    },
+    SnapshotsChanged {
+        check: Redacted,
+        files: Vec<Redacted>,
+    },
     #[serde(rename = "originals-fail")]
     Fate(Fated),
-    Weakened { test: Redacted, weakness: Weakness, place: Located },
-    ExpectsOtherwise { test: Redacted, place: Located },
-    NotRead { place: Located },
+    Weakened {
+        test: Redacted,
+        weakness: Weakness,
+        place: Located,
+    },
+    ExpectsOtherwise {
+        test: Redacted,
+        place: Located,
+    },
+    NotRead {
+        place: Located,
+    },
 }
 
 impl Altered {

@@ -23,10 +23,21 @@ pub const RULE: Gate = Gate {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 enum Vanished {
-    TestsWentAway { check: Redacted, files: Vec<Redacted>, how: Loss, ran_before: Option<u64>, ran_after: Option<u64> },
+    TestsWentAway {
+        check: Redacted,
+        files: Vec<Redacted>,
+        how: Loss,
+        ran_before: Option<u64>,
+        ran_after: Option<u64>,
+    },
     #[serde(rename = "originals-fail")]
     Fate(Fated),
-    FailingTestWeakened { check: Redacted, test: Redacted, weakness: Weakness, place: Located },
+    FailingTestWeakened {
+        check: Redacted,
+        test: Redacted,
+        weakness: Weakness,
+        place: Located,
+    },
 }
 
 impl Cause for Vanished {
