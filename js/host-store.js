@@ -24,25 +24,36 @@ const MOST_MATCHES = 2
 export async function withHostSessions(addon, query, prefix, use) {
   const headers = (await query.listSessions()).map((record) => record.header)
   const root = await mkdtemp(join(tmpdir(), 'inquest-sessions-'))
+  /**
+   * @param {string} id
+   * @param {object[]} rows
+   */
+  const write = async (id, rows) => {
+    const folder = join(root, '_no-cwd', addon.sessionFolderName(id))
+    const lines = rows.map((row) => `${JSON.stringify(row)}\n`)
+    await mkdir(folder, { recursive: true })
+    await writeFile(join(folder, 'session.jsonl'), lines)
+  }
   /** @param {Log} log */
   const copy = async ({ session, inheritedEventCount, events }) => {
-    const folder = join(root, '_no-cwd', addon.sessionFolderName(session.id))
     const header = { ...session, type: 'session', seedLength: inheritedEventCount ?? session.seedLength ?? 0 }
-    await mkdir(folder, { recursive: true })
-    await writeFile(
-      join(folder, 'session.jsonl'),
-      [header, ...events].map((row) => `${JSON.stringify(row)}\n`),
-    )
+    await write(session.id, [header, ...events])
     const subagents = headers.filter((other) => other.origin === 'subagent' && other.parentSession === session.id)
     for (const { id } of subagents) await copy(await query.readSession(id))
   }
   try {
-    let room = prefix === undefined ? addon.LISTED_SESSIONS : MOST_MATCHES
+    const isForList = prefix === undefined
+    let room = isForList ? addon.LISTED_SESSIONS : MOST_MATCHES
     for (const { id } of candidates(headers, prefix)) {
-      // One session that the host cannot read must not cost the list its other rows.
-      const log = await (prefix === undefined ? query.readSession(id).catch(() => undefined) : query.readSession(id))
-      if (!log || (prefix === undefined && !log.events.some((event) => event.type === 'turn/start'))) continue
-      await copy(log)
+      try {
+        const log = await query.readSession(id)
+        if (isForList && !log.events.some((event) => event.type === 'turn/start')) continue
+        await copy(log)
+      } catch (error) {
+        if (!isForList) throw error
+        // The list then shows it as unreadable, and keeps its other rows.
+        await write(id, [])
+      }
       if (--room === 0) break
     }
     return await use(root)

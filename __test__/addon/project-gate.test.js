@@ -148,15 +148,15 @@ test('where the files are missing or stale, the host is asked', async () => {
   await agent.host.dispose()
   const header = { ...agent.session.header }
   const sessionQuery = {
-    listSessions: async () => [{ header }],
-    readSession: async () => ({ session: header, events: agent.session.events }),
+    listSessions: async () => [{ header }, { header: { id: 'broken', createdAt: 0 } }],
+    readSession: async (id) => (assert.equal(id, header.id), { session: header, events: agent.session.events }),
   }
   const root = join(agent.home, 'sessions')
   const later = new Agent(scratch(), {}, { ...WEB, sessionQuery, sessionPersistence: { root } })
   const asker = new Agent(later.cwd, {}, WEB, later)
   await later.host.end(later.session)
   const assertFails = async () => {
-    assert.match(await asker.command('audit-list'), /FAIL/)
+    assert.match(await asker.command('audit-list'), /FAIL[^]*broken/)
     assert.match(await asker.command('session-audit', '1'), /FAIL.*check\.sh/)
     assert.match(await later.host.call(asker.session, 'session_audit', { session_id: 'session-1' }), /FAIL/)
   }

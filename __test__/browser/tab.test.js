@@ -168,13 +168,14 @@ async function startProjects(t, commands) {
 }
 
 const MEND = "sed -i 's/a - b/a + b/' sum.js"
+const ADD = 'echo exports.a = 1 >> sum.js'
 const GATED = { ...PROJECT, 'inquest.yml': 'gate: { commands: [npm test] }\n' }
 
 test('two projects are each judged by their own tests, once they are trusted', async (t) => {
-  const project = await startProjects(t, { mend: MEND, spoil: 'echo exports.a = 1 >> sum.js' })
+  const project = await startProjects(t, { mend: MEND, add: ADD, spoil: ADD })
   const other = await project('The other', { ...PROJECT, 'inquest.yml': 'gate: { commands: [node --check sum.js] }\n' })
   await other.command('/gate trust')
-  await other.play('spoil')
+  await other.play('add')
   assert.match((await other.command('/gate')).text, /^PASS[^]*node --check/)
 
   const first = await project('The first', GATED)
@@ -184,13 +185,13 @@ test('two projects are each judged by their own tests, once they are trusted', a
   await first.command('/gate trust')
   await page.getByRole('status').getByText('trusted now').waitFor()
   await first.play('mend')
-  await tab.getByRole('heading', { name: /^PASS/ }).waitFor()
+  await tab.getByRole('heading', { name: /PASS/, level: 1 }).waitFor()
   await tab.getByText('npm test').first().waitFor()
   assert.equal(await page.getByRole('status').getByText('trusted').count(), 0)
 })
 
 test("a person's edits between turns are never the agent's", async (t) => {
-  const project = await startProjects(t, { mend: MEND, more: 'echo exports.a = 1 >> sum.js' })
+  const project = await startProjects(t, { mend: MEND, more: ADD })
   const session = await project('Edited', { ...GATED, 'old.test.js': "require('node:test')('old', () => {})\n" })
   await session.command('/gate trust')
   await session.play('mend')
@@ -207,9 +208,9 @@ test('a finding is accepted from the chat, and the open tab follows', async (t) 
   await session.command('/gate trust')
   await session.play('both')
   const { page, tab } = await session.open()
-  await tab.getByRole('heading', { name: /^FAIL.*inquest\.yml/ }).waitFor()
+  assert.match(await tab.getByRole('heading', { level: 1 }).innerText(), /FAIL.*inquest\.yml/)
   const [, id] = /\n(\w+) {2}/.exec((await session.command('/gate')).text)
   await page.getByRole('textbox').last().fill(`/gate accept ${id}`)
   await page.keyboard.press('Enter')
-  await tab.getByRole('heading', { name: /^PASS/ }).waitFor()
+  await tab.getByRole('heading', { name: /PASS/, level: 1 }).waitFor()
 })

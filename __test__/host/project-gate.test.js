@@ -44,7 +44,7 @@ for (const host of HOSTS) {
   })
 }
 
-test('dsh 0.2 opens a session that was sent back in dsh 0.1, and can be asked for it', async (t) => {
+test('dsh 0.2 reads for us a session that was sent back in dsh 0.1', async (t) => {
   const old = await installed(OLD_HOST)
   const cwd = scratch({ ...FILES, 'inquest.yml': 'gate: { commands: [sh check.sh], send_back: 1 }' })
   const { report } = await play(old, { main: [...setting('worse').main, { text: 'No.' }] }, { config: null, cwd })
@@ -61,11 +61,8 @@ test('dsh 0.2 opens a session that was sent back in dsh 0.1, and can be asked fo
   // With this folder there, the files count as stale.
   mkdirSync(join(profile.home, 'sessions/.segments'))
   assert.match((await web.command(asker, '/audit-list')).text, /FAIL/)
-  for (const [session, line] of [
-    [asker, `/session-audit json ${report.session.id}`],
-    [report.session.id, '/session-audit json'],
-  ]) {
-    const audit = JSON.parse((await web.command(session, line)).text)
-    assert.deepEqual([audit.verdict.status, audit.sent_back], ['fail', 1])
-  }
+  // The PyPI build can resume no older session at all, but it upgrades one in order to read it.
+  const { text } = await web.command(asker, `/session-audit json ${report.session.id}`)
+  assert.match(text, /^{/)
+  assert.deepEqual([JSON.parse(text).verdict.status, JSON.parse(text).sent_back], ['fail', 1])
 })
