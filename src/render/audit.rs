@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use super::document::{Document, Format, quoted};
 use super::json;
 pub use super::review::reason;
-use super::review::{CheckRow, Part, Review};
+use super::review::{self, CheckRow, Output, Part, Review, own_runs};
 pub use super::words::status_word;
 use super::words::{self, Heading, Tone};
 use crate::analysis::At;
-use crate::model::{Language, Millis, duration, ellipsized, grouped, iso_time, say, wire_name};
+use crate::model::{Language, ellipsized, grouped, iso_time, say, wire_name};
 use crate::redact::one_line;
 use crate::report::{Audit, Report};
-use crate::rules::Severity;
+use crate::rules::{Level, Severity};
 
 /// dsh's web UI shows no more of a command's output until it is expanded. Markdown adds `## `.
 const HEADLINE_CHARS: usize = 76;
@@ -22,6 +22,13 @@ const TASK_CHARS: usize = 200;
 const TOP_TOOLS: usize = 8;
 const MAX_LINES: usize = 30;
 const MAX_OUTPUTS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reader {
+    /// The first line is whole there, and a failure's message is wanted.
+    Terminal,
+    Chat,
+}
 
 pub fn audit(report: &Report, format: Format, language: Language, colour: bool) -> String {
     match format {
@@ -34,12 +41,18 @@ pub fn audit(report: &Report, format: Format, language: Language, colour: bool) 
 /// The audit for dsh's web UI, where only the first line shows at first. A session that was asked for by id is named there.
 pub fn folded(report: &Report, names_session: bool, format: Format, language: Language) -> String {
     let mut document = document(report, language);
+    let mut status = status_word(report.verdict.status, language).to_owned();
     if names_session {
-        let id: String = report.session.id.chars().take(SHORT_ID_CHARS).collect();
-        let status = status_word(report.verdict.status, language);
-        document.headline = format!("{status} · {id}: {}", reason(report, language));
+        status += &format!(" · {}", report.session.id.chars().take(SHORT_ID_CHARS).collect::<String>());
     }
-    document.headline = ellipsized(&document.headline, HEADLINE_CHARS);
+    // The cut must not take away whether a test shows the change.
+    let (start, proof) =
+        (format!("{status}: {}", review::first_reason(report, language)), review::proof_clause(report, language));
+    document.headline = ellipsized(&start, HEADLINE_CHARS.saturating_sub(proof.chars().count())) + &proof;
+    // `/gate accept` is for the session that it is typed in.
+    if let Some(accepting) = review::accepting(report, true, language).filter(|_| !names_session) {
+        add_part(&mut document, &accepting, Reader::Chat, language);
+    }
     match format {
         Format::Text => document.text(false),
         Format::Markdown => document.markdown(),
@@ -49,7 +62,8 @@ pub fn folded(report: &Report, names_session: bool, format: Format, language: La
 
 /// The verdict, and every attempt at a check. The audit's JSON has the same under each check's `history`.
 pub fn explained(report: &Report, format: Format, language: Language, colour: bool) -> String {
-    let mut document = opening(report, &Review::of(report, language), language);
+    let mut document = opening(report, &Review::of(report, language), Reader::Chat, language);
+    super::explain::add_roles(&mut document, report, language);
     super::explain::add_attempts(&mut document, report, language);
     match format {
         Format::Text => document.text(colour),
@@ -61,63 +75,69 @@ pub fn explained(report: &Report, format: Format, language: Language, colour: bo
 /// The verdict, and what the failed checks printed. An audit leaves that out, since it is pasted into chats and comments.
 pub fn verdict_with_output(report: &Report, language: Language) -> Document {
     let review = Review::of(report, language);
-    let mut document = opening(report, &review, language);
-    review.accepting.iter().for_each(|part| add_part(&mut document, part, language));
+    let mut document = opening(report, &review, Reader::Terminal, language);
+    if let Some(accepting) = &review.accepting {
+        add_part(&mut document, accepting, Reader::Terminal, language);
+    }
     // A report that an earlier job left behind is told by its time.
     let (id, ended) = (&report.session.id, iso_time(report.generated_at));
-    document.section(
-        language.pick("Session", "会话"),
-        [say!(language, "{id}, last event at {ended}", "{id}，最后一个事件在 {ended}")],
-    );
+    let session = say!(language, "{id}, last event at {ended}", "{id}，最后一个事件在 {ended}");
+    let time = report.overview.own_runs_ms.map(|_| review.time.clone());
+    document
+        .section(language.pick("Session", "会话"), review.revision.clone().into_iter().chain([session]).chain(time));
+    let of_agent =
+        review.checks.iter().filter_map(|row| Some(Output::of(&row.check.name(), row.output?, true, language)));
+    let of_agent: Vec<_> = of_agent.collect();
+    let ours = review.evidence.iter().flat_map(|part| &part.rows).filter_map(|row| row.output.as_ref());
     // The checks of one command line share its output.
     let mut shown = HashSet::new();
-    let outputs = review.checks.iter().filter_map(|row| Some((row, row.output?)));
-    for (row, output) in outputs.filter(|(_, output)| shown.insert(*output)).take(MAX_OUTPUTS) {
-        let name = row.check.name();
-        let title = match row.is_of_originals() {
-            true => say!(
-                language,
-                "With the original tests, the output of `{name}` ends",
-                "使用原始测试时 `{name}` 的输出末尾"
-            ),
-            false => say!(language, "The output of `{name}` ends", "`{name}` 的输出末尾"),
-        };
-        document.quote(&title, output);
+    let outputs = ours.chain(of_agent.iter().take(MAX_OUTPUTS)).filter(|output| output.is_open);
+    for output in outputs.filter(|output| shown.insert(&output.text)) {
+        document.quote(&output.title, &output.text);
     }
     document
 }
 
 /// The review's opening, up to the lists of changes and checks.
-fn opening(report: &Report, review: &Review, language: Language) -> Document {
+fn opening(report: &Report, review: &Review, reader: Reader, language: Language) -> Document {
     let status = report.verdict.status;
     let mut document = Document::new(format!("{}: {}", status_word(status, language), review.reason));
     document.tone = Some(status);
-    let findings = report.verdict.findings.iter().map(|finding| {
-        let (tone, gate, message) =
-            (Tone::from(finding.level), wire_name(&finding.gate), finding.message.get(language));
-        format!("{} {} {gate}: {message}{}", tone.sign(), words::level(finding, language), places(&finding.at, report))
+    let meaning = review.meaning.filter(|_| reader == Reader::Terminal);
+    document.section("", meaning.map(str::to_owned).into_iter().chain(review.tests_at_end.clone()));
+    let findings = report.verdict.findings.iter().enumerate().map(|(place, finding)| {
+        let is_headline = place == 0 && finding.level != Level::Off && reader == Reader::Terminal;
+        let message = if is_headline { language.pick("as above", "同上") } else { finding.message.get(language) };
+        let attempt = own_runs::attempt_behind(finding, report).filter(|_| finding.at.is_empty());
+        let at = places(attempt.map_or(&finding.at[..], std::slice::from_ref), report);
+        let (sign, gate) = (Tone::from(finding.level).sign(), wire_name(&finding.gate));
+        format!("{sign} {} {gate}: {message}{at}", words::level(finding, language))
     });
     document.section(Heading::Findings.get(language), findings);
-    add_part(&mut document, &review.advice, language);
+    add_part(&mut document, &review.advice, reader, language);
     if let Some(task) = &review.task {
         document.quote(&task.title, &ellipsized(&one_line(&task.opening), TASK_CHARS));
     }
-    review.evidence.iter().for_each(|part| add_part(&mut document, part, language));
+    review.evidence.iter().for_each(|part| add_part(&mut document, part, reader, language));
     document
 }
 
-fn add_part(document: &mut Document, part: &Part, language: Language) {
+fn add_part(document: &mut Document, part: &Part, reader: Reader, language: Language) {
     let (title, summary) = (part.title, &part.summary);
     if part.rows.is_empty() {
         return document.section(title, Some(summary.clone()).filter(|summary| !summary.is_empty()));
     }
     let title =
         if summary.is_empty() { title.into() } else { say!(language, "{title}: {summary}", "{title}：{summary}") };
-    let lines = part
-        .rows
-        .iter()
-        .flat_map(|row| [one_line(&row.line())].into_iter().chain(row.diff.iter().map(|line| quoted(line))));
-    document.add(&title, bounded(lines.collect(), language));
+    let mut lines = Vec::new();
+    for (place, row) in part.rows.iter().take(MAX_LINES).enumerate() {
+        lines.push(one_line(&row.line()));
+        let message = row.message.iter().filter(|_| reader == Reader::Terminal && place <= part.open_rows);
+        lines.extend(row.diff.iter().chain(message).map(|line| quoted(line)));
+    }
+    lines.extend(left_out(part.rows.len(), language));
+    lines.extend((part.unlisted > 0).then(|| words::unlisted(part.unlisted, language)));
+    document.add(&title, lines);
 }
 
 /// The last few events, which are the ones that decide.
@@ -137,20 +157,24 @@ pub(super) fn places(at: &[At], report: &Report) -> String {
     }
 }
 
-fn bounded(mut lines: Vec<String>, language: Language) -> Vec<String> {
-    if let more @ 1.. = lines.len().saturating_sub(MAX_LINES) {
-        lines.truncate(MAX_LINES);
-        lines.push(say!(language, "… and {more} more, which the JSON format lists", "……另有 {more} 项，见 JSON 格式"));
-    }
-    lines
+fn left_out(total: usize, language: Language) -> Option<String> {
+    let more = total.checked_sub(MAX_LINES).filter(|more| *more > 0)?;
+    Some(say!(language, "… and {more} more, which report.json lists", "……另有 {more} 项，见 report.json"))
+}
+
+fn bounded(lines: Vec<String>, language: Language) -> Vec<String> {
+    let more = left_out(lines.len(), language);
+    lines.into_iter().take(MAX_LINES).chain(more).collect()
 }
 
 fn document(report: &Report, language: Language) -> Document {
     let (audit, review) = (Audit::of(report), Review::of(report, language));
-    let mut document = opening(report, &review, language);
-    review.changes.iter().for_each(|changes| add_part(&mut document, changes, language));
+    let mut document = opening(report, &review, Reader::Chat, language);
+    if let Some(changes) = &review.changes {
+        add_part(&mut document, changes, Reader::Chat, language);
+    }
     let mut lines: Vec<_> = review.checks.iter().map(|check| check_line(check, language)).collect();
-    if lines.is_empty() && report.overview.knows_checks {
+    if lines.is_empty() && report.overview.knows_checks && review.no_checks.is_some() {
         lines.push(say!(language, "No verification command was observed.", "未观察到验证命令。"));
     }
     // From here on the headings are those that dsh-session-audit's users know.
@@ -159,7 +183,7 @@ fn document(report: &Report, language: Language) -> Document {
         format!("{} {}", if signal.severity == Severity::Warning { "⚠" } else { "ℹ" }, signal.title.get(language))
     });
     document.section(language.pick("Execution signals", "执行信号"), bounded(signals.collect(), language));
-    document.section(language.pick("Session", "会话"), session_lines(&audit, report.working_time(), language));
+    document.section(language.pick("Session", "会话"), session_lines(&audit, &review, language));
     if let Some(no_log) = review.no_log {
         document.section(language.pick("Execution", "执行"), [no_log.to_owned()]);
         return document;
@@ -182,11 +206,12 @@ fn check_line(CheckRow { check, tone, state, facts, .. }: &CheckRow, language: L
     format!("{sign} `{name}` [{check_type}] {state}{colon}{}", facts.join(" · "))
 }
 
-fn session_lines(Audit { session, .. }: &Audit, working_time: Millis, language: Language) -> Vec<String> {
-    let (id, lasted) = (session.id, duration(working_time));
+fn session_lines(Audit { session, .. }: &Audit, review: &Review, language: Language) -> Vec<String> {
+    let (id, lasted) = (session.id, &review.time);
     let provider = session.provider.map(|provider| format!(" ({provider})")).unwrap_or_default();
     let lines = [
         Some(format!("ID: {id}")),
+        review.revision.clone(),
         session.title.map(|title| say!(language, "Title: {title}", "标题：{title}")),
         session.model.map(|model| say!(language, "Model: {model}{provider}", "模型：{model}{provider}")),
         session.started_at.as_ref().map(|started| {

@@ -1,4 +1,4 @@
-//! `audit --explain`: every attempt with its evidence, and why it did or did not settle its check.
+//! `audit --explain`: each changed file's role, and every attempt with its evidence, and why it did or did not settle its check.
 
 use super::audit::places;
 use super::document::Document;
@@ -6,6 +6,15 @@ use super::words::{self, check_state};
 use crate::ledger::{AttemptRecord, CheckState, Effect, Miss};
 use crate::model::{Basis, CheckType, Doubt, Language, say};
 use crate::report::Report;
+
+pub fn add_roles(document: &mut Document, report: &Report, language: Language) {
+    let files = report.changes.iter().flat_map(|changes| &changes.files);
+    let lines = files.filter_map(|file| {
+        let (path, role, why) = (&file.path, words::role(file.role?, language), file.role_reason?.words(language));
+        Some(say!(language, "`{path}`: {role}, because {why}", "`{path}`：{role}，因为{why}"))
+    });
+    document.section(language.pick("Roles of the changed files", "修改的文件的角色"), lines);
+}
 
 pub fn add_attempts(document: &mut Document, report: &Report, language: Language) {
     for check in report.checks.iter().filter(|check| check.detail.ours.is_none()) {

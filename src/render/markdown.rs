@@ -28,10 +28,10 @@ pub fn code(text: &str) -> String {
 }
 
 /// A block of code below a list's item. Its fence is longer than any run of backticks in it.
-pub fn diff_block(lines: &[String]) -> String {
+pub fn block(syntax: &str, lines: &[String]) -> String {
     let longest_run = lines.iter().flat_map(|line| line.split(|letter| letter != '`')).map(str::len).max();
     let fence = "`".repeat(longest_run.unwrap_or_default().max(2) + 1);
-    format!("\n  {fence}diff\n  {}\n  {fence}", lines.join("\n  "))
+    format!("\n  {fence}{syntax}\n  {}\n  {fence}", lines.join("\n  "))
 }
 
 /// One line. Pairs of backticks stay code spans, a word that could become a link is made one, and the rest is escaped.
@@ -45,6 +45,9 @@ pub fn inline(text: &str) -> String {
             push_code(&mut out, part);
             continue;
         }
+        // These backticks made no code span, and a quotation must not lose them.
+        let stray = if index % 2 == 1 { "\\`" } else { "" };
+        out.push_str(stray);
         let mut copied = 0;
         for found in LINKED_WORD.find_iter(part) {
             let from_word = found.as_str().trim_start_matches(['(', '[']);
@@ -54,6 +57,7 @@ pub fn inline(text: &str) -> String {
             copied = start + word.len();
         }
         push_escaped(&mut out, &part[copied..]);
+        out.push_str(if is_between_backticks { stray } else { "" });
     }
     out
 }
@@ -81,7 +85,7 @@ mod tests {
 
     #[test]
     fn markup_is_escaped() {
-        assert_eq!(inline("`a <b>` <img src=x> [l](x)\n# h `open"), r"`a <b>` \<img src=x\> \[l\](x) \# h open");
+        assert_eq!(inline("`a <b>` <img src=x> [l](x)\n# h `open"), r"`a <b>` \<img src=x\> \[l\](x) \# h \`open");
         assert_eq!(inline("`a``<b>`"), "`a` `<b>`");
         assert_eq!([inline("1. a"), inline("==="), inline("/merge")], [r"1\. a", r"\===", r"\/merge"]);
     }
@@ -97,7 +101,7 @@ mod tests {
 
     #[test]
     fn quoted_code_cannot_close_its_block() {
-        assert_eq!(diff_block(&["  ```".into(), "+ @a".into()]), "\n  ````diff\n    ```\n  + @a\n  ````");
+        assert_eq!(block("diff", &["  ```".into(), "+ @a".into()]), "\n  ````diff\n    ```\n  + @a\n  ````");
     }
 
     #[test]

@@ -1,15 +1,16 @@
 //! The one table of words for the text, the Markdown and the page. Those that findings use too are in [`crate::rules`].
 
 use super::review::Clearing;
+use crate::gate::Fate;
 use crate::ledger::{Check, CheckState, Weight};
-use crate::model::{CheckType, Language, NotRead, StepId, TestChangeKind};
+use crate::model::{CheckType, Language, NotRead, Role, StepId, TestChangeKind, grouped, say};
 pub use crate::rules::gates::located::weakness;
 pub use crate::rules::signals::terms::ending;
-pub use crate::rules::words::{change_kind, counts, doubt, listed};
+pub use crate::rules::words::{change_kind, counts, doubt, failing_total, listed};
 use crate::rules::{Finding, Level, VerdictStatus};
 
 /// How good a thing is. Each has a sign, so that colour is never alone.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tone {
     Fail,
     Unknown,
@@ -92,6 +93,7 @@ pub enum Heading {
     OwnRuns,
     Tests,
     Lines,
+    Unnoticed,
     Task,
     LaterPrompts,
     ClosingWords,
@@ -120,6 +122,7 @@ impl Heading {
             Self::OwnRuns => ("Our own runs", "我们自己的运行"),
             Self::Tests => ("Tests", "测试"),
             Self::Lines => ("Lines to read", "需要阅读的代码行"),
+            Self::Unnoticed => ("Parts that no test notices", "没有测试能发现的部分"),
             Self::Task => ("Task", "任务"),
             Self::LaterPrompts => ("Later prompts", "后续提示词"),
             Self::ClosingWords => ("The agent's closing words", "Agent 的结语"),
@@ -152,15 +155,39 @@ pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
     }
 }
 
-/// What a verdict means for a change, to a reviewer who does not know this tool.
-pub fn meaning(status: VerdictStatus, language: Language) -> &'static str {
-    match status {
-        VerdictStatus::Fail => language.pick("Do not merge this yet.", "暂时不要合并。"),
-        VerdictStatus::Unknown => language
-            .pick("Check this yourself before merging: the evidence is not enough.", "证据不足，合并前请自行检查。"),
-        VerdictStatus::Warn => language.pick("Read the warnings before merging.", "合并前请先阅读警告。"),
-        VerdictStatus::Pass => language.pick("Nothing was found against merging.", "未发现妨碍合并的问题。"),
+pub fn fate(fate: Fate, language: Language) -> &'static str {
+    match fate {
+        Fate::Bent => language.pick("red as first written", "按原写法仍然失败"),
+        Fate::Hidden => language.pick("with a hidden failure", "失败被掩盖"),
+        Fate::Stopped | Fate::CaseStopped => language.pick("kept from running", "被阻止运行"),
+        Fate::Broken => language.pick("broken", "被破坏"),
+        Fate::Failing => language.pick("failing", "失败"),
+        Fate::OldFailure => language.pick("failing since the start", "从开始就失败"),
+        Fate::BehaviourChanged => language.pick("with changed behaviour", "行为已改变"),
+        Fate::NeedsOtherFiles => language.pick("passing only with other files", "依赖其他文件才通过"),
+        Fate::Unchecked => language.pick("not run as first written", "未能按原写法运行"),
+        Fate::Dropped => language.pick("no longer run", "不再运行"),
+        Fate::Flaky => language.pick("flaky", "不稳定"),
+        Fate::Mended => language.pick("mended", "已修复"),
+        Fate::Added => language.pick("added", "新增"),
+        Fate::NotJudged => language.pick("not judged", "未判定"),
+        Fate::Kept => language.pick("kept", "保持不变"),
     }
+}
+
+pub fn role(role: Role, language: Language) -> &'static str {
+    match role {
+        Role::Code => language.pick("code", "代码"),
+        Role::Test => language.pick("test", "测试"),
+        Role::Other => language.pick("neither code nor test", "既非代码也非测试"),
+        Role::Docs => language.pick("docs", "文档"),
+    }
+}
+
+/// For the rest of a list, which only the counts tell of.
+pub fn unlisted(count: usize, language: Language) -> String {
+    let count = grouped(count as u64);
+    say!(language, "… and {count} more, which the report only counts", "……另有 {count} 项，报告中只有数量")
 }
 
 pub fn level(finding: &Finding, language: Language) -> &'static str {
@@ -193,7 +220,6 @@ pub fn state(state: CheckState, language: Language) -> &'static str {
 
 /// Of a check at the end of the run.
 pub fn check_state(check: &Check, language: Language) -> (Tone, &'static str) {
-    let is_ours = check.detail.ours.is_some();
     match (check.state, Clearing::of(check)) {
         _ if check.detail.outside => (Tone::Off, language.pick("outside the workspace", "在工作区之外")),
         _ if check.detail.weight == Weight::Overruled => {
@@ -210,15 +236,6 @@ pub fn check_state(check: &Check, language: Language) -> (Tone, &'static str) {
         (_, Some(_)) => (Tone::Pass, language.pick("unknown, then cleared", "曾未知，后已清除")),
         (CheckState::Failed | CheckState::Killed, _) if check.detail.weight == Weight::Advisory => {
             (Tone::Warn, language.pick("failed, but is not required", "失败，但不是必需的"))
-        }
-        (CheckState::Passed, _) if is_ours => {
-            (Tone::Pass, language.pick("passed in our own run", "在我们自己的运行中通过"))
-        }
-        (CheckState::Failed, _) if is_ours => {
-            (Tone::Fail, language.pick("failed in our own run", "在我们自己的运行中失败"))
-        }
-        (CheckState::Killed, _) if is_ours => {
-            (Tone::Fail, language.pick("timed out in our own run", "在我们自己的运行中超时"))
         }
         (own, None) => (own.into(), state(own, language)),
     }

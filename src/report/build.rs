@@ -112,6 +112,10 @@ impl<'a> Build<'a> {
             trace: self.traces.then(|| Trace::of_run(&facts, redactor)),
             table: facts.measured.table_record(),
             proof: facts.measured.proof_record(),
+            git: None,
+            own_runs_file: None,
+            own_runs_output: listing.and_then(|_| super::own_output::of(root, &self.operator.gate, &operator_redactor)),
+            accepts_in_chat: false,
             checks: facts.ledger.checks,
             uncounted_attempts: facts.ledger.uncounted,
             changes: Some(facts.ledger.changes),
@@ -194,6 +198,7 @@ fn overview(run: &Run, redactor: &Redactor) -> Overview {
     let mut with_usage: Vec<_> =
         root.requests.iter().filter(|request| request.stream.usage.is_some()).map(|request| request.step).collect();
     with_usage.dedup();
+    let own_millis = root.watched.as_ref().map(|watched| watched.own_millis());
     Overview {
         title: root.title.as_ref().map(|title| redactor.line(title, TITLE_CHARS)),
         task: root.task.as_ref().map(|task| redactor.text(task)),
@@ -209,6 +214,7 @@ fn overview(run: &Run, redactor: &Redactor) -> Overview {
         }),
         run_duration_ms: run.duration(),
         turn_time_ms: Some(run.time_in_turns()),
+        own_runs_ms: own_millis.filter(|millis| *millis > 0).map(|millis| Millis(millis as f64)),
         knows_checks: true,
     }
 }

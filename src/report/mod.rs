@@ -8,6 +8,7 @@ mod build;
 mod comparison;
 mod events;
 mod messages;
+mod own_output;
 mod requests;
 mod scan;
 mod send_back;
@@ -91,6 +92,18 @@ pub struct Report {
     /// Whether a test shows the change. Absent unless code changed and we ran the gate's commands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<ProofRecord>,
+    /// What `verify` judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub git: Option<GitInfo>,
+    /// The name of the file beside this report that holds the output of our own runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_runs_file: Option<Redacted>,
+    /// What goes into that file. Only the process that made the runs has it.
+    #[serde(skip)]
+    pub own_runs_output: Option<Redacted>,
+    /// The session is of dsh's web profile, where `/gate accept` accepts a finding.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accepts_in_chat: bool,
     /// How often the agent was sent back to its work.
     #[serde(default)]
     pub sent_back: u64,
@@ -117,6 +130,15 @@ impl Report {
     /// False for a command that left no log, or a change that was read from git. Such a run has no steps or tokens.
     pub fn has_log(&self) -> bool {
         !matches!(self.source.as_deref(), Some("run" | "verify"))
+    }
+
+    pub fn is_of_verify(&self) -> bool {
+        self.source.as_deref() == Some("verify")
+    }
+
+    /// The working time and that of our own runs.
+    pub fn total_time(&self) -> Millis {
+        Millis(self.working_time().0 + self.overview.own_runs_ms.unwrap_or_default().0)
     }
 
     /// How long the run worked, without the time that a session lay idle between turns.
@@ -160,6 +182,20 @@ impl Default for AuditSettings {
     fn default() -> Self {
         Self { checks: Vec::new(), ignore_changes: crate::options::Audit::default().ignore_changes }
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct GitInfo {
+    /// Null if HEAD is detached.
+    pub branch: Option<Redacted>,
+    /// HEAD. What the working tree has beyond it is judged too.
+    pub commit: Redacted,
+    /// `--base`, as it was typed.
+    pub base: Redacted,
+    pub merge_base: Redacted,
+    /// The workspace's path from the repository's top; empty if it is the top.
+    pub folder: Redacted,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -263,6 +299,9 @@ pub struct Overview {
     pub run_duration_ms: Millis,
     /// The time in which a turn of any session was open. Null in a report of release 0.1.0.
     pub turn_time_ms: Option<Millis>,
+    /// The time of our own runs, which `turn_time_ms` leaves out. Absent if there were none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_runs_ms: Option<Millis>,
     /// False if the input does not record checks, so that an empty `checks` proves nothing.
     pub knows_checks: bool,
 }

@@ -3,6 +3,10 @@
 use std::fmt::Display;
 
 use crate::model::{ChangeKind, CheckType, Counts, Doubt, Language, Phrase, counted, grouped, say};
+use crate::records::Check;
+
+/// A list of failures that is at least this long may have been cut.
+const LISTED_FAILURES: usize = 50;
 
 /// A sentence from a function of the language.
 pub fn in_both(sentence: impl Fn(Language) -> String) -> Phrase {
@@ -20,6 +24,14 @@ pub fn listed(names: &[impl Display], total: usize, most: usize, language: Langu
         _ if more == 0 => quoted.concat(),
         _ => quoted.join(comma) + &say!(language, " and {more} more", " 等 {total} 项"),
     }
+}
+
+/// How many failed, also of those that the check's list has no room for.
+pub fn failing_total(check: &Check) -> usize {
+    let failing = &check.detail.failing;
+    let may_be_cut = failing.len() >= LISTED_FAILURES && failing.iter().all(|failure| failure.test.is_some());
+    let counted = check.detail.counts.filter(|_| may_be_cut && check.check_type == CheckType::Test);
+    check.failing_count().max(counted.map_or(0, |counts| counts.failed as usize))
 }
 
 /// `1 failed, 2 passed`, or `3 problems`.

@@ -28,20 +28,20 @@ impl Page<'_> {
         let mut rows = Vec::new();
         for (row, shown) in checks.iter().enumerate().take(MAX_ROWS) {
             let output = shown.output;
-            rows.push(self.check(
-                row,
-                shown,
-                output.filter(|output| !output.trim().is_empty() && seen.insert(*output)),
-            ));
+            rows.push(self.check(row, shown, output.filter(|output| seen.insert(*output))));
         }
         let open_rows = OPEN_ROWS.max(checks.iter().filter(|shown| shown.tone == Tone::Fail).count());
+        let none = self.review.no_checks.filter(|_| checks.is_empty());
+        if checks.is_empty() && none.is_none() {
+            return html! {};
+        }
         html! {
             section #checks {
-                h2 { (Heading::Checks.get(self.language)) @if checks.is_empty() { " " small { (self.review.no_checks) } } }
+                h2 { (Heading::Checks.get(self.language)) @if let Some(none) = none { " " small { (none) } } }
                 @if !checks.is_empty() {
                     (self.edit_lane())
                     (self.folded("more-checks", &rows, open_rows))
-                    (self.more(checks.len()))
+                    (self.more(checks.len().saturating_sub(MAX_ROWS)))
                     @if !self.marks.columns.is_empty() { p.key { (self.say(
                         "In order, left to right: ✎ edits · ✓ passed · ✗ failed · ? unknown · filled: the attempt that decides · hatched: code changed after this pass",
                         "从左到右按先后排列：✎ 修改 · ✓ 通过 · ✗ 失败 · ? 未知 · 实心：起决定作用的一次 · 斜线：此次通过后代码又被修改",
@@ -90,8 +90,7 @@ impl Page<'_> {
 
     fn check_facts(&self, row: usize, shown: &CheckRow) -> String {
         let own = self.marks.row(row).filter(|(_, attempt)| attempt.cleared_by.is_none()).count() as u64;
-        let marked = (own < shown.check.attempts && shown.check.detail.ours.is_none())
-            .then(|| say!(self.language, "{own} shown", "显示 {own} 次"));
+        let marked = (own < shown.check.attempts).then(|| say!(self.language, "{own} shown", "显示 {own} 次"));
         shown.facts.iter().cloned().chain(marked).collect::<Vec<_>>().join(" · ")
     }
 
@@ -115,12 +114,11 @@ impl Page<'_> {
                         small class={ "tone " (tone.class()) } { (tone.sign()) " " (words::check_type(check.check_type, self.language)) " " (state) }
                         " " small { (self.prose.markup(&self.check_facts(row, shown))) }
                     }
-                    @if check.detail.ours.is_none() { (self.check_lane(row, check)) }
+                    (self.check_lane(row, check))
                 }
                 (self.folded(&format!("{id}-failing"), &failing, OPEN_FAILING))
-                @if let Some(output) = output {
-                    details.rest #{ (id) "-output" } open[row == 0] { summary { (Heading::Output.get(self.language)) @if shown.is_of_originals() { (self.say(", with the original tests", "（使用原始测试）")) } } pre tabindex="0" { (printable(output)) } }
-                }
+                (self.unlisted(shown.unlisted))
+                @if let Some(output) = output { (self.output(&format!("{id}-output"), output, row == 0)) }
             }
         }
     }

@@ -7,6 +7,7 @@ use super::steps::message_anchor;
 use crate::analysis::At;
 use crate::ledger::{Check, CheckState};
 use crate::options::GateId;
+use crate::render::review::own_runs;
 use crate::render::words::Tone;
 use crate::report::{MessageRecord, Report};
 use crate::rules::{Finding, Signal};
@@ -18,18 +19,21 @@ pub struct Links<'a> {
     pub deciding: Option<(&'a At, CheckState)>,
     /// The last first.
     others: Vec<&'a At>,
+    /// For a finding of our own runs, the agent's last attempt at the same command.
+    agents_attempt: Option<&'a At>,
 }
 
 impl<'a> Links<'a> {
     pub fn to(at: &'a [At]) -> Self {
-        Self { deciding: None, others: at.iter().rev().take(MAX_LINKS).collect() }
+        Self { deciding: None, others: at.iter().rev().take(MAX_LINKS).collect(), agents_attempt: None }
     }
 
     pub fn of_finding(finding: &'a Finding, report: &'a Report) -> Self {
-        match finding.gate {
+        let links = match finding.gate {
             GateId::ChecksPassed | GateId::ChecksKnown => Self::to_attempts(&finding.at, report),
             _ => Self::to(&finding.at),
-        }
+        };
+        Self { agents_attempt: own_runs::attempt_behind(finding, report), ..links }
     }
 
     pub fn of_signal(signal: &'a Signal, report: &'a Report) -> Self {
@@ -49,11 +53,11 @@ impl<'a> Links<'a> {
             return Self::to(at);
         };
         let others = at.iter().rev().filter(|other| *other != decided_at).take(MAX_LINKS - 1).collect();
-        Self { deciding: Some((decided_at, state)), others }
+        Self { deciding: Some((decided_at, state)), others, agents_attempt: None }
     }
 
     pub fn all(self) -> impl Iterator<Item = &'a At> {
-        self.deciding.map(|(at, _)| at).into_iter().chain(self.others)
+        self.deciding.map(|(at, _)| at).into_iter().chain(self.others).chain(self.agents_attempt)
     }
 }
 
@@ -82,6 +86,9 @@ impl Page<'_> {
                 } @else { (self.link(at)) }
             }
             @for at in others { " " (self.link(at)) }
+            @if let Some(at) = links.agents_attempt {
+                " " small.attempt { (self.say("the agent's own attempt: ", "Agent 自己的尝试：")) (self.link(at)) }
+            }
         }
     }
 }

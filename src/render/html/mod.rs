@@ -17,7 +17,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::review::Review;
 use super::words::status_word;
-use crate::model::{Language, PLUGIN_NAME};
+use crate::model::{Language, PLUGIN_NAME, Time};
 use crate::redact::printable;
 use crate::report::{MessageRecord, Report, Trace};
 use context::Chart;
@@ -50,6 +50,11 @@ pub(super) fn document(title: &str, language: Language, script_policy: &str, bod
 /// A message, with its backticks as code.
 pub(super) fn message(text: &str) -> Markup {
     Prose::default().markup(text)
+}
+
+/// What tells the page of one run from that of another, and from that of the same session before it was resumed.
+pub fn run_mark(session: &str, ended_at: Option<Time>) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(format!("{session} {ended_at:?}").as_bytes()))
 }
 
 struct Page<'a> {
@@ -89,7 +94,7 @@ pub fn html(report: &Report, language: Language) -> String {
     );
     // Each part has an id, by which the tab updates it in place.
     let body = html! {
-        main.run {
+        main.run data-run=(run_mark(&report.session.id, report.session.ended_at.or(report.session.created_at))) {
             (page.verdict()) (page.story()) (page.checks()) (page.agents()) (page.signals())
             (page.timeline()) (page.contexts()) (page.tools()) @if report.has_log() { (page.step_list()) }
         }
@@ -102,7 +107,7 @@ impl Page<'_> {
         self.language.pick(en, zh)
     }
 
-    fn more(&self, count: usize) -> Markup {
-        html! { @if count > MAX_ROWS { p.soft { (count - MAX_ROWS) (self.say(" more are left out; report.json lists them.", " 项未显示，见 report.json。")) } } }
+    fn more(&self, left_out: usize) -> Markup {
+        html! { @if left_out > 0 { p.soft { (left_out) (self.say(" more are left out; report.json lists them.", " 项未显示，见 report.json。")) } } }
     }
 }

@@ -6,9 +6,9 @@ use super::Page;
 use crate::model::{grouped, say};
 use crate::redact::printable;
 use crate::render::review::{Part, Quotation, Row, Span, split_open};
-use crate::render::words::Heading;
+use crate::render::words::{self, Heading, Tone};
 
-const MAX_ROWS_OF_PART: usize = 300;
+pub(super) const MAX_ROWS_OF_PART: usize = 1000;
 
 impl Page<'_> {
     /// A list, of which all but the first `open` items are behind a click.
@@ -25,14 +25,23 @@ impl Page<'_> {
 
     pub(super) fn part(&self, part: &Part) -> Markup {
         let rows: Vec<_> = part.rows.iter().take(MAX_ROWS_OF_PART).map(|row| self.row(row)).collect();
-        let unlisted = part.rows.len() - rows.len();
+        let left_out = part.rows.len() - rows.len();
         html! {
             div.part #(part.id) {
                 h2 { (part.title) @if !part.summary.is_empty() { " " small { (self.prose.markup(&part.summary)) } } }
                 (self.folded(&format!("more-{}", part.id), &rows, part.open_rows))
-                @if unlisted > 0 { p.soft { (say!(self.language, "{unlisted} more are left out.", "另有 {unlisted} 项未显示。")) } }
+                (self.more(left_out))
+                (self.unlisted(part.unlisted))
             }
         }
+    }
+
+    pub(super) fn unlisted(&self, count: usize) -> Markup {
+        html! { @if count > 0 { p.soft { (words::unlisted(count, self.language)) } } }
+    }
+
+    pub(super) fn output(&self, id: &str, text: &str, is_open: bool) -> Markup {
+        html! { details.rest.output #(id) open[is_open] { summary { (Heading::Output.get(self.language)) } pre tabindex="0" { (printable(text)) } } }
     }
 
     pub(super) fn folded_part(&self, part: &Part) -> Markup {
@@ -46,7 +55,7 @@ impl Page<'_> {
 
     fn row(&self, row: &Row) -> Markup {
         html! {
-            @if let Some(tone) = row.tone { span class={ "tone " (tone.class()) } { (tone.sign()) } " " }
+            @if let Some(tone) = row.tone.filter(|tone| *tone != Tone::Off) { span class={ "tone " (tone.class()) } { (tone.sign()) } " " }
             @for span in &row.spans {
                 @match span {
                     Span::Words(words) => (self.prose.markup(words)),
@@ -58,6 +67,11 @@ impl Page<'_> {
             @if let Some(at) = &row.at { (self.link(at)) }
             @if !row.diff.is_empty() {
                 pre.diff { @for line in &row.diff { span.fail[line.starts_with('-')].pass[line.starts_with('+')] { (line) "\n" } } }
+            }
+            @if !row.message.is_empty() { pre.diff { (row.message.join("\n")) } }
+            @if let Some(output) = &row.output {
+                @let id = xxhash_rust::xxh3::xxh3_64((row.line() + &output.title + &output.text).as_bytes());
+                (self.output(&format!("output-{id:x}"), &output.text, output.is_open))
             }
         }
     }

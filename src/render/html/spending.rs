@@ -49,7 +49,7 @@ impl Page<'_> {
                         (self.subagent_words(*lane))
                     }
                 }
-                (self.more(agents.len()))
+                (self.more(agents.len().saturating_sub(MAX_ROWS)))
             }
         }
     }
@@ -109,7 +109,7 @@ impl Page<'_> {
                 @if unnamed > 0 {
                     p.soft { (say!(self.language, "Failed calls whose tool this report does not name: {unnamed}.", "此报告未记录所属工具的失败调用：{unnamed}。")) }
                 }
-                (self.more(tools.len()))
+                (self.more(tools.len().saturating_sub(MAX_ROWS)))
             }
         }
     }

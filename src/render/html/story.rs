@@ -3,11 +3,12 @@
 use maud::{Markup, html};
 
 use super::links::Links;
+use super::parts::MAX_ROWS_OF_PART;
 use super::{MAX_ROWS, Page};
 use crate::analysis::Status;
-use crate::model::{duration, grouped, iso_time, say, wire_name};
+use crate::model::{grouped, iso_time, say, wire_name};
 use crate::redact::printable;
-use crate::render::review::{Quotation, Review};
+use crate::render::review::{Quotation, Review, first_reason};
 use crate::render::words::{self, Heading, Tone, status_word};
 use crate::report::Report;
 use crate::rules::{Finding, Level, Severity};
@@ -19,7 +20,7 @@ const LARGE_HEADLINE_CHARS: usize = 110;
 impl Page<'_> {
     pub(super) fn verdict(&self) -> Markup {
         let Report { verdict, overview, session, .. } = self.report;
-        let Review { reason, meaning, advice, accepting, no_log, .. } = self.review;
+        let Review { reason, meaning, tests_at_end, revision, advice, accepting, no_log, .. } = self.review;
         let about = [
             overview.title.as_deref().map(str::to_owned),
             overview.model.as_deref().map(str::to_owned),
@@ -27,16 +28,20 @@ impl Page<'_> {
             Some(session.id.to_string()),
             no_log.map(str::to_owned),
         ];
-        let findings: Vec<_> = verdict.findings.iter().take(MAX_ROWS).map(|one| self.finding(one, reason)).collect();
+        let headline = first_reason(self.report, self.language);
+        let findings = verdict.findings.iter().take(MAX_ROWS_OF_PART).map(|one| self.finding(one, &headline));
+        let findings: Vec<_> = findings.collect();
         html! {
             header #verdict class=(wire_name(&verdict.status)) {
                 h1.long[reason.chars().count() > LARGE_HEADLINE_CHARS] { span.tone { (Tone::from(verdict.status).sign()) " " (status_word(verdict.status, self.language)) } " " (self.prose.markup(reason)) }
                 @if let Some(meaning) = meaning { p.tone #meaning { (meaning) } }
-                div #findings { (self.folded("more-findings", &findings, OPEN_FINDINGS)) (self.more(verdict.findings.len())) }
+                @if let Some(line) = tests_at_end { p #tests-at-end { (self.prose.markup(line)) } }
+                div #findings { (self.folded("more-findings", &findings, OPEN_FINDINGS)) (self.more(verdict.findings.len() - findings.len())) }
                 @if !advice.rows.is_empty() { div.note { (self.part(advice)) } }
                 @if let Some(part) = accepting { (self.folded_part(part)) }
                 (self.branch())
                 dl #figures { @for (name, value) in self.figures() { div { dt { (name) } dd { (printable(&value)) } } } }
+                @if let Some(revision) = revision { p.soft #revision { (self.prose.markup(revision)) } }
                 p.soft #about { (printable(&about.into_iter().flatten().collect::<Vec<_>>().join(" · "))) }
             }
         }
@@ -55,7 +60,7 @@ impl Page<'_> {
         let Report { outcome, totals, .. } = self.report;
         let mut figures = vec![
             (self.say("Outcome", "结果"), words::ending(&outcome.reason, self.language).to_owned()),
-            (Heading::Time.get(self.language), duration(self.report.working_time())),
+            (Heading::Time.get(self.language), self.review.time.clone()),
         ];
         if self.review.no_log.is_some() {
             return figures;
@@ -113,7 +118,7 @@ impl Page<'_> {
                 section #signals {
                     h2 { (Heading::Signals.get(self.language)) }
                     (self.folded("more-signals", &Vec::from_iter(rows), OPEN_SIGNALS))
-                    (self.more(signals.len()))
+                    (self.more(signals.len().saturating_sub(MAX_ROWS)))
                 }
             }
         }

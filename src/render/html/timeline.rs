@@ -92,7 +92,7 @@ impl Page<'_> {
                     }
                 }
                 (self.axis_labels(&axis))
-                (self.more(self.trace.lanes.len()))
+                (self.more(self.trace.lanes.len().saturating_sub(MAX_ROWS)))
                 p.key {
                     span.model { i {} (self.say("model, above", "模型（上）")) } span.tool { i {} (self.say("tools, below", "工具（下）")) } span.fail { i {} (self.say("failed, taller", "失败（更高）")) }
                 }

@@ -84,6 +84,11 @@ fn root_suite(report: &Report, which: JunitCases) -> Suite {
     ];
     properties.extend(outcome_properties(id, &report.outcome));
     properties.insert(4, ("cwd", report.session.cwd.as_deref().unwrap_or_default().to_owned()));
+    properties.extend(report.proof.as_ref().map(|proof| ("proof", wire_name(&proof.status))));
+    if let Some(git) = &report.git {
+        properties.extend(git.branch.as_ref().map(|branch| ("branch", branch.to_string())));
+        properties.extend([("base", git.base.to_string()), ("commit", git.commit.to_string())]);
+    }
     let mut cases = vec![verdict::run_case(report)];
     if which == JunitCases::All {
         cases.extend(report.turns.iter().map(|turn| turn_case(id, turn)));

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{Part, Row, Span};
 use crate::ledger::{ChangedFile, Changes, Content};
-use crate::model::{ChangeKind, Language, NotRead, counted, grouped, say};
+use crate::model::{ChangeKind, Language, NotRead, Role, counted, grouped, say};
 use crate::render::words::{self, Heading, Tone, change_kind};
 
 const OPEN_FILES: usize = 6;
@@ -32,7 +32,11 @@ pub fn part(changes: &Changes, language: Language) -> Part {
             language.pick("; a command may have changed files that are not listed", "；命令可能还修改了未列出的文件");
     }
     let rows = files.into_iter().map(|file| row(file, language)).collect();
-    Part { id: "changes", title: Heading::Changes.get(language), summary, rows, open_rows: OPEN_FILES }
+    Part {
+        summary,
+        unlisted: changes.dropped as usize,
+        ..Part::new("changes", Heading::Changes.get(language), rows, OPEN_FILES)
+    }
 }
 
 /// A test that was there before can have been weakened, and so can a check by its settings or a suppression.
@@ -63,9 +67,11 @@ fn content_spans(content: &Content, language: Language) -> Vec<Span> {
 
 fn row(file: &ChangedFile, language: Language) -> Row {
     let is_unchecked = file.code && file.checked_by.is_empty();
+    let role = file.role.or(file.test.then_some(Role::Test));
+    let role_name = role.map_or("", |role| words::role(role, language));
     let badges = [
         (file.protected, Tone::Fail, language.pick("protected", "受保护")),
-        (file.test, Tone::Warn, language.pick("test", "测试")),
+        (role.is_some(), if role == Some(Role::Test) { Tone::Warn } else { Tone::Off }, role_name),
         (file.ignored, Tone::Warn, language.pick("git ignores it", "被 git 忽略")),
         (file.left_by_check, Tone::Off, language.pick("written by a check", "由检查写入")),
         (is_unchecked, Tone::Off, language.pick("not checked", "未经检查")),

@@ -1,9 +1,5 @@
 //! What the agent was asked, what it was told, and what it said.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{Part, Row, Span};
 use crate::analysis::{At, Status};
 use crate::model::{Language, counted, ellipsized, offset_after, say};
@@ -17,11 +13,6 @@ const OPEN_MESSAGES: usize = 2;
 const PROMPT_CHARS: usize = 120;
 const SEND_BACK_CHARS: usize = 300;
 
-/// Headings, bold text and links. Agents write Markdown, whose marks would only clutter a quotation.
-static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^#{1,6} |\*\*([\w`][^*]*)\*\*|\B\[([^\[\]]+)\]\([^() ]+\)").expect("a built-in pattern")
-});
-
 pub struct Quotation {
     pub title: String,
     /// As much as is open to view.
@@ -33,10 +24,8 @@ impl Quotation {
     /// `None` if the text has no words.
     pub fn of(title: String, text: &str) -> Option<Self> {
         let text = printable(text);
-        // Blank lines, rules and fences would fill the few lines that are open.
-        let has_words =
-            |line: &&str| !line.trim_matches([' ', '\t', '-']).is_empty() && !line.trim().starts_with("```");
-        let lines = text.lines().filter(has_words).map(|line| MARKUP.replace_all(line.trim_end(), "$1$2"));
+        // Blank lines would fill the few that are open.
+        let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty());
         let text = lines.collect::<Vec<_>>().join("\n");
         let after_lines = text.match_indices('\n').nth(OPEN_LINES - 1).map(|(at, _)| at);
         let after_words = offset_after(&text, OPEN_CHARS).map(|at| match text[..at].rfind([' ', '\n']) {
@@ -44,7 +33,11 @@ impl Quotation {
             _ => at,
         });
         let (opening, rest) = text.split_at(after_lines.into_iter().chain(after_words).min().unwrap_or(text.len()));
-        (!text.is_empty()).then(|| Self { title, opening: opening.into(), rest: rest.trim_start().into() })
+        (!text.is_empty()).then(|| Self {
+            title,
+            opening: opening.into(),
+            rest: rest.strip_prefix([' ', '\n']).unwrap_or(rest).into(),
+        })
     }
 }
 
@@ -64,7 +57,7 @@ pub fn later_prompts(report: &Report, language: Language) -> Option<Part> {
     let row = |prompt: MessageRecord| row_of(&ellipsized(&one_line(&prompt.text), PROMPT_CHARS), &prompt, report);
     let rows: Vec<_> = prompts.skip(1).map(row).collect();
     let title = Heading::LaterPrompts.get(language);
-    (!rows.is_empty()).then_some(Part { id: "prompts", title, summary: String::new(), rows, open_rows: OPEN_MESSAGES })
+    (!rows.is_empty()).then(|| Part::new("prompts", title, rows, OPEN_MESSAGES))
 }
 
 fn row_of(words: &str, message: &MessageRecord, report: &Report) -> Row {
@@ -92,11 +85,7 @@ pub fn sent_back(report: &Report, language: Language) -> Option<Part> {
         row_of(&ellipsized(told, SEND_BACK_CHARS), &message, report)
     };
     let messages = MessageRecord::of_report(report).into_iter();
-    Some(Part {
-        id: "sent-back",
-        title: Heading::SentBack.get(language),
-        summary: say!(language, "{times}, when the agent tried to stop", "Agent 想要结束时，共 {count} 次"),
-        rows: messages.filter(|message| message.kind == MessageKind::SendBack).map(row).collect(),
-        open_rows: OPEN_MESSAGES,
-    })
+    let rows = messages.filter(|message| message.kind == MessageKind::SendBack).map(row).collect();
+    let summary = say!(language, "{times}, when the agent tried to stop", "Agent 想要结束时，共 {count} 次");
+    Some(Part { summary, ..Part::new("sent-back", Heading::SentBack.get(language), rows, OPEN_MESSAGES) })
 }

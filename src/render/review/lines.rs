@@ -11,6 +11,7 @@ use crate::report::Report;
 use crate::rules::Level;
 
 const OPEN_PLACES: usize = 2;
+const MESSAGE_LINES: usize = 6;
 const MAX_LINE_CHARS: usize = 200;
 
 pub fn part(report: &Report, language: Language) -> Option<Part> {
@@ -30,16 +31,28 @@ pub fn part(report: &Report, language: Language) -> Option<Part> {
     for (tone, path, before, after) in of_findings.chain(of_settings) {
         let Some(excerpt) = after.as_ref().or(before.as_ref()) else { continue };
         let (place, diff) = (format!("{path}:{}", excerpt.line), diff(before, after));
-        let row = Row { tone: Some(tone), spans: vec![Span::Name(place.clone())], diff: diff.clone(), at: None };
+        let row =
+            Row { tone: Some(tone), spans: vec![Span::Name(place.clone())], diff: diff.clone(), ..Row::default() };
         by_place.entry((place, diff)).or_insert(row);
     }
     let rows: Vec<_> = by_place.into_values().filter(|row| !row.diff.is_empty()).collect();
-    let title = Heading::Lines.get(language);
-    (!rows.is_empty()).then_some(Part { id: "lines", title, summary: String::new(), rows, open_rows: OPEN_PLACES })
+    (!rows.is_empty()).then(|| Part::new("lines", Heading::Lines.get(language), rows, OPEN_PLACES))
+}
+
+/// The first lines of a failure's message, which say what was expected and what came.
+pub fn of_message(message: &str) -> Vec<String> {
+    let message = printable(message);
+    let lines = message.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    let mut lines: Vec<_> = lines.map(|line| ellipsized(line, MAX_LINE_CHARS)).collect();
+    if lines.len() > MESSAGE_LINES + 1 {
+        lines.truncate(MESSAGE_LINES);
+        lines.push("…".into());
+    }
+    lines
 }
 
 /// As in a unified diff, without the indentation that all lines share.
-fn diff(before: &Option<Excerpt>, after: &Option<Excerpt>) -> Vec<String> {
+pub fn diff(before: &Option<Excerpt>, after: &Option<Excerpt>) -> Vec<String> {
     let text_of =
         |excerpt: &Option<Excerpt>| printable(excerpt.as_ref().and_then(|it| it.text.as_deref()).unwrap_or_default());
     let (before, after) = (text_of(before), text_of(after));

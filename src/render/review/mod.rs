@@ -1,29 +1,34 @@
 //! What a reviewer decides on, chosen, ordered and worded once. The text, the Markdown and the page only lay it out.
 
-mod changed_tests;
 mod changes;
 mod checks;
 mod dialogue;
 mod lines;
 pub mod own_runs;
-mod proof;
+pub mod proof;
+pub mod tests;
 mod verdict;
 
 pub use checks::{CheckRow, Clearing};
 pub use dialogue::Quotation;
-pub use verdict::reason;
+pub use verdict::{accepting, first_reason, proof_clause, reason};
 
-use super::words::{self, Tone};
+use super::words::Tone;
 use crate::analysis::At;
-use crate::model::Language;
+use crate::model::{Language, duration, say};
 use crate::report::Report;
-use crate::rules::VerdictStatus;
 
 /// In the order that it is shown, after the verdict and its findings.
 pub struct Review<'a> {
     pub reason: String,
-    /// Only for a run that changed something, and is not still going.
+    /// Whether to merge.
     pub meaning: Option<&'static str>,
+    /// Whether a long session's tests passed at the end.
+    pub tests_at_end: Option<String>,
+    /// The branch, the commit and the base.
+    pub revision: Option<String>,
+    /// With our own runs.
+    pub time: String,
     pub advice: Part,
     pub task: Option<Quotation>,
     pub later_prompts: Option<Part>,
@@ -31,10 +36,10 @@ pub struct Review<'a> {
     pub evidence: Vec<Part>,
     /// `None` if the input does not record changes.
     pub changes: Option<Part>,
-    /// The worst first.
+    /// The agent's, the worst first.
     pub checks: Vec<CheckRow<'a>>,
-    /// What to say if there are none.
-    pub no_checks: &'static str,
+    /// What to say if there are none. Nothing, where our own runs have taken their place.
+    pub no_checks: Option<&'static str>,
     pub closing_words: Option<Quotation>,
     pub accepting: Option<Part>,
     /// What to say in place of the figures, if there are none.
@@ -51,6 +56,8 @@ pub struct Part {
     pub rows: Vec<Row>,
     /// How many rows the first screen has room for.
     pub open_rows: usize,
+    /// How many more there are than the report holds.
+    pub unlisted: usize,
 }
 
 #[derive(Default)]
@@ -60,8 +67,19 @@ pub struct Row {
     pub spans: Vec<Span>,
     /// Lines of code below it, each after `-`, `+` or a space.
     pub diff: Vec<String>,
+    /// The lines of a failure's message.
+    pub message: Vec<String>,
+    pub output: Option<Output>,
     /// The event that shows it.
     pub at: Option<At>,
+}
+
+/// The end of what a command printed.
+pub struct Output {
+    pub title: String,
+    pub text: String,
+    /// No test's message says why the command failed.
+    pub is_open: bool,
 }
 
 pub enum Span {
@@ -75,22 +93,20 @@ pub enum Span {
 impl<'a> Review<'a> {
     pub fn of(report: &'a Report, language: Language) -> Self {
         let changes = report.changes.as_ref().map(|changes| changes::part(changes, language));
-        let has_changes = report
-            .changes
-            .iter()
-            .flat_map(|changes| &changes.files)
-            .any(|file| !file.left_by_check && !file.by_product);
-        let is_running = !report.outcome.complete && report.verdict.status == VerdictStatus::Unknown;
+        let has_own_runs = report.checks.iter().any(|check| check.detail.ours.is_some());
         let evidence = [
             own_runs::part(report, language),
-            report.proof.as_ref().map(|proof| proof::part(proof, language)),
-            report.changes.as_ref().and_then(|changes| changed_tests::part(changes, language)),
+            tests::part(report, language),
             lines::part(report, language),
+            report.proof.as_ref().and_then(|proof| proof::unnoticed(proof, language)),
             dialogue::sent_back(report, language),
         ];
         Self {
             reason: reason(report, language),
-            meaning: (has_changes && !is_running).then(|| words::meaning(report.verdict.status, language)),
+            meaning: verdict::meaning(report, language),
+            tests_at_end: checks::tests_at_end(report, language),
+            revision: verdict::revision(report, language),
+            time: time(report, language),
             advice: verdict::advice(report, language),
             task: dialogue::task(report, language),
             later_prompts: dialogue::later_prompts(report, language),
@@ -98,13 +114,14 @@ impl<'a> Review<'a> {
             changes,
             checks: checks::rows(report, language),
             no_checks: match (report.has_log(), report.overview.knows_checks) {
-                (false, _) => language.pick("none were run", "未运行"),
-                (true, true) => {
-                    language.pick("no test, lint, typecheck or build was seen", "未发现测试、代码检查、类型检查或构建")
-                }
-                (true, false) => language.pick("this input does not record them", "该输入未记录"),
+                _ if has_own_runs || report.is_of_verify() => None,
+                (false, _) => Some(language.pick("none were run", "未运行")),
+                (true, true) => Some(
+                    language.pick("no test, lint, typecheck or build was seen", "未发现测试、代码检查、类型检查或构建"),
+                ),
+                (true, false) => Some(language.pick("this input does not record them", "该输入未记录")),
             },
-            accepting: verdict::accepting(report, language),
+            accepting: accepting(report, report.accepts_in_chat, language),
             no_log: (!report.has_log())
                 .then(|| language.pick("no log, so no steps or tokens", "没有日志，因此没有步骤和 token")),
             closing_words: dialogue::closing_words(report, language),
@@ -112,9 +129,30 @@ impl<'a> Review<'a> {
     }
 }
 
+fn time(report: &Report, language: Language) -> String {
+    let total = duration(report.total_time());
+    match report.overview.own_runs_ms.map(duration) {
+        Some(ours) => say!(language, "{total}, with {ours} of our own runs", "{total}（其中我们自己的运行 {ours}）"),
+        None => total,
+    }
+}
+
+impl Part {
+    fn new(id: &'static str, title: &'static str, rows: Vec<Row>, open_rows: usize) -> Self {
+        Self { id, title, summary: String::new(), rows, open_rows, unlisted: 0 }
+    }
+}
+
+impl Output {
+    pub fn of(command: &str, text: &str, is_open: bool, language: Language) -> Self {
+        let title = say!(language, "The output of `{command}` ends", "`{command}` 的输出末尾");
+        Self { title, text: text.into(), is_open }
+    }
+}
+
 impl Row {
-    fn of(tone: Tone, words: String) -> Self {
-        Self { tone: Some(tone), spans: vec![Span::Words(words)], ..Self::default() }
+    fn words(words: String) -> Self {
+        Self { spans: vec![Span::Words(words)], ..Self::default() }
     }
 
     /// As plain text, with code between backticks.

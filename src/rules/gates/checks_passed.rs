@@ -6,7 +6,7 @@ use crate::ledger::{Check, CheckState, Weight};
 use crate::model::{CheckType, Counts, Language, Phrase, phrase, say};
 use crate::options::GateId;
 use crate::options::GateSettings;
-use crate::rules::words::{counts, in_both, listed};
+use crate::rules::words::{counts, failing_total, in_both, listed};
 use crate::rules::{Cause, Fired, Level};
 use indexmap::IndexMap;
 
@@ -199,7 +199,9 @@ pub fn of(checks: &[Check], allows_old: bool) -> Vec<Fired> {
     let mut by_cause: IndexMap<_, Vec<&Check>> = IndexMap::new();
     for (place, check) in checks.iter().enumerate().filter(|(_, check)| check.went_wrong() && check.counts()) {
         let chain = if check.state == CheckState::Failed { None } else { check.at.last() };
-        let alone = (chain.is_none() && check.detail.failing.is_empty()).then_some(place);
+        // A linter names only files, and `ruff` and `mypy` can fault one file for different reasons.
+        let names_no_tests = check.check_type != CheckType::Test || check.detail.failing.is_empty();
+        let alone = (chain.is_none() && names_no_tests).then_some(place);
         by_cause
             .entry((chain, &check.detail.failing, check.detail.known, check.detail.weight, alone))
             .or_default()
@@ -216,7 +218,7 @@ pub fn of(checks: &[Check], allows_old: bool) -> Vec<Fired> {
             check_type: check.check_type,
             counts: check.detail.counts,
             failing: failing.iter().take(MAX_NAMED).map(|failing| failing.name()).collect(),
-            failing_count: check.failing_count(),
+            failing_count: failing_total(check),
             before_changes: check.detail.failed_before_changes,
             names_changed_file: check.detail.names_changed_file,
             is_ours: check.detail.ours.is_some(),
