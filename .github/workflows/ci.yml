@@ -161,5 +161,14 @@ jobs:
             registry="$(npm config get registry)"
             npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           fi
-      - run: xargs -n 1 npm publish --provenance --access public < order.txt
+      # The main package comes last, so a platform's failure stops it. A second try skips what is out already.
+      - name: Publish the packages
         working-directory: npm
+        shell: bash
+        run: |
+          while read -r tarball; do
+            release="$(tar -xOzf "$tarball" package/package.json | node -p 'const { name, version } = JSON.parse(fs.readFileSync(0)); name + "@" + version')"
+            if [ -z "$(npm view "$release" version 2> /dev/null < /dev/null)" ]; then
+              npm publish "./$tarball" --provenance --access public < /dev/null
+            fi
+          done < order.txt
