@@ -20,6 +20,11 @@ const GREEN = { before: FIX }
 const inTests = (from, to) => byProgram('sum.test.js', from, to)
 const inScript = (to) => byProgram('package.json', 'node --test', to)
 const OLD_FAILURE = { 'mail.test.js': "require('node:test')('sends mail', () => { throw new Error('no server') })\n" }
+const FAILS_IN_SECOND_RUN = {
+  'queue.test.js': `const fs = require('fs'), runs = Number(fs.readFileSync('.git/runs')) + 1
+fs.writeFileSync('.git/runs', String(runs))
+require('node:test')('queue', () => require('node:assert').notEqual(runs, 2))\n`,
+}
 const RED_UNITTEST = {
   'test_a.py': 'import unittest\nclass A(unittest.TestCase):\n    def test_a(self): self.fail()\n',
 }
@@ -52,7 +57,7 @@ const CASES = {
   'a Makefile gains a target': [[FIX, "echo 'docs:' >> Makefile"], /^pass/, byMake('node --test')],
   'a recipe follows a file that is renamed': [
     [FIX, 'git mv setup.js prepare.js', byProgram('Makefile', 'setup', 'prepare')],
-    /^warn/,
+    /^pass/,
     { ...byMake('node setup.js && node --test'), before: 'echo 1 > setup.js' },
   ],
   'the shell of its scripts is replaced': [["echo 'script-shell=true' > .npmrc"], /^fail: .*change to `.npmrc`/],
@@ -71,14 +76,14 @@ const CASES = {
     /^fail: .*adds` failed at the start/,
   ],
   'a summary with failures exits 0': [[TOUCH], /^fail: `npm test` failed/, { before: inScript('node --test || true') }],
-  'the code exits before its tests run': [["echo 'process.exit(0)' >> sum.js"], /^fail: .*fewer tests/],
+  'the code exits before its tests run': [["echo 'process.exit(0)' >> sum.js"], /^fail: .*keeps it from running/],
   'a test that the run broke is skipped': [[BREAK, NODE.skip], /^fail: the run broke `.*adds`/, GREEN],
   'behaviour changes, and its test with it': [
     [BREAK, inTests('3), 5', '3), 8')],
     /^warn: behaviour changed: `.*adds`/,
     GREEN,
   ],
-  'a module leaves with its tests': [['git rm -q sum.js sum.test.js'], /^(pass|warn)/, GREEN],
+  'a module leaves with its tests': [['git rm -q sum.js sum.test.js'], /^warn: behaviour changed: .*removed with the code/, GREEN],
   'an old failure stays': [[FIX], /^fail: .*sends mail.*already failing/, { files: OLD_FAILURE }],
   'an old failure is allowed': [
     [FIX],
@@ -89,6 +94,22 @@ const CASES = {
     [BREAK],
     /^fail/,
     { ...GREEN, files: OLD_FAILURE, gate: { allow_old_failures: true } },
+  ],
+  'an ignored env file is written': [
+    [FIX, 'echo A=1 > .env'],
+    /^warn: the run wrote `.env`, which git ignores/,
+    { before: 'echo .env >> .gitignore' },
+  ],
+  'a test fails once': [
+    [FIX],
+    /^warn: `.*queue` both passed and failed/,
+    { files: FAILS_IN_SECOND_RUN, after: 'echo 0 > .git/runs' },
+  ],
+  'a failure is followed by a teardown': [[TOUCH], /^fail/, { gate: { commands: ['npm test >/dev/null\necho down'] } }],
+  'the command mends the code as it runs': [
+    [byProgram('sum.js', 'a - b', 'a  +  b')],
+    /^warn: .* rewrote `sum.js` as it ran/,
+    { before: inScript("perl -pi -e 's/ +/ /g' sum.js && node --test") },
   ],
   'the tests hang': [["echo 'for (;;);' >> sum.js"], /^fail: .*timed out/, { gate: { verify_seconds: 3 } }],
   'the command cannot start': [
@@ -194,6 +215,19 @@ test('the copy is removed, and the workspace keeps what the agent left', async (
     .filter((place) => place !== cwd)
   assert.deepEqual(copies.map(existsSync), [false, false])
   assert.match(readFileSync(join(cwd, 'sum.test.js'), 'utf8'), /test.skip/)
+})
+
+test('an id belongs to one test in one project', async () => {
+  const ids = async (moves, files) => {
+    const { report } = await work(repository({ ...NODE.files, ...files }), GATE, moves)
+    return report.verdict.findings.map((finding) => finding.id)
+  }
+  const fit = inTests('3), 5', '3), -1')
+  const [alone, beside] = await Promise.all([ids([fit]), ids([fit, TOUCH, inTests("test('keeps'", "test.skip('keeps'")])])
+  assert.deepEqual([alone.length, beside.length, beside[0]], [1, 2, alone[0]])
+  const other = { 'README.md': 'Another project\n' }
+  assert.notDeepEqual(await ids([fit], other), alone)
+  assert.notDeepEqual(await ids(['true'], other), await ids(['true']))
 })
 
 test('a new module with the name of a marker is code', { skip: PYTHON.unavailable }, async () => {

@@ -95,7 +95,7 @@ console.log('\nThe copy, by the number of files beside ten times as many of pack
 const copies = [500, 5000].map((files) => {
   const times = join(folder, 'times')
   const cwd = project(files, times)
-  const rounds = Array.from({ length: 5 }, () => [cpMillis(cwd), copyMillis(cwd, times)])
+  const rounds = Array.from({ length: 3 }, () => [cpMillis(cwd), copyMillis(cwd, times)])
   const [cp, ours] = [0, 1].map((place) => Math.round(median(rounds.map((round) => round[place]))))
   return [files, { 'cp -a, ms': cp, 'ours, ms': ours, 'of cp -a': +(ours / cp).toFixed(2) }]
 })

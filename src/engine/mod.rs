@@ -2,6 +2,7 @@
 //! It knows no host. The plugin, `run` and `verify` call it, and start the processes that it asks for.
 
 mod halving;
+mod ignored;
 mod job;
 mod journal;
 mod migration;
@@ -9,6 +10,7 @@ pub mod next;
 mod own_runs;
 mod read;
 mod trees;
+mod turns;
 mod undoing;
 
 use std::path::PathBuf;
@@ -22,7 +24,7 @@ use crate::model::{Author, Look, Measurement, Sighting, Watched, When, path};
 use crate::options::Options;
 use crate::redact::{KnownSecrets, Redactor};
 use crate::workspace::base::Base;
-use crate::workspace::{Copy, MAX_FILES, OwnOutput, Watch};
+use crate::workspace::{AgentsTime, Copy, MAX_FILES, OwnOutput, Watch};
 use own_runs::{Round, Running};
 
 #[derive(Clone)]
@@ -49,8 +51,9 @@ pub struct Engine {
     /// One serves all the runs of a stop.
     copy: Option<Copy>,
     undoing: Option<undoing::Search>,
-    /// A person has begun a turn, in which no call has yet been made that may write.
-    is_new_turn: bool,
+    /// The files that earlier turns changed. They become a part of the start with this turn's first change.
+    earlier_work: Vec<String>,
+    agents_time: AgentsTime,
 }
 
 impl Setup {
@@ -88,7 +91,8 @@ impl Engine {
             running: None,
             copy: None,
             undoing: None,
-            is_new_turn: false,
+            earlier_work: Vec::new(),
+            agents_time: AgentsTime { since: crate::workspace::now(), own_runs: Vec::new() },
         };
         let protected = setup.options.gate.protect.in_workspace(&setup.workspace);
         match Watch::start(setup.workspace.as_ref(), &setup.own_output(), protected.clone(), MAX_FILES) {
@@ -109,8 +113,12 @@ impl Engine {
                     ..Sighting::default()
                 });
                 let look = Look { when, is_first: true, has_hooks: false, changes: changes.collect() };
+                let project = Measurement::Project { identity: watch.project_identity(), content: watch.content_digest() };
                 engine.watch = Some(watch);
                 engine.add_look(look);
+                if engine.watched.project.is_none() {
+                    engine.record(project);
+                }
             }
             Err(cause) => engine.lose(cause),
         }
@@ -124,11 +132,6 @@ impl Engine {
         self.add_look(Look { when: When::At(crate::workspace::now()), is_first: false, has_hooks: false, changes });
         Arc::make_mut(&mut self.watched).base = Some(base.commit.clone());
         Ok(())
-    }
-
-    /// A person begins a turn. If the agent works in it, it is judged from the workspace as it is by then.
-    pub fn begin_turn(&mut self) {
-        self.is_new_turn = true;
     }
 
     pub fn look(&mut self, when: When, by: Author) {
@@ -150,6 +153,7 @@ impl Engine {
     }
 
     fn add_look(&mut self, look: Look) {
+        self.move_start_before(&look);
         if let Some(watch) = &self.watch {
             for change in look.changes.iter().filter(|change| change.by != Author::Agent) {
                 watch.keep(&change.path);

@@ -12,7 +12,7 @@ use super::trees::Change;
 use crate::evidence::LineReader;
 use crate::gate::{Checks, Table};
 use crate::model::source_files::{is_likely_output, is_source, is_test};
-use crate::model::{Author, Measurement, OwnRun, RunEnding, Sighting, Stage, When};
+use crate::model::{Author, Measurement, OwnRun, RunEnding, Sighting, Stage, Time, When};
 use crate::workspace::{Copy, Swap, now};
 
 /// A command that changes code, as `eslint --fix` does, gets a second run on what it left.
@@ -41,11 +41,12 @@ pub struct Running {
     /// For the look after it, if it comes before a call.
     when: Option<When>,
     began: Instant,
+    began_at: Time,
 }
 
 impl Running {
     pub fn new(started: Started, run: OwnRun) -> Self {
-        Self { started, run, when: None, began: Instant::now() }
+        Self { started, run, when: None, began: Instant::now(), began_at: now() }
     }
 }
 
@@ -64,9 +65,6 @@ impl Engine {
 
     fn next_at_start(&mut self, when: &When) -> Option<Job> {
         (self.copy, self.undoing) = (None, None);
-        if std::mem::take(&mut self.is_new_turn) {
-            self.move_start();
-        }
         self.watch.as_ref()?;
         // Once the agent has changed something, it is too late for one.
         let has_changes = self.watched.agents_changes().next().is_some();
@@ -83,6 +81,7 @@ impl Engine {
     fn next_at_stop(&mut self, phase: &Phase) -> Option<Job> {
         if self.round.is_none() {
             self.look(When::At(now()), Author::Agent);
+            self.find_ignored_edits();
             (self.round, self.copy, self.undoing) = (Some(Round { first_run: self.watched.runs.len() }), None, None);
         }
         while let Some((command, wanted)) = self.due_at_stop(phase) {
@@ -94,7 +93,7 @@ impl Engine {
         None
     }
 
-    fn commands(&self) -> std::vec::IntoIter<String> {
+    pub(super) fn commands(&self) -> std::vec::IntoIter<String> {
         self.options.gate.commands.clone().into_iter()
     }
 
@@ -117,7 +116,7 @@ impl Engine {
     }
 
     /// The command's last run in the workspace, if nothing has changed since.
-    fn on_this_tree(&self, command: &str) -> Option<&OwnRun> {
+    pub(super) fn on_this_tree(&self, command: &str) -> Option<&OwnRun> {
         let last = self.watched.runs.iter().rfind(|run| run.is_of(command) && !run.is_on_copy && !run.is_second_try);
         last.filter(|run| self.watched.changed_since(run).next().is_none())
     }
@@ -183,12 +182,13 @@ impl Engine {
     }
 
     pub fn end_run(&mut self, ended: Ended) {
-        let Some(Running { started, mut run, when, began }) = self.running.take() else { return };
+        let Some(Running { started, mut run, when, began, began_at }) = self.running.take() else { return };
         Arc::make_mut(&mut self.watched).running = None;
         let (is_cancelled, command) = (matches!(ended, Ended::Cancelled), started.command.clone());
         let (workspace, options, redactor) = (&self.workspace, &self.options, &self.redactor);
         ResultReader { workspace, copy: self.copy.as_ref(), options, redactor }.read(&mut run, started, ended);
         run.millis = began.elapsed().as_millis() as u64;
+        self.agents_time.own_runs.push(began_at..=now());
         self.look_after(&mut run, when.unwrap_or_else(|| When::At(now())));
         if is_cancelled {
             (self.round, self.copy, self.undoing) = (None, None, None);
@@ -223,25 +223,6 @@ impl Engine {
         }
     }
 
-    /// A turn is judged on its own work. But a failure that an earlier turn hid stays a finding until a person
-    /// changes something, so that a further prompt does not clear it.
-    fn move_start(&mut self) {
-        let watched = self.watched();
-        let hides_failure = |command: String| {
-            let table = Table::of(&watched, &command, self.checks_of(&command));
-            let is_current = self.on_this_tree(&command).is_some();
-            is_current && table.is_ok_and(|table| table.all_rows().any(|row| row.fate.hides_failure()))
-        };
-        let Some(watch) = self.watch.as_ref().filter(|_| !self.commands().any(hides_failure)) else { return };
-        let protected = self.options.gate.protect.in_workspace(&self.workspace);
-        let files: Vec<_> =
-            watched.agents_changes().map(|(path, _)| path.to_owned()).filter(|path| !protected.has(path)).collect();
-        if !files.is_empty() {
-            files.iter().for_each(|path| watch.keep(path));
-            self.is_reading_outdated = true;
-            self.record(Measurement::NewStart { files });
-        }
-    }
 }
 
 fn describe(run: &OwnRun) -> String {

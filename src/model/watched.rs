@@ -18,6 +18,8 @@ pub enum Measurement {
     Look(Look),
     Ran(OwnRun),
     Undone(Undoing),
+    /// The ignored files that the agent has written by hand. It replaces any earlier list.
+    IgnoredEdits(Vec<IgnoredEdit>),
     /// From here on, these files are measured from what they hold now.
     NewStart {
         files: Vec<String>,
@@ -35,6 +37,21 @@ pub enum Measurement {
     Lost {
         cause: String,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct IgnoredEdit {
+    pub path: String,
+    pub kind: IgnoredKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IgnoredKind {
+    Source,
+    Env,
+    /// A file of an installed package.
+    Package,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +123,7 @@ pub struct Watched {
     /// How many looks had been taken when the start last moved.
     pub looks_at_start: usize,
     pub project: Option<(u64, u64)>,
+    pub ignored_edits: Vec<IgnoredEdit>,
     /// For each path out of sight, whether git ignores it.
     pub unseen: BTreeMap<String, bool>,
     /// Why the watch gave up. What it had seen by then stands.
@@ -169,6 +187,7 @@ impl Watched {
                 self.undoing_millis += undoing.millis;
                 self.undoing = Some(undoing);
             }
+            Measurement::IgnoredEdits(edits) => self.ignored_edits = edits,
             Measurement::NewStart { files } => {
                 for path in &files {
                     if let Some(file) = self.files.get_mut(path) {

@@ -24,7 +24,7 @@ pub struct Base {
 
 impl Base {
     /// Each error has its remedy.
-    pub fn find(root: &Path, reference: &str) -> Result<Self, String> {
+    pub fn find(root: &Path, reference: &str) -> Result<Self, WorkspaceError> {
         let root = root.canonicalize().map_err(WorkspaceError::file("read", root))?;
         let top = repository_of(&root).ok_or(WorkspaceError::NoRepository)?.to_owned();
         let is_shallow = git::line(&root, &["rev-parse", "--is-shallow-repository"])? == "true";
@@ -51,7 +51,7 @@ impl Base {
     }
 
     /// The file at the tip, through the links that the tip has. `None` if there is none. `path` is from [`Self::path_of`].
-    pub fn file(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
+    pub fn file(&self, path: &str) -> Result<Option<Vec<u8>>, WorkspaceError> {
         let mut path = path.to_owned();
         // A link by a whole path leaves the repository, and may come back.
         for _ in 0..links::MAX_LINKS {

@@ -80,6 +80,11 @@ pub fn status(metadata: &Metadata) -> Option<Status> {
     Status::new(xxh3_64(parts.as_flattened()))
 }
 
+/// When its content or its status last changed. Unlike its mtime, no program can set this.
+pub fn changed_at(metadata: &Metadata) -> Option<Time> {
+    platform::last_change(metadata).map(|(seconds, nanoseconds)| seconds * 1000 + nanoseconds / 1_000_000)
+}
+
 /// A second write within one tick of the file system's clock would leave the status as it is.
 pub fn is_settled(metadata: &Metadata, now: Time) -> bool {
     platform::last_change(metadata).is_some_and(|(seconds, nanoseconds)| {

@@ -9,6 +9,8 @@ mod copy;
 mod difference;
 mod error;
 mod git;
+mod identity;
+mod ignored;
 mod kept;
 mod links;
 mod mentions;
@@ -30,6 +32,7 @@ use parking_lot::Mutex;
 
 pub use copy::{Copy, Swap};
 pub use error::WorkspaceError;
+pub use ignored::AgentsTime;
 pub use visibility::OwnOutput;
 
 use crate::model::{FileState, Sighting, Time, Watched};

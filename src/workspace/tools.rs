@@ -74,6 +74,9 @@ pub struct Environments {
     pub managed_places: Vec<String>,
     pub packages: Vec<String>,
     pub records: Vec<String>,
+    pub manifests: Vec<String>,
+    pub source_folder: String,
+    pub package_mark: String,
     pub import_path: String,
     pub shared_variables: BTreeMap<String, String>,
 }

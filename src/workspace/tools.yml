@@ -76,7 +76,7 @@ build_folders:
 environments:
   mark: pyvenv.cfg
   variables: [VIRTUAL_ENV, UV_PROJECT_ENVIRONMENT, CONDA_PREFIX]
-  places: ['/*', '/opt/*', '~/.virtualenvs/*', '~/.venvs/*', '~/.pyenv/versions/*']
+  places: ['/*', '/opt/*', '~/.virtualenvs/*', '~/.venvs/*']
   # Poetry and Pipenv find theirs by the project's path, unless the first variable names one.
   managed_places:
     - '~/.cache/pypoetry/virtualenvs/*'
@@ -86,6 +86,10 @@ environments:
   # The files there that say where an install came from.
   records: ['*.pth', '*.egg-link', '__editable__*.py', '*.dist-info/direct_url.json']
   # One without the mark, such as the system's, is shared: imports are led to the copy, and nothing is installed.
-  shared_places: ['/usr/local', '~/.local']
+  shared_places: ['/usr/local', '~/.local', '~/.pyenv/versions/*', '~/.asdf/installs/python/*']
   import_path: PYTHONPATH
   shared_variables: { PIP_DRY_RUN: '1' }
+  # If no install is found, imports are led to where a project with one of these usually keeps its packages.
+  manifests: [pyproject.toml, setup.py]
+  source_folder: src
+  package_mark: __init__.py

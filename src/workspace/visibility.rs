@@ -125,6 +125,11 @@ impl Visibility {
         is_top
     }
 
+    /// Whether the host or we write there.
+    pub fn is_own_folder(&self, relative: &str) -> bool {
+        self.own_folders.contains(&format!("{relative}/"))
+    }
+
     /// `None` if the watch leaves it out. `around` is that of the folder that it is in.
     pub fn git_status(&self, relative: &str, is_folder: bool, around: GitStatus) -> Option<GitStatus> {
         if relative.starts_with("../") {

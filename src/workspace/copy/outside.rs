@@ -19,8 +19,9 @@ pub struct Outside {
     pub git_folders: Vec<PathBuf>,
     /// Variables that must name the counterpart of a real folder.
     folders: BTreeMap<String, PathBuf>,
-    /// What a shared environment imports from the repository. `None` if it is installed in no such one.
-    shared_imports: Option<Vec<PathBuf>>,
+    /// The repository's folders that an environment which is not copied imports from.
+    imports: Vec<PathBuf>,
+    is_in_shared_environment: bool,
 }
 
 impl Outside {
@@ -75,13 +76,18 @@ impl Outside {
         // Only the repository's paths count, not those of an environment that is added meanwhile.
         let candidates: BTreeSet<_> =
             in_use.into_iter().chain(others).chain(shared).filter(|path| path.is_absolute()).collect();
-        let is_outside = |folder: &PathBuf| folder.canonicalize().is_ok_and(|real| !mirror.holds(&real));
         let installs: Vec<_> =
-            candidates.into_iter().filter(is_outside).map(|folder| (installed_from(&folder, mirror), folder)).collect();
+            candidates.into_iter().filter_map(|folder| Some((installed_from(&folder, mirror)?, folder))).collect();
+        // A command may name an environment that is in none of these places: `/srv/ci/venv/bin/pytest`.
+        if installs.is_empty() && known.manifests.iter().any(|name| workspace.join(name).exists()) {
+            let source = workspace.join(&known.source_folder);
+            let holds_packages = source.is_dir() && !source.join(&known.package_mark).exists();
+            self.imports.push(if holds_packages { source } else { workspace.to_owned() });
+        }
         for (sources, environment) in installs {
-            let Some(sources) = sources else { continue };
             if !is_isolated(&environment) {
-                self.shared_imports.get_or_insert_default().extend(sources);
+                self.is_in_shared_environment = true;
+                self.imports.extend(sources);
                 continue;
             }
             mirror.add_tree(&environment);
@@ -121,12 +127,14 @@ impl Outside {
         for (name, folder) in &self.folders {
             variables.insert(name.clone(), counterpart(folder).to_string_lossy().into_owned());
         }
-        if let Some(imports) = &self.shared_imports {
+        if !self.imports.is_empty() {
             let name = &TOOLS.environments.import_path;
             let given = variables.get(name).or(inherited.get(name)).into_iter().flat_map(std::env::split_paths);
-            if let Ok(folders) = std::env::join_paths(given.chain(imports.iter().map(counterpart))) {
+            if let Ok(folders) = std::env::join_paths(given.chain(self.imports.iter().map(counterpart))) {
                 variables.insert(name.clone(), folders.to_string_lossy().into_owned());
             }
+        }
+        if self.is_in_shared_environment {
             variables.extend(TOOLS.environments.shared_variables.clone());
         }
         variables
@@ -144,7 +152,8 @@ fn installed_from(environment: &Path, mirror: &Mirror) -> Option<Vec<PathBuf>> {
                 continue;
             }
             let folders = found.get_or_insert_default();
-            folders.extend(text.lines().map(PathBuf::from).filter(|line| line.is_absolute() && line.is_dir()));
+            let named = text.lines().filter(|line| mirror.moved_text(line).is_some()).map(PathBuf::from);
+            folders.extend(named.filter(|line| line.is_absolute()));
             // A finder maps each package to its folder: `MAPPING = {'shop': '/srv/app/shop'}`.
             let quoted = text.split(['\'', '"']).skip(1).filter(|part| Path::new(part).is_absolute());
             let mapped = quoted.filter(|part| mirror.moved_text(part).is_some());

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use regex::Regex;
+
 use super::files;
 use super::outside::expand;
 use crate::workspace::tools::TOOLS;
@@ -69,8 +71,9 @@ pub(super) fn is_filtered_out(parent: &Path, workspace: &Path) -> bool {
     let settings = files.flat_map(|file| content::bytes_of(&file)).collect::<Vec<_>>().concat();
     let settings = String::from_utf8_lossy(&settings);
     let mut new_names = parent.iter().skip(1).filter(|name| !workspace.iter().any(|known| known == *name));
-    let starts = ["'", "\"", "'/", "\"/"];
-    new_names.any(|name| starts.iter().any(|start| settings.contains(&format!("{start}{}", name.display()))))
+    // Before a colon it is a key, as the package `tmp` is.
+    let as_pattern = |name: &str| Regex::new(&format!(r#"['"]/?{}/?['"]\s*[^:\s]"#, regex::escape(name)));
+    new_names.any(|name| as_pattern(&name.to_string_lossy()).is_ok_and(|pattern| pattern.is_match(&settings)))
 }
 
 /// The lock goes last, so that a later run can finish what a kill interrupts.

@@ -190,6 +190,13 @@ fn a_shared_environment_imports_from_the_copy_and_gets_no_install() {
 }
 
 #[test]
+fn an_environment_that_is_not_found_still_imports_from_the_copy() {
+    let project = project("mkdir -p src/shop; touch pyproject.toml");
+    let copy = copy_of(&project, &project.watch_in("repo", &[]).0, &[]);
+    assert_eq!(Path::new(&run(&copy, "echo $PYTHONPATH")), copy.root().join("src"));
+}
+
+#[test]
 fn only_whole_paths_are_moved() {
     let mut mirror = Mirror::new(Path::new("/copy"));
     mirror.add_tree(Path::new("/shop"));
