@@ -11,11 +11,18 @@ impl Engine {
         let watched = self.watched();
         // A finished change is judged as git has it, and nobody has worked in the checkout.
         let Some(watch) = self.watch.as_ref().filter(|_| watched.base.is_none()) else { return };
-        let changes_dependencies = |path: &str| watched.reading.as_ref().and_then(|reading| reading.file(path)).is_some_and(|file| file.changes_dependencies);
+        let changes_dependencies = |path: &str| {
+            watched
+                .reading
+                .as_ref()
+                .and_then(|reading| reading.file(path))
+                .is_some_and(|file| file.changes_dependencies)
+        };
         let manifests: Vec<_> = watched.agents_changes().filter(|(path, _)| changes_dependencies(path)).collect();
         let mut new_lines = String::new();
         for manifest in Changed::load(watch, &manifests) {
-            let [before, after] = [&manifest.before, &manifest.after].map(|bytes| String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()));
+            let [before, after] = [&manifest.before, &manifest.after]
+                .map(|bytes| String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()));
             let old_lines: HashSet<_> = before.lines().collect();
             new_lines.extend(after.lines().filter(|line| !old_lines.contains(line)).flat_map(|line| [line, "\n"]));
         }

@@ -113,7 +113,8 @@ impl Engine {
                     ..Sighting::default()
                 });
                 let look = Look { when, is_first: true, has_hooks: false, changes: changes.collect() };
-                let project = Measurement::Project { identity: watch.project_identity(), content: watch.content_digest() };
+                let project =
+                    Measurement::Project { identity: watch.project_identity(), content: watch.content_digest() };
                 engine.watch = Some(watch);
                 engine.add_look(look);
                 if engine.watched.project.is_none() {

@@ -222,7 +222,6 @@ impl Engine {
                 seen.filter(was_changed).filter(|change| is_code(change)).map(|change| change.path.clone()).collect();
         }
     }
-
 }
 
 fn describe(run: &OwnRun) -> String {

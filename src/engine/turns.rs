@@ -16,7 +16,8 @@ impl Engine {
         // A failure that was hidden stays a finding until a person changes a file, so a further prompt does not clear it.
         let hides_failure = |command: String| {
             let table = Table::of(&watched, &command, self.checks_of(&command));
-            self.on_this_tree(&command).is_some() && table.is_ok_and(|table| table.all_rows().any(|row| row.fate.hides_failure()))
+            self.on_this_tree(&command).is_some()
+                && table.is_ok_and(|table| table.all_rows().any(|row| row.fate.hides_failure()))
         };
         let Some(watch) = self.watch.as_ref().filter(|_| !self.commands().any(hides_failure)) else { return };
         let protected = self.options.gate.protect.in_workspace(&self.workspace);

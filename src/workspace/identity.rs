@@ -9,7 +9,8 @@ use super::{Watch, git};
 impl Watch {
     /// It is the same in every whole clone: a hash of the first commit's files, or with no commit of the folder's path.
     pub fn project_identity(&self) -> u64 {
-        let first_tree = git::line(&self.root, &["log", "--first-parent", "--max-parents=0", "--format=%T", "HEAD", "--"]);
+        let first_tree =
+            git::line(&self.root, &["log", "--first-parent", "--max-parents=0", "--format=%T", "HEAD", "--"]);
         let folder = git::line(&self.root, &["rev-parse", "--show-prefix"]).unwrap_or_default();
         match first_tree {
             Ok(tree) => xxh3_64(format!("{tree} {folder}").as_bytes()),

@@ -77,7 +77,8 @@ impl Watch {
             }
         }
         let mut edits: Vec<_> = by_owner.into_values().filter(|files| files.len() <= MOST_BY_HAND).flatten().collect();
-        let compiled_from: HashSet<_> = if edits.is_empty() { HashSet::new() } else { self.paths().filter(|path| is_source(path)).collect() };
+        let compiled_from: HashSet<_> =
+            if edits.is_empty() { HashSet::new() } else { self.paths().filter(|path| is_source(path)).collect() };
         let stems: HashSet<_> = compiled_from.iter().map(|path| stem(path)).collect();
         edits.retain(|edit| edit.kind != IgnoredKind::Source || !is_compiled(&edit.path, &stems, &compiled_from));
         edits.sort_by(|one, other| one.path.cmp(&other.path));
@@ -91,8 +92,10 @@ fn stem(file: &str) -> &str {
 
 /// `lib/fee.js` from `src/fee.ts`. A file with the very name of a watched one may as well take its place.
 fn is_compiled(file: &str, stems: &HashSet<&str>, sources: &HashSet<String>) -> bool {
-    let has_other_ending = |source: &String| stem(source) == stem(file) && path::file_name(source) != path::file_name(file);
-    stems.contains(stem(file)) && sources.iter().any(|source| has_other_ending(source) && !crate::model::source_files::is_test(source))
+    let has_other_ending =
+        |source: &String| stem(source) == stem(file) && path::file_name(source) != path::file_name(file);
+    stems.contains(stem(file))
+        && sources.iter().any(|source| has_other_ending(source) && !crate::model::source_files::is_test(source))
 }
 
 impl Search<'_> {
@@ -115,7 +118,9 @@ impl Search<'_> {
                 let path = format!("{folder}{name}");
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     let inner = format!("{path}/");
-                    left.extend((!watched.contains(&*inner) && self.may_hold_edits(&path, &entry.path())).then_some(inner));
+                    left.extend(
+                        (!watched.contains(&*inner) && self.may_hold_edits(&path, &entry.path())).then_some(inner),
+                    );
                 } else if is_project_file(&name) || self.env_files.is_match(&name) {
                     let changed_at = entry.metadata().ok().and_then(|metadata| content::changed_at(&metadata));
                     let is_written = |time: &Time| self.time.has(*time) && self.watch.content_of(&path).is_none();
@@ -132,13 +137,17 @@ impl Search<'_> {
         match package_folder_of(folder) {
             Some((_, known)) => !name.starts_with('.') || known.stores.iter().any(|store| store == name),
             None if KNOWN.package_folders.contains_key(name) || self.is_in_environment(folder) => true,
-            None => holds_code(folder) && !has_one_of(&KNOWN.build_marks) && !self.watch.visibility.is_own_folder(folder),
+            None => {
+                holds_code(folder) && !has_one_of(&KNOWN.build_marks) && !self.watch.visibility.is_own_folder(folder)
+            }
         }
     }
 
     fn is_in_environment(&self, path: &str) -> bool {
         let folders = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
-        folders.flat_map(|folder| KNOWN.environment_marks.iter().map(move |mark| format!("{folder}/{mark}"))).any(|mark| self.location(&mark).exists())
+        folders
+            .flat_map(|folder| KNOWN.environment_marks.iter().map(move |mark| format!("{folder}/{mark}")))
+            .any(|mark| self.location(&mark).exists())
     }
 
     /// With the package or the top folder that it belongs to. `None` for the work of an installer or a build.
@@ -150,7 +159,8 @@ impl Search<'_> {
                 self.changed_at(&format!("{folder}/{manifest}")).is_some_and(|time| time > self.time.since)
             });
             let is_installed = is_manifest_new && self.has_receipt(outermost, known, name, changed_at);
-            let is_installers_own = name.starts_with('.') || known.receipts.iter().any(|receipt| file.ends_with(receipt));
+            let is_installers_own =
+                name.starts_with('.') || known.receipts.iter().any(|receipt| file.ends_with(receipt));
             return (!is_asked_for && !is_installed && !is_installers_own)
                 .then(|| (folder.to_owned(), IgnoredKind::Package));
         }
@@ -159,9 +169,11 @@ impl Search<'_> {
             return (!self.is_copy_of_example(file, &bytes)).then(|| (file.to_owned(), IgnoredKind::Env));
         }
         let ends = [&bytes[..bytes.len().min(HEADER_BYTES)], &bytes[bytes.len().saturating_sub(HEADER_BYTES)..]];
-        let says_generated = regex::bytes::Regex::new(&KNOWN.generated).is_ok_and(|mark| ends.iter().any(|end| mark.is_match(end)));
+        let says_generated =
+            regex::bytes::Regex::new(&KNOWN.generated).is_ok_and(|mark| ends.iter().any(|end| mark.is_match(end)));
         let top = file.split('/').next().unwrap_or(file);
-        (is_source(file) && !says_generated && !self.is_in_environment(file)).then(|| (top.to_owned(), IgnoredKind::Source))
+        (is_source(file) && !says_generated && !self.is_in_environment(file))
+            .then(|| (top.to_owned(), IgnoredKind::Source))
     }
 
     /// Whether an installer finished after the file was written, and names its package.
@@ -169,7 +181,10 @@ impl Search<'_> {
         let mut receipts = known.receipts.iter().flat_map(|pattern| self.files_like(folder, pattern));
         receipts.any(|receipt| {
             let is_later = self.changed_at(&receipt).is_some_and(|time| time + RECEIPT_SLACK_MS >= changed_at);
-            let names_it = || std::fs::read(self.location(&receipt)).is_ok_and(|text| memchr::memmem::find(&text, package.as_bytes()).is_some());
+            let names_it = || {
+                std::fs::read(self.location(&receipt))
+                    .is_ok_and(|text| memchr::memmem::find(&text, package.as_bytes()).is_some())
+            };
             is_later && (receipt.contains(package) || names_it())
         })
     }
@@ -179,7 +194,8 @@ impl Search<'_> {
         let Some((first, rest)) = pattern.split_once('/').filter(|(first, _)| first.contains('*')) else {
             return vec![format!("{folder}/{pattern}")];
         };
-        let (wanted, entries) = (globs(&[first.to_owned()]), self.location(folder).read_dir().into_iter().flatten().flatten());
+        let (wanted, entries) =
+            (globs(&[first.to_owned()]), self.location(folder).read_dir().into_iter().flatten().flatten());
         let matching = entries.map(|entry| entry.file_name()).filter(|name| wanted.is_match(name));
         matching.map(|name| format!("{folder}/{}/{rest}", name.to_string_lossy())).collect()
     }
@@ -191,7 +207,8 @@ impl Search<'_> {
 
     /// `cp .env.example .env`
     fn is_copy_of_example(&self, file: &str, bytes: &[u8]) -> bool {
-        let mut examples = self.watch.paths().filter(|path| path.starts_with(file) || self.env_files.is_match(path::file_name(path)));
+        let mut examples =
+            self.watch.paths().filter(|path| path.starts_with(file) || self.env_files.is_match(path::file_name(path)));
         examples.any(|example| self.watch.bytes_now(&example).as_deref() == Some(bytes))
     }
 }
@@ -217,17 +234,35 @@ fn what_was_written_by_hand_is_told_from_installs_and_builds() {
     let site = ".venv/lib/python3/site-packages";
     let install = "echo 2 > node_modules/rates/index.js; touch node_modules/rates/package.json; echo rates > node_modules/.package-lock.json";
     let cases = [
-        ("echo 2 > node_modules/rates/index.js; touch -d 2001-01-01 node_modules/rates/index.js", "", "node_modules/rates/index.js"),
-        ("echo 2 > node_modules/rates/index.js; echo rates > node_modules/.package-lock.json", "", "node_modules/rates/index.js"),
+        (
+            "echo 2 > node_modules/rates/index.js; touch -d 2001-01-01 node_modules/rates/index.js",
+            "",
+            "node_modules/rates/index.js",
+        ),
+        (
+            "echo 2 > node_modules/rates/index.js; echo rates > node_modules/.package-lock.json",
+            "",
+            "node_modules/rates/index.js",
+        ),
         (&format!("{install}; sleep 0.1; echo 3 > node_modules/rates/index.js"), "", "node_modules/rates/index.js"),
         (&format!("echo 2 > {site}/rates/fee.py"), "", &format!("{site}/rates/fee.py")),
         ("echo A=2 > .env", "", ".env"),
         ("mkdir local; echo 1 > local/patch.py", "", "local/patch.py"),
         (install, "", ""),
-        (&format!("echo 2 > {site}/rates/fee.py; mkdir {site}/a.dist-info; echo rates/fee.py > {site}/a.dist-info/RECORD"), "", ""),
+        (
+            &format!(
+                "echo 2 > {site}/rates/fee.py; mkdir {site}/a.dist-info; echo rates/fee.py > {site}/a.dist-info/RECORD"
+            ),
+            "",
+            "",
+        ),
         ("echo 2 > node_modules/rates/index.js", r#""rates": "1.0.1""#, ""),
         ("cp .env.example .env", "", ""),
-        ("mkdir -p dist local node_modules/.cache; echo 1 | tee dist/a.js node_modules/.cache/a.js local/fee.js", "", ""),
+        (
+            "mkdir -p dist local node_modules/.cache; echo 1 | tee dist/a.js node_modules/.cache/a.js local/fee.js",
+            "",
+            "",
+        ),
         ("mkdir local; echo '# Generated by a tool' > local/version.py", "", ""),
     ];
     for (script, new_dependencies, wanted) in cases {

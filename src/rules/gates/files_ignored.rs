@@ -64,7 +64,8 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let logged: Vec<_> = facts.ledger.changes.files.iter().filter(|file| file.is_ignored_source()).collect();
     let measured = facts.run.root.watched.as_ref().map_or(&[][..], |watched| &watched.ignored_edits);
     let finding = |(kind, cause): (IgnoredKind, fn(Files) -> Ignored)| {
-        let is_measured = |file: &&&ChangedFile| measured.iter().any(|edit| file.unredacted_path.as_ref() == Some(&edit.path));
+        let is_measured =
+            |file: &&&ChangedFile| measured.iter().any(|edit| file.unredacted_path.as_ref() == Some(&edit.path));
         let only_logged = logged.iter().filter(|file| kind == IgnoredKind::Source && !is_measured(file));
         let of_kind = measured.iter().filter(|edit| edit.kind == kind).map(|edit| facts.quoter().shown(&edit.path));
         let mut files: Vec<_> = only_logged.map(|file| file.path.clone()).chain(of_kind).collect();
