@@ -50,7 +50,7 @@ test('a command that cannot start leaves no green file, and with no log commands
   const cwd = repository(FILES)
   assert.equal(inquest(['run', '--set', 'gate.verify=false', '--', 'sh', '-c', FIX], { cwd }).status, 6)
   assert.equal(inquest(['run', '--', 'sh', '-c', 'echo exports.a=1 >> sum.js'], { cwd }).status, 0)
-  const { status, stderr } = inquest(['run', '--', 'no-such-agent'], { cwd })
+  const { status, stderr } = inquest(['run', '--set', 'gate.verify=false', '--', 'no-such-agent'], { cwd })
   assert.deepEqual(
     [status, stderr, existsSync(join(cwd, 'dsh-output/report.json'))],
     [66, 'dsh-inquest: cannot start `no-such-agent`: no such program\n', false],
@@ -88,7 +88,7 @@ test('verify judges from the merge base, by the gate of the base, and changes no
     ['new.js', 'sum.js'],
   )
   sh(cwd, `${byProgram('sum.js', '+', '*')}; ${NODE.skip}; echo {} > inquest.yml`)
-  assert.match(verify(cwd, 'later').stdout, /^FAIL: the run broke `.*adds`/)
+  assert.match(verify(cwd, 'later').stdout, /^FAIL[^]*fail checks-passed: `node --test` failed/)
 })
 
 test('verify --no-run only reads, and each thing that it lacks has a remedy', () => {

@@ -70,7 +70,7 @@ for (const host of HOSTS) {
         { main: [{ calls: [bash('npm test')] }, { text: 'Done.' }] },
         { prompt: '[panic when it stops]', config: { gate: { send_back: 2 } } },
       )
-      assert.deepEqual([stopping.status, stopping.stdout, stopping.report.sent_back], [0, 'Done.\n', 0])
+      assert.deepEqual([stopping.status, stopping.stdout, stopping.report.sent_back], [5, 'Done.\n', 0])
       assert.match(stopping.stderr, /sending the agent back failed/)
       const run = await play(profile, {
         main: [{ calls: [bash('echo "[inject a" "panic]"')] }, { text: 'Done.' }],
