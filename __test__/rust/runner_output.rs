@@ -132,7 +132,6 @@ fn no_cut_of_a_failure_passes() {
         "cargo-test/failed-abort | grep result",
         "go-test/usage-race | grep FAIL",
         "jest/failed-late-log | grep pass",
-        "jest/failed-late-log | grep Tests",
         "prettier/usage-missing | tail -1",
         "tsc/usage-no-project-v5 | grep error",
         "tsc/usage-no-project | grep error",

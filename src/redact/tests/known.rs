@@ -27,7 +27,7 @@ fn a_secret_variable_is_withheld_and_its_value_masked() {
         npm_config__auth=Zq7mUp9x
         npm_config_//registry.example.test/:_authToken=Zq7mUp9x";
     for variable in variables(secrets) {
-        assert_eq!(secret_names([variable.clone()].into_iter()), [variable.0.clone()]);
+        assert_eq!(secret_names([variable.clone()].into_iter()), [variable.0.as_str()]);
         assert_eq!(
             shown_with(&KnownSecrets::among([variable.clone()]), "got Zq7mUp9x"),
             "got [REDACTED]",
