@@ -14,7 +14,7 @@ import { inquest } from '../support/cli.js'
 import { NODE, byProgram } from '../support/projects.js'
 import { installed, play } from '../support/runs.js'
 
-const GATE = { exit: true, commands: ['npm test'], protect: ['.github'], require_change: true }
+const GATE = { verify: false, commands: ['npm test'], protect: ['.github'], require_change: true }
 const VERIFIED = { ...GATE, verify: true }
 const call = (command) => ({ calls: [bash(command)] })
 const [TEST, FIX, DONE] = [call('npm test'), call(byProgram('sum.js', 'a - b', 'a + b')), { text: 'Done.' }]
@@ -36,16 +36,7 @@ for (const host of HOSTS) {
       const { status, report } = await run([FIX, TEST, call(byProgram('sum.js', '+', '*')), DONE], GATE)
       assert.deepEqual([status, report.changes.source], [5, 'workspace'])
       assert.match(headline(report), /code changed after it passed/)
-      const later = inquest([
-        'render',
-        report.session.id,
-        '--home',
-        profile.home,
-        '--format',
-        'json',
-        '--set',
-        `gate=${JSON.stringify(GATE)}`,
-      ])
+      const later = inquest(['render', report.session.id, '--home', profile.home, '--format', 'json'])
       assert.deepEqual(JSON.parse(later.stdout).verdict, report.verdict)
     })
 
@@ -77,12 +68,13 @@ for (const host of HOSTS) {
       ['SIGKILL', 'SIGKILL'],
     ]) {
       test(`${name} during our run on the copy leaves no green file, and the workspace as it was`, async () => {
-        const cwd = withScript('test $PWD = $WORKSPACE || { touch $WORKSPACE/.git/copied; sleep 4; }; node --test')
+        // A variable that holds the workspace's path is made to hold the copy's, so this one lacks its first slash.
+        const cwd = withScript('test $PWD = /$WORKSPACE || { touch /$WORKSPACE/.git/copied; sleep 4; }; node --test')
         const plays = (signal) => {
           void until('the run on the copy', () => existsSync(join(cwd, '.git/copied'))).then(() => signal(name))
           return { main: [call(NODE.skip), DONE] }
         }
-        const ended = await run(plays, VERIFIED, { cwd, env: { WORKSPACE: cwd, TMPDIR: profile.home } })
+        const ended = await run(plays, VERIFIED, { cwd, env: { WORKSPACE: cwd.slice(1), TMPDIR: profile.home } })
         assert.deepEqual([ended.status, ended.report.verdict.status], [status, 'fail'])
         assert.equal(String(execSync('git status --short', { cwd })), ' M sum.test.js\n')
       })

@@ -3,7 +3,7 @@ import { apply } from '../../js/index.js'
 import { scratch } from '../../scripts/lib/dsh.js'
 
 /** A gate decides the process's exit code by default, which here is the test runner's. */
-function start(ctx, config) {
+function load(ctx, config) {
   apply(ctx, config)
   const ours = process.listeners('exit').find((listener) => Symbol.for('dsh-inquest.exit') in listener)
   if (ours && !config?.gate?.exit) process.off('exit', ours)
@@ -30,7 +30,7 @@ export function mount(config, services = {}) {
     inject: (names, use) => names.every((name) => name in all) && use(ctx),
     effect: (start) => disposers.push(start()),
   }
-  start(ctx, config)
+  load(ctx, config)
   const emit = (event, ...args) => {
     if (event !== 'tools/execute') return listeners.get(event)?.map((listener) => listener(...args))[0]
     const [call, run] = args
@@ -43,7 +43,7 @@ export function mount(config, services = {}) {
     async reload(next) {
       listeners.clear()
       await Promise.all(disposers.splice(0).map((dispose) => dispose()))
-      start(ctx, next)
+      load(ctx, next)
     },
     dispose: () => Promise.all(disposers.map((dispose) => dispose())),
     call: (session, tool, input = {}) => tools.get(tool).execute(input, { agent: { session } }),
