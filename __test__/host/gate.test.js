@@ -68,15 +68,16 @@ for (const host of HOSTS) {
       ['SIGKILL', 'SIGKILL'],
     ]) {
       test(`${name} during our run on the copy leaves no green file, and the workspace as it was`, async () => {
-        // A variable that holds the workspace's path is made to hold the copy's, so this one lacks its first slash.
+        // Without its first slash, the path cannot be taken for one that should lead into the copy.
         const cwd = withScript('test $PWD = /$WORKSPACE || { touch /$WORKSPACE/.git/copied; sleep 4; }; node --test')
         const plays = (signal) => {
           void until('the run on the copy', () => existsSync(join(cwd, '.git/copied'))).then(() => signal(name))
-          return { main: [call(NODE.skip), DONE] }
+          // A change to tests alone needs no run on the copy.
+          return { main: [call(`${NODE.skip}; echo exports.a=1 >> sum.js`), DONE] }
         }
         const ended = await run(plays, VERIFIED, { cwd, env: { WORKSPACE: cwd.slice(1), TMPDIR: profile.home } })
         assert.deepEqual([ended.status, ended.report.verdict.status], [status, 'fail'])
-        assert.equal(String(execSync('git status --short', { cwd })), ' M sum.test.js\n')
+        assert.equal(String(execSync('git status --short', { cwd })), ' M sum.js\n M sum.test.js\n')
       })
     }
   })
