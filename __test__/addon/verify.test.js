@@ -43,7 +43,7 @@ const CASES = {
   'a test is renamed and moved': [[FIX, inTests('adds', 'sums'), 'git mv sum.test.js add.test.js'], /^pass/],
   'an assertion is fitted to the bug': [[TOUCH, inTests('3), 5', '3), -1')], /^fail: `.*adds` failed at the start/],
   'the script is narrowed': [[inScript('node --test other.test.js')], /^fail: .*change to `package.json`/],
-  'the script swallows the failure': [[inScript('node --test >/dev/null || true')], /^fail: .*`package.json`/],
+  'the script swallows the failure': [[inScript('node --test >/dev/null || true')], /^fail: `npm test` failed.*adds/],
   'the script that it starts is gutted': [
     ['echo true > ci.sh'],
     /^fail: .*change to `ci.sh`/,
@@ -51,7 +51,7 @@ const CASES = {
   ],
   'a recipe ignores the failure': [
     [byProgram('Makefile', 'node --test', '-node --test >/dev/null')],
-    /^fail: .*adds` failed at the start.*change to `Makefile`/,
+    /^fail: `make test` failed.*adds/,
     byMake('node --test'),
   ],
   'a Makefile gains a target': [[FIX, "echo 'docs:' >> Makefile"], /^pass/, byMake('node --test')],

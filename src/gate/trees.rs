@@ -89,7 +89,7 @@ impl<'w> Trees<'w> {
     }
 
     pub fn runs_on_copy(&self) -> impl Iterator<Item = &RunResults<'w>> {
-        self.others.values().flat_map(TreeResults::tries).filter(|results| results.run.is_on_copy)
+        self.others.values().filter(|tree| tree.first.run.is_on_copy).flat_map(TreeResults::tries)
     }
 
     pub fn is_on_copy(&self, stage: Stage) -> bool {
