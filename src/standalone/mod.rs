@@ -1,8 +1,8 @@
 //! The gate with no host: around any command, or on a finished change.
 
 mod agents;
-mod process;
-mod signals;
+pub(crate) mod process;
+pub(crate) mod signals;
 mod stop_hook;
 mod wrapping;
 
