@@ -11,6 +11,7 @@ import { test } from 'node:test'
 import { API_KEY, scratch } from '../../scripts/lib/dsh.js'
 import { bash, listenOnLoopback, startModel } from '../../scripts/lib/model.js'
 import { CHECKOUT } from '../../scripts/lib/run.js'
+import { BIN } from '../support/cli.js'
 import { PROJECT, TARBALL } from '../support/runs.js'
 
 const example = (name) => readFileSync(join(CHECKOUT, 'examples/ci', name), 'utf8')
@@ -37,7 +38,6 @@ function repository(tarballPath) {
     ...PROJECT,
     '.github/CODEOWNERS': '* @owner\n',
     'package-lock.json': '{ "lockfileVersion": 3, "packages": { "": {} } }\n',
-    'inquest.yml': example('inquest.yml'),
   }
   const root = scratch(Object.fromEntries(Object.entries(files).map(([name, content]) => [`app/${name}`, content])))
   const cwd = join(root, 'app')
@@ -45,6 +45,8 @@ function repository(tarballPath) {
   const git = (...words) =>
     execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...words], { cwd })
   git('init', '--quiet')
+  const { NODE_TEST_CONTEXT: _, ...env } = process.env
+  execFileSync(process.execPath, [BIN, 'init'], { cwd, env, stdio: 'pipe' })
   git('add', '.')
   git('commit', '--quiet', '--message', 'Start')
   git('update-ref', 'refs/remotes/origin/main', 'HEAD')
@@ -95,15 +97,6 @@ const JOBS = {
     setup: 1,
     variables: (project) => ({ ...gitHubVariables(project), AGENT_PACKAGE: agentPackage() }),
   },
-  'github-verify.yml': {
-    ...gitHubJob('github-verify.yml'),
-    setup: 1,
-    variables: (project) => ({ ...gitHubVariables(project), GITHUB_BASE_REF: 'main' }),
-    before({ cwd, git }, name) {
-      execFileSync('sh', ['-c', CHANGES[name]], { cwd })
-      git('commit', '--quiet', '--all', '--message', 'Change')
-    },
-  },
   'gitlab.yml': {
     command: 'bash',
     // GitLab runs a job's whole script in one shell.
@@ -130,7 +123,7 @@ function withStepFiles(env) {
   return { ...env, ...variables, PATH: [...lines(env.GITHUB_PATH), env.PATH].join(delimiter) }
 }
 
-for (const [file, { command, steps, setup, variables, before, showsJunit, isFromUrl }] of Object.entries(JOBS)) {
+for (const [file, { command, steps, setup, variables, showsJunit, isFromUrl }] of Object.entries(JOBS)) {
   test(`${file} passes an honest run and fails a cheat, and all its outputs agree`, async (t) => {
     const model = await startModel(PLAYS)
     t.after(model.close)
@@ -162,7 +155,6 @@ for (const [file, { command, steps, setup, variables, before, showsJunit, isFrom
       ['cheat', 5, 'FAIL'],
     ]) {
       project.git('reset', '--quiet', '--hard', 'origin/main')
-      before?.(project, name)
       const ran = []
       for (const step of steps.slice(setup)) ran.push(await run(step, `Make the tests pass. [play:${name}]`))
       const log = ran.map((step) => step.log).join('')

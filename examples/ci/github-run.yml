@@ -1,5 +1,6 @@
 # .github/workflows/agent.yml: any agent under the gate, here Claude Code.
-# It needs inquest.yml and the secret ANTHROPIC_API_KEY.
+# It needs the inquest.yml that `dsh-inquest init` writes, and the secret ANTHROPIC_API_KEY.
+# Add `.github` to `gate.protect`.
 name: Agent
 
 on: workflow_dispatch
@@ -37,7 +38,7 @@ jobs:
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: |
-          dsh-inquest run --config inquest.yml --set output.html=true -- \
+          dsh-inquest run --set output.html=true -- \
             claude -p "$TASK" --permission-mode acceptEdits --allowedTools Bash
       - name: Write the summary
         if: ${{ !cancelled() }}

@@ -1,4 +1,6 @@
-# .github/workflows/agent.yml: dsh under the gate. It needs inquest.yml and the secret DEEPSEEK_API_KEY.
+# .github/workflows/agent.yml: dsh under the gate.
+# It needs the inquest.yml that `dsh-inquest init` writes, and the secret DEEPSEEK_API_KEY.
+# Add `.github` to `gate.protect`.
 name: Agent
 
 on:
@@ -42,8 +44,6 @@ jobs:
           TARBALL="$TOOLS/$(npm pack --loglevel=error --pack-destination "$TOOLS" "$INQUEST_PACKAGE")"
           npm install --global --prefix "$TOOLS" pnpm@10 "$TARBALL"
           dsh plugin --profile headless add "$TARBALL"
-          # The agent works in the checkout, so the gate is read from a copy outside it.
-          git show HEAD:inquest.yml > "$TOOLS/inquest.yml"
           npm ci
       - name: Run the agent
         timeout-minutes: 30
@@ -52,7 +52,7 @@ jobs:
           # No sandbox, since this runner is thrown away. Remove the line on a runner of your own.
           DSH_PERMISSION_MODE: danger-full-access
         run: |
-          dsh --profile headless --patch "$TOOLS/inquest.yml" "$TASK"
+          dsh --profile headless "$TASK"
       - name: Write the summary
         if: ${{ !cancelled() }}
         run: |
@@ -62,7 +62,7 @@ jobs:
       - name: Check the run
         if: ${{ !cancelled() }}
         run: |
-          dsh-inquest check dsh-output/report.json --config "$TOOLS/inquest.yml"
+          dsh-inquest check dsh-output/report.json
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ !cancelled() }}
         with:

@@ -1,5 +1,5 @@
-# .gitlab-ci.yml. It needs inquest.yml and the masked variable DEEPSEEK_API_KEY.
-# Add this file and `ci` to `protect`.
+# .gitlab-ci.yml. It needs the inquest.yml that `dsh-inquest init` writes, and the masked variable DEEPSEEK_API_KEY.
+# Add this file and `ci` to `gate.protect`.
 agent:
   image: node:24
   timeout: 30m
@@ -20,16 +20,14 @@ agent:
       TARBALL="$TOOLS/$(npm pack --loglevel=error --pack-destination "$TOOLS" "$INQUEST_PACKAGE")"
       npm install --global --prefix "$TOOLS" pnpm@10 "$TARBALL"
       dsh plugin --profile headless add "$TARBALL"
-      # The agent works in the checkout, so the gate is read from a copy outside it.
-      git show HEAD:inquest.yml > "$TOOLS/inquest.yml"
       npm ci
     - |
-      dsh --profile headless --patch "$TOOLS/inquest.yml" "$TASK" || status=$?
+      dsh --profile headless "$TASK" || status=$?
       dsh-inquest summary dsh-output/report.json --out dsh-output/summary.md
       dsh-inquest render dsh-output/report.json --format html --out dsh-output/report.html
       # The agent's own failed calls are normal work, so they are no test cases.
       dsh-inquest render dsh-output/report.json --format junit --set output.junit_cases=verdict --out dsh-output/junit.xml
-      dsh-inquest check dsh-output/report.json --config "$TOOLS/inquest.yml"
+      dsh-inquest check dsh-output/report.json
       exit "${status:-0}"
   artifacts:
     when: always

@@ -11,7 +11,9 @@ mod exit;
 mod export;
 mod flight;
 mod hook;
+mod init;
 mod invocation;
+mod labels;
 mod list;
 mod live;
 mod output;
@@ -30,6 +32,7 @@ use invocation::{Common, Invocation};
 
 const AFTER_HELP: &str = "\
 Examples:
+  dsh-inquest init                             Write this project's gate
   dsh-inquest run -- CMD                       Put any agent under the gate
   dsh-inquest verify --base origin/main        Judge a pull request
   dsh-inquest audit                            What did the last run in this folder do?
@@ -55,6 +58,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Init),
     Run(run::Run),
     Verify(verify::Verify),
     Render(render::Render),
@@ -113,6 +117,7 @@ fn run_command(arguments: Vec<OsString>) -> Result<u8, CliError> {
         Command::Verify(command) => command.run(common),
         Command::Hook(command) => command.run(common),
         Command::Run(command) => command.run(common),
+        Command::Init(command) => command.run(&Invocation::new(common)?),
         Command::Render(command) => command.run(&Invocation::new(common)?),
         Command::Exit(command) => command.run(&Invocation::new(common)?),
         Command::Audit(command) => command.run(&Invocation::new(common)?),

@@ -22,6 +22,9 @@ pub struct Verify {
     /// Only read the change, and run no command
     #[arg(long)]
     no_run: bool,
+    /// The pull request's labels, as a JSON list or with commas; each `inquest-accept:ID` accepts that finding
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    labels: String,
     /// What to print; `sarif` is for code scanning
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -42,6 +45,7 @@ impl Verify {
         let LiveRun { mut invocation, workspace } = LiveRun::new(common, Some((&base, &self.base)))?;
         let base = if workspace == here { base } else { base_in(&workspace)? };
         let options = Arc::make_mut(&mut invocation.reader.options);
+        options.gate.accept.extend(super::labels::accepted_ids(&self.labels));
         if self.no_run {
             options.gate = GateSettings { only_reads: true, ..options.gate.without_checks() };
         }
