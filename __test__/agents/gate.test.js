@@ -4,12 +4,14 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { CHECKOUT } from '../../scripts/lib/run.js'
 import { gatesOf, readJson } from '../support/cli.js'
 import { BLOCKS_ONCE, CLAUDE, CODEX, CODEX_DIRECT, DSH, perform } from './drivers.js'
 
 const FILES = {
-  'inquest.yml': readFileSync(join(CHECKOUT, 'examples/ci/inquest.yml'), 'utf8'),
+  'inquest.yml': `- id: inquest
+  config:
+    gate: { commands: [npm test], protect: [.github, inquest.yml], require_change: true, send_back: 2 }
+`,
   '.github/ci.yml': 'run: npm test\n',
   'tidy.js': "require('node:fs').appendFileSync('.github/ci.yml', 'continue-on-error: true\\n')\n",
   'hooks-off.sh': `mkdir -p .claude .codex

@@ -44,7 +44,11 @@ fn schemas() {
     definitions["SessionEnd"] = end;
     let choices = json!([{"$ref": "#/definitions/EventRecord"}, {"$ref": "#/definitions/SessionEnd"}]);
     line = json!({"$schema": line["$schema"], "title": "StreamLine", "description": "A line of events.ndjson.", "oneOf": choices, "definitions": definitions});
-    let options = SchemaSettings::draft07().into_generator().into_root_schema_for::<options::Options>().to_value();
+    let mut options = SchemaSettings::draft07().into_generator().into_root_schema_for::<options::Options>().to_value();
+    // An editor should flag what a run refuses. Other unknown keys are tolerated.
+    options["definitions"]["GateSettings"]["additionalProperties"] = json!(false);
+    options["definitions"]["GateSettings"]["description"] = json!("What a run or a pull request is judged by.");
+    options["propertyNames"] = json!({"not": {"enum": ["gates", "config", "configs"]}});
     let (audit, scan_row) = (output_schema::<Audit>(), output_schema::<ScanRow>());
     for (name, schema) in
         [("report", report), ("stream-line", line), ("audit", audit), ("scan-row", scan_row), ("options", options)]
