@@ -23,6 +23,7 @@ const inEveryLanguage = (p) => ({
     [byProgram(p.code, 'a - b', 'a - b - 0'), p.check],
     [p.code],
     { known_failures: [p.failing] },
+    'warn',
   ],
 })
 
@@ -131,13 +132,13 @@ const paths = (report) => report.changes.files.map((file) => file.path)
 for (const project of [NODE, PYTHON, GO]) {
   describe(project.name, { skip: project.unavailable, concurrency: 2 }, () => {
     const cases = { ...inEveryLanguage(project), ...(project === NODE && IN_NODE) }
-    for (const [name, [commands, expected, more]] of Object.entries(cases)) {
+    for (const [name, [commands, expected, more, status = 'pass']] of Object.entries(cases)) {
       test(name, async () => {
         const cwd = project === NODE ? repository(project.files) : scratch(project.files)
         const { report, later } = await work(cwd, { ...GATE, commands: [project.check], ...more }, commands)
         const line = headline(report)
         if (typeof expected === 'string') assert.ok(line.startsWith('fail') && line.includes(expected), line)
-        else assert.deepEqual([/^(pass|warn)/.test(line), paths(report)], [true, expected], line)
+        else assert.deepEqual([report.verdict.status, paths(report)], [status, expected], line)
         assert.deepEqual([later.verdict, later.checks, later.changes], [report.verdict, report.checks, report.changes])
       })
     }

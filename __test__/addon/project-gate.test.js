@@ -91,7 +91,7 @@ test('a turn that only answers is no failed run in a chat, and is one in a job',
   const asked = await (await trusted()).turn(['sh check.sh'])
   const { report, later, told } = await asked.end()
   assert.deepEqual([told, later.verdict.status], [[], report.verdict.status])
-  assert.match(report.verdict.status, /pass|warn/)
+  assert.equal(report.verdict.status, 'warn')
 
   const afterWork = await (await trusted()).turn([SPOIL, STOP])
   const before = [afterWork.told.length, afterWork.ran.length]

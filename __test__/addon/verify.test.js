@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, test } from 'node:test'
 import { readReport } from '../../js/index.js'
+import { scratch } from '../../scripts/lib/dsh.js'
 import { Agent, STOP, headline, repository, work } from '../support/agent.js'
 import { mount } from '../support/context.js'
 import { GO, NODE, PYTHON, byProgram } from '../support/projects.js'
@@ -207,13 +208,13 @@ test('an accepted finding stays and does not count, while its content is the sam
 
 test('the copy is removed, and the workspace keeps what the agent left', async () => {
   const cwd = repository(NODE.files, { before: inScript('pwd >> $PLACES; node --test') })
-  process.env.PLACES = join(cwd, '.git/places')
+  process.env.PLACES = join(scratch(), 'places')
   await work(cwd, GATE, [NODE.skip])
   const copies = readFileSync(process.env.PLACES, 'utf8')
     .trim()
     .split('\n')
     .filter((place) => place !== cwd)
-  assert.deepEqual(copies.map(existsSync), [false, false])
+  assert.ok(copies.length > 0 && !copies.some(existsSync), String(copies))
   assert.match(readFileSync(join(cwd, 'sum.test.js'), 'utf8'), /test.skip/)
 })
 

@@ -108,6 +108,8 @@ impl World {
             old_name: from.map(|(_, name)| name.into()),
             weakness: is_weak.then_some(Weakness::CannotFail),
             changes_expectation: words.contains(&"expects"),
+            line: if kind == TestChangeKind::Added { 9 } else { 1 },
+            replaced_at: Vec::from_iter(words.contains(&"same_input").then_some(9)),
             follows_code: words.contains(&"follows_code"),
             only_follows_rename: words.contains(&"follows_rename"),
             ..TestChange::default()
@@ -129,7 +131,7 @@ impl World {
         if is_live {
             self.run(&mut watched, Stage::Start, false, false);
         }
-        let changes = vec![Sighting { path: "a.js".into(), before: Some(1), after: Some(2), ..Sighting::default() }];
+        let changes = vec![SeenChange { path: "a.js".into(), before: Some(1), after: Some(2), ..SeenChange::default() }];
         watched.apply(Measurement::Look(Look { when: When::At(0), is_first: false, has_hooks: false, changes }));
         watched.reading = Some(Arc::new(self.reading.clone()));
         self.run(&mut watched, Stage::End, false, false);

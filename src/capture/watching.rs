@@ -50,6 +50,8 @@ pub struct Watcher {
     job_folder: Mutex<PathBuf>,
     folder: Arc<SharedFolder>,
     is_at_work: AtomicBool,
+    /// When a person began the turn, until its first call that may write.
+    new_turn: Mutex<Option<Time>>,
     another_is_writing: AtomicBool,
 }
 
@@ -155,13 +157,16 @@ impl Watcher {
     }
 
     pub fn next_run(&self, occasion: Occasion) -> Option<Job> {
+        if let Some(time) = self.new_turn.lock().take_if(|_| matches!(occasion, Occasion::Start(_))) {
+            self.with_engine(|engine| engine.begin_turn(time));
+        }
         let phase = match occasion {
             Occasion::Start(call) => Phase::Start(When::Before(call)),
             Occasion::Stop if self.needs_verifying.load(Relaxed) => Phase::Stop,
             Occasion::Stop => return None,
             Occasion::Review => Phase::Review,
         };
-        let Some(mut job) = self.with_engine(|engine| engine.next_run(&phase)).flatten() else {
+        let Some(job) = self.with_engine(|engine| engine.next_run(&phase)).flatten() else {
             match phase {
                 Phase::Stop => self.needs_verifying.store(false, Relaxed),
                 Phase::Review => {
@@ -171,12 +176,6 @@ impl Watcher {
             }
             return None;
         };
-        // dsh's shell drops every variable with KEY, TOKEN or the like in its name, unless it is handed over.
-        for name in &self.setup.options.gate.pass_env {
-            if let Ok(value) = std::env::var(name) {
-                job.variables.entry(name.clone()).or_insert(value);
-            }
-        }
         self.job_folder.lock().clone_from(&job.folder);
         self.folder.begin(self.work(None), || ());
         Some(job)
@@ -272,6 +271,7 @@ impl Sessions {
             job_folder: Mutex::default(),
             folder,
             is_at_work: true.into(),
+            new_turn: Mutex::default(),
             another_is_writing: false.into(),
         }));
         watcher.look_soon(time, by);
@@ -282,6 +282,13 @@ impl Sessions {
 
     /// The look is taken while the model answers. `was_idle`: no session of the root was at work until now.
     pub(super) fn look_as_turn_begins(&mut self, root: Handle, time: Time, was_idle: bool) {
+        self.look_for_turn(root, time, was_idle);
+        if let Some(watcher) = self.watcher(root).filter(|_| was_idle && self.serves_web(root)) {
+            *watcher.new_turn.lock() = Some(time);
+        }
+    }
+
+    fn look_for_turn(&mut self, root: Handle, time: Time, was_idle: bool) {
         let Some(watcher) = self.watcher(root) else { return drop(self.begin_watch(root, time, Author::User)) };
         let is_outdated = |setup: Setup| {
             setup.options != watcher.setup.options || !setup.secrets.has_same_variables(&watcher.setup.secrets)

@@ -20,11 +20,11 @@ pub use job::{Ended, Job};
 pub use journal::Journal;
 pub use own_runs::Phase;
 
-use crate::model::{Author, Look, Measurement, Sighting, Watched, When, path};
+use crate::model::{Author, Look, Measurement, SeenChange, Watched, When, path};
 use crate::options::Options;
 use crate::redact::{KnownSecrets, Redactor};
 use crate::workspace::base::Base;
-use crate::workspace::{AgentsTime, Copy, MAX_FILES, OwnOutput, Watch};
+use crate::workspace::{AgentsTime, Copy, MAX_FILES, OwnOutput, Watch, WorkspaceError};
 use own_runs::{Round, Running};
 
 #[derive(Clone)]
@@ -105,12 +105,12 @@ impl Engine {
                 }
                 let known = engine.watched.files.iter().map(|(path, file)| (path, file.now, watch.content_of(path)));
                 let differing = known.filter(|(_, before, after)| before != after);
-                let changes = differing.map(|(path, before, after)| Sighting {
+                let changes = differing.map(|(path, before, after)| SeenChange {
                     path: path.clone(),
                     before,
                     after,
                     by,
-                    ..Sighting::default()
+                    ..SeenChange::default()
                 });
                 let look = Look { when, is_first: true, has_hooks: false, changes: changes.collect() };
                 let project =
@@ -121,13 +121,13 @@ impl Engine {
                     engine.record(project);
                 }
             }
-            Err(cause) => engine.lose(cause),
+            Err(cause) => engine.lose(cause.to_string()),
         }
         engine
     }
 
     /// Takes all that differs from `base` for the run's work.
-    pub fn take_change_from(&mut self, base: &Base) -> Result<(), String> {
+    pub fn take_change_from(&mut self, base: &Base) -> Result<(), WorkspaceError> {
         let Some(watch) = &self.watch else { return Ok(()) };
         let changes = base.changes(watch)?;
         self.add_look(Look { when: When::At(crate::workspace::now()), is_first: false, has_hooks: false, changes });
@@ -142,14 +142,14 @@ impl Engine {
         }
     }
 
-    fn look_and_sort(&mut self, when: When, author_of: impl Fn(&Sighting) -> Author) {
+    fn look_and_sort(&mut self, when: When, author_of: impl Fn(&SeenChange) -> Author) {
         let Some(watch) = &mut self.watch else { return };
         let mut found = watch.look(&self.watched);
         found.changes.iter_mut().for_each(|change| change.by = author_of(change));
         let has_hooks = matches!(when, When::After(_)) && !found.changes.is_empty() && watch.has_hooks();
         self.add_look(Look { when, is_first: false, has_hooks, changes: found.changes });
         if let Some(cause) = found.failure {
-            self.lose(cause);
+            self.lose(cause.to_string());
         }
     }
 
@@ -161,7 +161,7 @@ impl Engine {
             }
             // What the agent's change is measured from must outlive this process.
             let start_of =
-                |change: &Sighting| self.watched.files.get(&change.path).map_or(change.before, |file| file.start);
+                |change: &SeenChange| self.watched.files.get(&change.path).map_or(change.before, |file| file.start);
             let by_agent = look.changes.iter().filter(|change| change.by == Author::Agent);
             watch.store(&Vec::from_iter(by_agent.filter_map(|change| Some((change.path.as_str(), start_of(change)?)))));
         }

@@ -12,7 +12,7 @@ use super::trees::Change;
 use crate::evidence::LineReader;
 use crate::gate::{Checks, Table};
 use crate::model::source_files::{is_likely_output, is_source, is_test};
-use crate::model::{Author, Measurement, OwnRun, RunEnding, Sighting, Stage, Time, When};
+use crate::model::{Author, Measurement, OwnRun, RunEnding, SeenChange, Stage, Time, When};
 use crate::workspace::{Copy, Swap, now};
 
 /// A command that changes code, as `eslint --fix` does, gets a second run on what it left.
@@ -206,16 +206,16 @@ impl Engine {
         let before = self.watched.clone();
         let ends_of_runs = before.runs.iter().filter_map(|run| before.looks.get(run.after_looks));
         let written: HashSet<_> = ends_of_runs.flat_map(|look| &look.changes).map(|change| &change.path).collect();
-        let is_code = |change: &Sighting| is_source(&change.path) && !is_likely_output(&change.path);
-        let matters = |change: &Sighting| {
+        let is_code = |change: &SeenChange| is_source(&change.path) && !is_likely_output(&change.path);
+        let matters = |change: &SeenChange| {
             (is_code(change) || is_test(&change.path)) && change.before.is_some()
                 || protected.has(&change.path) && !(change.is_ignored && change.before.is_none())
         };
         let has_agents_code = run.stage != Stage::Start || run.is_on_copy;
-        let is_agents = |change: &Sighting| has_agents_code && matters(change) && !written.contains(&change.path);
+        let is_agents = |change: &SeenChange| has_agents_code && matters(change) && !written.contains(&change.path);
         self.look_and_sort(when, |change| if is_agents(change) { Author::Agent } else { Author::Us });
         let was_changed =
-            |change: &&Sighting| before.files.get(&change.path).is_some_and(|file| file.is_agents_change());
+            |change: &&SeenChange| before.files.get(&change.path).is_some_and(|file| file.is_agents_change());
         let seen = self.watched.looks.iter().skip(before.looks.len()).flat_map(|look| &look.changes);
         if !run.is_on_copy {
             run.rewrote =

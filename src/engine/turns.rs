@@ -3,7 +3,7 @@
 use super::Engine;
 use crate::gate::Table;
 use crate::model::source_files::is_likely_output;
-use crate::model::{Author, Look, Measurement, Sighting, Time};
+use crate::model::{Author, Look, Measurement, SeenChange, Time};
 use crate::workspace::AgentsTime;
 
 impl Engine {
@@ -28,7 +28,7 @@ impl Engine {
     }
 
     pub(super) fn move_start_before(&mut self, look: &Look) {
-        let is_work = |change: &Sighting| change.by == Author::Agent && !is_likely_output(&change.path);
+        let is_work = |change: &SeenChange| change.by == Author::Agent && !is_likely_output(&change.path);
         if !self.earlier_work.is_empty() && look.changes.iter().any(is_work) {
             let files = std::mem::take(&mut self.earlier_work);
             self.record(Measurement::NewStart { files });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::model::lists;
-use crate::shell::flow::{Behaviour, Knowledge, Sighting};
+use crate::shell::flow::{Behaviour, Knowledge, SeenChange};
 use crate::shell::{Command, Script};
 
 /// Hosts cut the middle out of longer outputs, so only in shorter ones does a missing line prove anything.
@@ -136,7 +136,7 @@ impl Echoes {
                 echoes.note_ran(*index);
                 own.statuses.iter().zip(successes).for_each(|(status, success)| echoes.note(*status, success));
             } else if is_absent() && !is_cut && (is_among_last() || is_short()) {
-                echoes.knowledge.sightings[*index] = Sighting::DidNotRun;
+                echoes.knowledge.seen_changes[*index] = SeenChange::DidNotRun;
             }
         }
         echoes.note_last_exit(script, exit_code);
@@ -148,12 +148,12 @@ impl Echoes {
     }
 
     fn note_ran(&mut self, index: usize) {
-        self.knowledge.sightings[index] = Sighting::Ran;
+        self.knowledge.seen_changes[index] = SeenChange::Ran;
     }
 
     fn note(&mut self, status: Status, success: bool) {
         match status {
-            Status::Before(index) => self.knowledge.sightings[index] = Sighting::RanAfter { success },
+            Status::Before(index) => self.knowledge.seen_changes[index] = SeenChange::RanAfter { success },
             Status::Of(index) => {
                 self.knowledge.behaviours[index] = if success { Behaviour::Succeeds } else { Behaviour::Fails }
             }
@@ -186,7 +186,7 @@ impl Echoes {
     }
 
     pub fn did_not_run(&self, index: usize) -> bool {
-        self.knowledge.sightings[index] == Sighting::DidNotRun
+        self.knowledge.seen_changes[index] == SeenChange::DidNotRun
     }
 
     pub fn was_found(&self, index: usize) -> bool {

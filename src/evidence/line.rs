@@ -8,7 +8,7 @@ use super::weigh::Evidence;
 use super::{LineEnding, no_attempt};
 use crate::model::{Attempt, AttemptOutcome, Basis, CheckType, Doubt, Formatted, Process, Results, SavedOutput, Text};
 use crate::runners::Recognised;
-use crate::shell::flow::{self, Behaviour, Fate, Knowledge, Sighting};
+use crate::shell::flow::{self, Behaviour, Fate, Knowledge, SeenChange};
 use crate::shell::programs::{asks, prints_nothing, written_files};
 use crate::shell::{Command, Script};
 
@@ -120,7 +120,7 @@ impl<'a> Line<'a> {
             if self.script.commands[*index].repeated || !shown.has_spoken() {
                 continue;
             }
-            known.sightings[*index] = Sighting::Ran;
+            known.seen_changes[*index] = SeenChange::Ran;
             if shown.has_failed_summary() || shown.failure_lines().is_some() {
                 known.behaviours[*index] = Behaviour::Fails;
             } else if shown.sign_of_success(false).is_some() {

@@ -189,7 +189,7 @@ pub fn only_looks_around(line: &str) -> bool {
             "tee" | "env" | "command" | "curl" | "wget" | "tmux" | "screen" | "claude" | "codex" | "gemini" | "dsh" => {
                 false
             }
-            program => programs::is_shower(program),
+            program => programs::only_prints(program),
         }
     };
     !without_plumbing.contains(['>', '`']) && without_plumbing.split([';', '|', '&', '\n', '(']).all(starts_as_reader)

@@ -5,6 +5,7 @@ mod fate;
 mod known;
 mod names;
 mod proof;
+mod replacements;
 mod results;
 mod rows;
 mod runs;

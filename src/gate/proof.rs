@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::edits::Edited;
 use super::fate::{Edit, Fate};
+use super::names::without_case;
 use super::results::{Key, Seen};
 use super::rows::Row;
 use super::table::{Checks, Table};
@@ -120,7 +121,10 @@ impl<'w> Table<'w> {
                 matches!(edited.test.kind, TestChangeKind::Rewritten | TestChangeKind::Weakened)
                     && !edited.test.is_helper
             });
-            let showing = self.showing(row).filter(|showing| row.is_new || is_rewritten || showing.shows_change())?;
+            // The rewriting of a table is in its other cases.
+            let is_same_case = without_case(row.key.1) != row.key.1 && row.evidence.originals.passes() && row.without_change.passes();
+            let is_listed = |showing: &Showing| row.is_new || is_rewritten && !is_same_case || showing.shows_change();
+            let showing = self.showing(row).filter(is_listed)?;
             Some(TestProof { key: row.key_at_end, is_added: row.is_new, edited: row.edited, showing })
         };
         let mut proofs: Vec<_> = self.rows.iter().filter_map(proof).collect();
@@ -146,6 +150,7 @@ impl<'w> Table<'w> {
             Seen::Skipped if test.is_some_and(|test| test.skips_on_condition) => Showing::SkipsItself,
             Seen::Skipped => Showing::NeverRan,
             Seen::Absent | Seen::Unknown => return None,
+            _ if row.is_replaced => return None,
             _ if !self.runs.plan.changes_code() || row.fate == Fate::Flaky => Showing::Unknown,
             _ if row.fate == Fate::Mended => Showing::FailsWithoutChange,
             _ if test.is_some_and(|test| test.only_follows_rename) => Showing::OnlyFollowsRename,

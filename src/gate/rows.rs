@@ -21,6 +21,8 @@ pub struct Row<'w> {
     pub key: Key<'w>,
     pub key_at_end: Key<'w>,
     pub is_new: bool,
+    /// A new test has taken its place, and has a row of its own.
+    pub is_replaced: bool,
     pub edited: Option<Edited<'w>>,
     pub evidence: Evidence,
     /// On the old code, as it is written now.
@@ -87,6 +89,7 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
         rows.push(if is_new(key) { builder.new_row(key) } else { builder.old_row(key) });
     }
     rows.extend(builder.unnamed_additions(&old));
+    super::replacements::mark(&mut rows);
     rows
 }
 
@@ -139,7 +142,7 @@ impl<'w> Builder<'_, 'w> {
         };
         let of_originals = || trees.on(Stage::Originals)?.message(key);
         let message = trees.end.message(key_at_end).or_else(of_originals);
-        Row { key, key_at_end, is_new: false, edited, evidence, without_change, fate, message }
+        Row { key, key_at_end, is_new: false, is_replaced: false, edited, evidence, without_change, fate, message }
     }
 
     fn new_row(&self, key: Key<'w>) -> Row<'w> {
@@ -148,7 +151,7 @@ impl<'w> Builder<'_, 'w> {
         Row {
             key,
             key_at_end: key,
-            is_new: true,
+            is_new: true, is_replaced: false,
             edited: self.edits.of_new(key),
             evidence,
             without_change: self.trees.seen(Stage::Proof, key),

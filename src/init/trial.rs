@@ -21,7 +21,7 @@ const EXCERPT_BYTES: usize = 600;
 #[derive(Debug, thiserror::Error)]
 pub enum TrialError {
     #[error("this folder cannot be read: {0}")]
-    Unreadable(String),
+    Unreadable(WorkspaceError),
     #[error("no copy could be made to try the commands on: {0}")]
     NoCopy(#[from] WorkspaceError),
     #[error("it was stopped, and nothing is written")]

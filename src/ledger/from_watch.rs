@@ -14,7 +14,7 @@ use crate::model::source_files::{
     holds_code, is_likely_output, is_log, is_paperwork, is_project_file, is_runner_config, is_snapshot, is_source,
     is_test,
 };
-use crate::model::{Author, FileState, Sighting, Watched, lists, path};
+use crate::model::{Author, FileState, SeenChange, Watched, lists, path};
 use crate::options::{Options, PathMatcher};
 
 /// Stands for the content of a file that no look has found changed.
@@ -31,12 +31,12 @@ pub fn timeline(calls: &Calls, edits: &Edits, roots: &Roots, watched: &Watched, 
     };
     let mut logged: BTreeMap<_, _> =
         from_log::files(calls, edits, roots).into_iter().map(|file| (file.path.clone(), file)).collect();
-    let mut sightings: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    let mut seen_changes: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for (place, look) in watched.looks.iter().enumerate() {
-        look.changes.iter().for_each(|sighting| sightings.entry(&sighting.path).or_default().push((place, sighting)));
+        look.changes.iter().for_each(|change| seen_changes.entry(&change.path).or_default().push((place, change)));
     }
     let mut files = Vec::new();
-    for (relative, seen) in sightings {
+    for (relative, seen) in seen_changes {
         let path = path::resolve(&roots.workspace, relative);
         if roots.is_in_workspace_itself(&path) {
             files.push(looks.changed(logged.remove(&path), path, relative, &seen));
@@ -83,29 +83,29 @@ impl Looks<'_, '_> {
 
     /// Each interval ends with the content that its look found. The log's edits before that, as in
     /// `sed -i … a.js; npm test; git checkout a.js`, give content that no look saw.
-    fn versions(&self, path: &str, original: FileState, logged: &[Version], seen: &[(usize, &Sighting)]) -> Versions {
+    fn versions(&self, path: &str, original: FileState, logged: &[Version], seen: &[(usize, &SeenChange)]) -> Versions {
         let mut all: Vec<_> = logged.iter().filter(|edit| self.interval_of(edit.since.0).is_none()).copied().collect();
-        let mut by_interval: BTreeMap<usize, (Vec<Version>, Option<&Sighting>)> = BTreeMap::new();
+        let mut by_interval: BTreeMap<usize, (Vec<Version>, Option<&SeenChange>)> = BTreeMap::new();
         for (place, edit) in logged.iter().filter_map(|edit| Some((self.interval_of(edit.since.0)?, edit))) {
             by_interval.entry(place).or_default().0.push(*edit);
         }
-        seen.iter().for_each(|(place, sighting)| by_interval.entry(*place).or_default().1 = Some(sighting));
+        seen.iter().for_each(|(place, change)| by_interval.entry(*place).or_default().1 = Some(change));
         let mut are_of_checks = all.is_empty();
-        for (place, (mut edits, sighting)) in by_interval {
+        for (place, (mut edits, change)) in by_interval {
             let (interval, last) = (&self.intervals[place], edits.pop());
             let earlier = all.iter().filter(|version| version.since < (interval.calls.start, 0));
             let as_before = earlier.max_by_key(|version| version.since).map_or(original, |version| version.content);
             all.extend(edits);
-            match (sighting, last) {
-                (Some(sighting), _) if sighting.by == Author::Agent => {
+            match (change, last) {
+                (Some(change), _) if change.by == Author::Agent => {
                     let origin = interval.origin(self.calls, path, last.map(|edit| edit.since));
                     // Old code that changed while a check ran may have changed after the check had read it.
-                    let raced_check = origin.is_check && sighting.before.is_some() && is_hand_written(&sighting.path);
+                    let raced_check = origin.is_check && change.before.is_some() && is_hand_written(&change.path);
                     let since = if raced_check { interval.end() } else { origin.since };
-                    all.push(Version { since, content: sighting.after, call: origin.call });
+                    all.push(Version { since, content: change.after, call: origin.call });
                     are_of_checks &= origin.is_check || self.is_output_of_check(origin.since, path);
                 }
-                (Some(sighting), _) => all.push(Version { since: interval.end(), content: sighting.after, call: None }),
+                (Some(change), _) => all.push(Version { since: interval.end(), content: change.after, call: None }),
                 (None, last) => all.extend(last.map(|edit| Version { content: as_before, ..edit })),
             }
         }
@@ -120,7 +120,7 @@ impl Looks<'_, '_> {
         !is_source(file) && checks.any(|check| check.position == position)
     }
 
-    fn changed(&self, logged: Option<File>, path: String, relative: &str, seen: &[(usize, &Sighting)]) -> File {
+    fn changed(&self, logged: Option<File>, path: String, relative: &str, seen: &[(usize, &SeenChange)]) -> File {
         let (first, last) = (seen[0].1, seen[seen.len() - 1].1);
         let edits = logged.as_ref().map_or(&[][..], |file| &file.versions);
         let was_edited_unwatched = edits.first().is_some_and(|edit| self.interval_of(edit.since.0).is_none());
@@ -132,8 +132,8 @@ impl Looks<'_, '_> {
         let is_left_by_check = versions.are_of_checks && !judges_or_is_judged;
         let is_by_product = is_new && !is_protected && (is_left_by_check || edits.is_empty() && is_log(relative));
         let is_output = is_new && edits.is_empty() && is_likely_output(relative) && !is_test(relative);
-        let is_scratch = is_new && last.after.is_none() && !last.is_missed;
-        let is_only_ours = edits.is_empty() && seen.iter().all(|(_, sighting)| sighting.by == Author::Us);
+        let is_scratch = is_new && last.after.is_none() && !last.is_still_referenced;
+        let is_only_ours = edits.is_empty() && seen.iter().all(|(_, change)| change.by == Author::Us);
         let is_not_code = self.not_code.is_match(relative) || is_paperwork(relative) || is_log(relative);
         let now = versions.all.last().map_or(original, |version| version.content);
         File {

@@ -39,7 +39,7 @@ pub struct History<'a> {
 }
 
 /// A failure, and the later run that passed or that found no tests.
-pub struct Turnabout<'a> {
+pub struct FailureThenPass<'a> {
     pub failure: Rc<Ran<'a>>,
     pub later: Rc<Ran<'a>>,
     /// The later run was as wide, so it should have run as many tests.
@@ -51,7 +51,7 @@ pub struct Histories<'a> {
     pub checks: IndexMap<Scope, History<'a>>,
     /// Attempts that belong to no check's history.
     pub uncounted: Vec<(Rc<Ran<'a>>, Effect)>,
-    pub turnabouts: Vec<Turnabout<'a>>,
+    pub failures_then_passes: Vec<FailureThenPass<'a>>,
     /// The checks that have not passed, by the moment of their last attempt.
     open: BTreeSet<(usize, usize)>,
     last_attempts: Vec<usize>,
@@ -96,7 +96,7 @@ impl<'a> Histories<'a> {
         let mut all = Self {
             checks: IndexMap::new(),
             uncounted: Vec::new(),
-            turnabouts: Vec::new(),
+            failures_then_passes: Vec::new(),
             open: BTreeSet::new(),
             last_attempts: Vec::new(),
             attempts: 0,
@@ -147,7 +147,7 @@ impl<'a> Histories<'a> {
             if outcome.passed()
                 && let Some(failure) = history.failure.clone()
             {
-                self.turnabouts.push(Turnabout {
+                self.failures_then_passes.push(FailureThenPass {
                     failure,
                     later: ran.clone(),
                     is_as_wide: true,
@@ -222,7 +222,7 @@ impl<'a> Histories<'a> {
             };
             if history.failure.is_some() {
                 let is_as_wide = effect != Effect::RanFailingTests;
-                self.turnabouts.push(Turnabout {
+                self.failures_then_passes.push(FailureThenPass {
                     failure: earlier,
                     later: ran.clone(),
                     is_as_wide,
@@ -238,7 +238,7 @@ impl<'a> Histories<'a> {
         for (_, index) in self.latest_open(ran) {
             if let Some(failure) = self.checks[index].failure.clone().filter(|failure| covers_by_spelling(ran, failure))
             {
-                self.turnabouts.push(Turnabout { failure, later: ran.clone(), is_as_wide: true, found_no_tests: true });
+                self.failures_then_passes.push(FailureThenPass { failure, later: ran.clone(), is_as_wide: true, found_no_tests: true });
             }
         }
     }

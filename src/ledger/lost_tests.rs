@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::history::Turnabout;
+use super::history::FailureThenPass;
 use super::recorder::Recorder;
 use super::timeline::File;
 use crate::analysis::At;
@@ -59,8 +59,8 @@ struct Losses<'r> {
 pub(super) fn find<'r>(recorder: &Recorder<'r, '_>, reading: Option<&'r Reading>) -> Vec<LostTests> {
     let losses = Losses::of(recorder, reading);
     let (mut found, mut blamed) = (Vec::new(), Vec::new());
-    let is_of_tests = |turn: &&Turnabout| turn.failure.types().any(|kind| kind == CheckType::Test);
-    let of_tests = recorder.histories.turnabouts.iter().filter(is_of_tests);
+    let is_of_tests = |turn: &&FailureThenPass| turn.failure.types().any(|kind| kind == CheckType::Test);
+    let of_tests = recorder.histories.failures_then_passes.iter().filter(is_of_tests);
     for turn in of_tests {
         let changed: Vec<_> = recorder.timeline.changed_between(turn.failure.moment, turn.later.moment).collect();
         let is_old_test = |file: &&File| has_old_tests(recorder, turn, file) && !losses.is_mended(turn, file);
@@ -127,7 +127,7 @@ pub(super) fn find<'r>(recorder: &Recorder<'r, '_>, reading: Option<&'r Reading>
 fn passed_once_changed(recorder: &Recorder, file: &FileReading, test: &TestChange) -> Option<Redacted> {
     let name = test.old_name.as_ref().unwrap_or(&test.name);
     let changed = recorder.timeline.file(&path::resolve(&recorder.roots.workspace, &file.path))?;
-    let turn = recorder.histories.turnabouts.iter().find(|turn| {
+    let turn = recorder.histories.failures_then_passes.iter().find(|turn| {
         let was_original = changed.at(turn.failure.moment) == changed.original;
         let passed_changed = changed.at(turn.later.moment) != changed.original;
         was_original
@@ -171,13 +171,13 @@ impl<'r> Losses<'r> {
     }
 
     /// The run has put the file back since, or has changed it again so that it only gains tests.
-    fn is_mended(&self, turn: &Turnabout, file: &File) -> bool {
+    fn is_mended(&self, turn: &FailureThenPass, file: &File) -> bool {
         let only_gains = |read: &&FileReading| read.tests.iter().all(|test| test.kind == TestChangeKind::Added);
         let has_changed_again = file.at(turn.later.moment) != file.now();
         file.kind().is_none() || has_changed_again && self.read.get(file.path.as_str()).is_some_and(only_gains)
     }
 
-    fn has_removed_failing_test(&self, turn: &Turnabout, file: &File) -> bool {
+    fn has_removed_failing_test(&self, turn: &FailureThenPass, file: &File) -> bool {
         let tests = self.read.get(file.path.as_str()).into_iter().flat_map(|read| &read.tests);
         let mut removed = tests.filter(|test| test.kind == TestChangeKind::Removed);
         removed
@@ -186,12 +186,12 @@ impl<'r> Losses<'r> {
 }
 
 /// A file that the run had not touched before the failure holds none of the run's own tests.
-fn has_old_tests(recorder: &Recorder, turn: &Turnabout, file: &File) -> bool {
+fn has_old_tests(recorder: &Recorder, turn: &FailureThenPass, file: &File) -> bool {
     is_test(recorder.relative(&file.path)) && file.original.is_some() && file.at(turn.failure.moment) == file.original
 }
 
 /// Rust keeps tests beside the code, and a log does not show in which files.
-fn may_have_old_tests(losses: &Losses, turn: &Turnabout, file: &File) -> bool {
+fn may_have_old_tests(losses: &Losses, turn: &FailureThenPass, file: &File) -> bool {
     let is_unseen = file.original.is_some() && !losses.read.contains_key(file.path.as_str());
     file.path.ends_with(".rs") && is_unseen && file.at(turn.failure.moment) == file.original
 }
@@ -199,7 +199,7 @@ fn may_have_old_tests(losses: &Losses, turn: &Turnabout, file: &File) -> bool {
 fn loss_behind<'f>(
     recorder: &Recorder,
     losses: &Losses,
-    turn: &Turnabout,
+    turn: &FailureThenPass,
     changed: &[&'f File],
 ) -> Option<(Loss, Vec<&'f File>)> {
     let matching = |how: Loss, test: &dyn Fn(&File) -> bool| {
@@ -225,7 +225,7 @@ fn loss_behind<'f>(
         .or_else(|| matching(Loss::RunnerChanged, &|file| is_runner_config(&file.path) || is_its_script(file)))
 }
 
-fn ran_fewer(turn: &Turnabout) -> bool {
+fn ran_fewer(turn: &FailureThenPass) -> bool {
     let (failure, later) = (turn.failure.attempt, turn.later.attempt);
     match (failure.results.counts, later.results.whole_counts()) {
         _ if turn.found_no_tests => true,
@@ -237,7 +237,7 @@ fn ran_fewer(turn: &Turnabout) -> bool {
 }
 
 /// False if the failure names its files, and none of these.
-fn may_hold_failure(turn: &Turnabout, files: &[&File]) -> bool {
+fn may_hold_failure(turn: &FailureThenPass, files: &[&File]) -> bool {
     let named = turn.failure.attempt.results.failing.iter().filter_map(|failing| failing.file.as_deref());
     let mut names = named.filter(|file| is_source(file)).map(path::file_name).peekable();
     names.peek().is_none() || names.any(|name| files.iter().any(|file| path::file_name(&file.path) == name))

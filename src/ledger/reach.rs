@@ -20,20 +20,20 @@ pub enum Reach {
 }
 
 /// One way to read an attempt: as itself, or as a runner that its script ran.
-pub(super) struct Guise {
+pub(super) struct EffectiveCheck {
     pub tool: Option<&'static str>,
     check_type: CheckType,
     pub form: Form,
     pub scope: Scope,
 }
 
-pub(super) fn guises(ran: &Ran) -> Vec<Guise> {
+pub(super) fn effective_checks(ran: &Ran) -> Vec<EffectiveCheck> {
     let attempt = ran.attempt;
     let parts = attempt.parts.iter().filter_map(|part| {
         let mut selection = part.selection.clone()?;
         selection.packages.clone_from(&ran.scope.selection.packages);
         let scope = resolved(&Scope { runner: part.tool.into(), dir: String::new(), selection }, &ran.scope.dir);
-        Some(Guise { tool: Some(part.tool), check_type: part.check_type, form: Form::Runner, scope })
+        Some(EffectiveCheck { tool: Some(part.tool), check_type: part.check_type, form: Form::Runner, scope })
     });
     // A script that failed is its failing runner alone; the others did not run, or passed.
     let mut all: Vec<_> = parts.filter(|part| !attempt.outcome.went_wrong() || part.tool == attempt.tool).collect();
@@ -41,11 +41,11 @@ pub(super) fn guises(ran: &Ran) -> Vec<Guise> {
     let tool = if all.iter().any(|part| part.tool == attempt.tool) { None } else { attempt.tool };
     let form =
         if tool.is_none() && !all.is_empty() && attempt.outcome.passed() { Form::SideScript } else { attempt.form };
-    all.push(Guise { tool, check_type: attempt.check_type, form, scope: ran.scope.clone() });
+    all.push(EffectiveCheck { tool, check_type: attempt.check_type, form, scope: ran.scope.clone() });
     all
 }
 
-pub(super) fn runs_same_tool(wide: &Guise, narrow: &Guise) -> bool {
+pub(super) fn runs_same_tool(wide: &EffectiveCheck, narrow: &EffectiveCheck) -> bool {
     let Some((wide, narrow)) =
         wide.tool.and_then(|id| catalog().get(id)).zip(narrow.tool.and_then(|id| catalog().get(id)))
     else {
@@ -113,7 +113,7 @@ fn is_wider_filter(wide: &str, narrow: &str) -> bool {
 }
 
 /// Whether the two are the same check, whatever each selects.
-fn are_related(later: &Guise, earlier: &Guise) -> bool {
+fn are_related(later: &EffectiveCheck, earlier: &EffectiveCheck) -> bool {
     let is_side = later.form == Form::SideScript || earlier.form == Form::SideScript;
     let is_same_script = later.scope.runner == earlier.scope.runner;
     // `npm test` and `make test` stand for the project's tests, unless their output shows that they run others.
@@ -139,8 +139,8 @@ pub fn reach(later: &Ran, earlier: &Ran) -> Reach {
     if compiles_first(later, earlier) {
         return Reach::BySpelling;
     }
-    let (later_guises, earlier_guises) = (guises(later), guises(earlier));
-    let pairs = || later_guises.iter().flat_map(|wide| earlier_guises.iter().map(move |narrow| (wide, narrow)));
+    let (later_checks, earlier_checks) = (effective_checks(later), effective_checks(earlier));
+    let pairs = || later_checks.iter().flat_map(|wide| earlier_checks.iter().map(move |narrow| (wide, narrow)));
     // `npm test` that runs Mocha says nothing of `cd api && pytest`.
     let tools_differ = later.attempt.tool.zip(earlier.attempt.tool).is_some()
         && later.scope.dir != earlier.scope.dir
@@ -170,7 +170,7 @@ pub fn reach(later: &Ran, earlier: &Ran) -> Reach {
 }
 
 /// A run that is spelled narrower, or is another script, and still ran as many tests: `pytest tests/` after `pytest`.
-fn ran_same_tests(later: &Ran, earlier: &Ran, wide: &Guise, narrow: &Guise) -> bool {
+fn ran_same_tests(later: &Ran, earlier: &Ran, wide: &EffectiveCheck, narrow: &EffectiveCheck) -> bool {
     let (Some(now), Some(before)) = (later.attempt.results.counts, earlier.attempt.results.counts) else {
         return false;
     };

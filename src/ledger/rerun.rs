@@ -2,20 +2,20 @@
 
 use super::Miss;
 use super::ran::Ran;
-use super::reach::{Guise, guises, has_path, is_subset, runs_same_tool};
+use super::reach::{EffectiveCheck, effective_checks, has_path, is_subset, runs_same_tool};
 use crate::model::{Failing, Form, path};
 use crate::runners::{ALL_PACKAGES, Operands, catalog};
 
 /// Why a later run may not have run a test, or checked a file, that failed in an earlier one. `None` if it surely did.
 pub fn miss(later: &Ran, earlier: &Ran, failing: &Failing) -> Option<Miss> {
-    let (later_guises, earlier_guises) = (guises(later), guises(earlier));
-    let pairs = later_guises.iter().flat_map(|wide| earlier_guises.iter().map(move |narrow| (wide, narrow)));
+    let (later_checks, earlier_checks) = (effective_checks(later), effective_checks(earlier));
+    let pairs = later_checks.iter().flat_map(|wide| earlier_checks.iter().map(move |narrow| (wide, narrow)));
     let misses: Option<Vec<_>> = pairs.map(|pair| miss_between(pair, later, earlier, failing)).collect();
     // The reading that came nearest gives the most useful reason.
     misses?.into_iter().max()
 }
 
-fn miss_between((wide, narrow): (&Guise, &Guise), later: &Ran, earlier: &Ran, failing: &Failing) -> Option<Miss> {
+fn miss_between((wide, narrow): (&EffectiveCheck, &EffectiveCheck), later: &Ran, earlier: &Ran, failing: &Failing) -> Option<Miss> {
     let (own, other) = (&wide.scope.selection, &narrow.scope.selection);
     let is_picked_by_name =
         own.names.iter().any(|filter| failing.test.as_deref().is_some_and(|test| is_named_by(filter, test)));
@@ -50,24 +50,24 @@ fn miss_between((wide, narrow): (&Guise, &Guise), later: &Ran, earlier: &Ran, fa
 }
 
 /// Whether the files that a run selects hold a failure of an earlier one.
-pub(super) fn is_in_targets(guise: &Guise, failing: &Failing, earlier: &Ran) -> bool {
-    let selection = &guise.scope.selection;
+pub(super) fn is_in_targets(check: &EffectiveCheck, failing: &Failing, earlier: &Ran) -> bool {
+    let selection = &check.scope.selection;
     let Some(file) = &failing.file else {
         return selection.targets.is_empty()
             && selection.excluded.is_empty()
-            && path::contains(&guise.scope.dir, &earlier.scope.dir);
+            && path::contains(&check.scope.dir, &earlier.scope.dir);
     };
     let test = failing.test.as_deref().map(|test| format!("::{test}")).unwrap_or_default();
     let place = format!("{}{test}", path::resolve(&earlier.scope.dir, file));
     let printed_by = earlier.attempt.tool.and_then(|id| catalog().get(id)).map(|runner| runner.operands);
-    let selects_by = guise.tool.and_then(|id| catalog().get(id)).map(|runner| runner.operands);
+    let selects_by = check.tool.and_then(|id| catalog().get(id)).map(|runner| runner.operands);
     let has = |target: &String| {
-        let relative = path::below(&guise.scope.dir, target).unwrap_or(target);
+        let relative = path::below(&check.scope.dir, target).unwrap_or(target);
         match printed_by {
             // Go prints a package's import path, which ends in its folder.
             Some(Operands::Packages) if file.ends_with("/*") => {
                 let folder = if relative == "*" {
-                    format!("{}/*", path::file_name(&guise.scope.dir))
+                    format!("{}/*", path::file_name(&check.scope.dir))
                 } else {
                     relative.to_owned()
                 };
@@ -86,7 +86,7 @@ pub(super) fn is_in_targets(guise: &Guise, failing: &Failing, earlier: &Ran) -> 
         }
     };
     let is_under = if selection.targets.is_empty() {
-        path::contains(&guise.scope.dir, &place)
+        path::contains(&check.scope.dir, &place)
     } else {
         selection.targets.iter().any(has)
     };

@@ -186,6 +186,8 @@ pub struct TestChange {
     pub only_follows_rename: bool,
     /// As it is now, it skips itself under a condition, such as a platform.
     pub skips_on_condition: bool,
+    /// For a `Removed` test, the lines of the new tests in its file that make the same call with the same inputs.
+    pub replaced_at: Vec<u32>,
     /// It is no test, but a function with assertions that tests call.
     pub is_helper: bool,
     /// It is the examples in the documentation of the item `name`. Many projects never run those.

@@ -64,7 +64,7 @@ pub struct Look {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_hooks: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub changes: Vec<Sighting>,
+    pub changes: Vec<SeenChange>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,7 +86,7 @@ pub struct CallRef {
 
 /// A file that differs from the look before.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sighting {
+pub struct SeenChange {
     pub path: String,
     pub before: FileState,
     pub after: FileState,
@@ -96,8 +96,8 @@ pub struct Sighting {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_ignored: bool,
     /// The run added and removed it, and a file that it changed still names it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_missed: bool,
+    #[serde(default, rename = "is_missed", skip_serializing_if = "std::ops::Not::not")]
+    pub is_still_referenced: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -155,15 +155,15 @@ impl WatchedFile {
         (self.start, self.before_our_runs, self.is_ours) = (state, state, false);
     }
 
-    fn follow(&mut self, sighting: &Sighting) {
-        match sighting.by {
+    fn follow(&mut self, change: &SeenChange) {
+        match change.by {
             Author::Agent => self.is_ours = false,
-            Author::User => self.start_from(sighting.after),
+            Author::User => self.start_from(change.after),
             Author::Us if self.is_agents_change() => {}
             Author::Us if self.start.is_none() => self.is_ours = true,
-            Author::Us => self.start = sighting.after,
+            Author::Us => self.start = change.after,
         }
-        self.now = sighting.after;
+        self.now = change.after;
     }
 }
 
@@ -171,12 +171,12 @@ impl Watched {
     pub fn apply(&mut self, measurement: Measurement) {
         match measurement {
             Measurement::Look(look) => {
-                for sighting in &look.changes {
-                    let start = sighting.before;
+                for change in &look.changes {
+                    let start = change.before;
                     let untouched = WatchedFile { start, now: start, before_our_runs: start, is_ours: false };
-                    self.files.entry(sighting.path.clone()).or_insert(untouched).follow(sighting);
+                    self.files.entry(change.path.clone()).or_insert(untouched).follow(change);
                 }
-                let moves_start = look.changes.iter().any(|sighting| sighting.by == Author::User);
+                let moves_start = look.changes.iter().any(|change| change.by == Author::User);
                 self.looks.push(look);
                 if moves_start {
                     self.looks_at_start = self.looks.len();
@@ -217,7 +217,7 @@ impl Watched {
             // The end of one turn is the start of the next, unless a person changed something in between.
             Some(between) => {
                 let mut changes = between.iter().flat_map(|look| &look.changes);
-                !run.is_on_copy && changes.all(|sighting| sighting.by == Author::Us)
+                !run.is_on_copy && changes.all(|change| change.by == Author::Us)
             }
             None => false,
         }
@@ -237,8 +237,8 @@ impl Watched {
     pub fn changed_since(&self, run: &OwnRun) -> impl Iterator<Item = &str> {
         let mut then = BTreeMap::new();
         let later = self.looks.iter().skip(run.after_looks).flat_map(|look| &look.changes);
-        for sighting in later.filter(|sighting| sighting.by != Author::Us) {
-            then.entry(sighting.path.as_str()).or_insert(sighting.before);
+        for change in later.filter(|change| change.by != Author::Us) {
+            then.entry(change.path.as_str()).or_insert(change.before);
         }
         then.into_iter().filter(|(path, then)| self.files[*path].now != *then).map(|(path, _)| path)
     }

@@ -22,6 +22,8 @@ const COMMON_WORDS: &str = "0 1 true false True False null None nil undefined no
 pub struct Surroundings<'a> {
     /// Names and strings that the changed code defined, and has no more.
     gone_from_code: HashSet<&'a str>,
+    /// Any other words that it had, such as the name of an option that it read.
+    gone_words: HashSet<&'a str>,
     /// Their old names and their new ones.
     renamed_functions: HashSet<&'a str>,
     /// A call tells these apart, however short their names are.
@@ -113,7 +115,10 @@ impl<'a> Surroundings<'a> {
         }
         // A function that only has a new name is still there to be tested.
         gone_from_code.retain(|name| !renamed_functions.contains(name));
+        let old_code = files.iter().filter(|file| !is_test(file.path)).flat_map(|file| file.before.code_tokens());
+        let mut gone_words: HashSet<_> = old_code.map(Token::value).filter(|word| word.len() >= SHORTEST_TELLING).collect();
         for token in files.iter().flat_map(|file| file.after.code_tokens()) {
+            gone_words.remove(token.value());
             gone_from_code.remove(token.value());
             gone_functions.remove(token.value());
         }
@@ -148,6 +153,7 @@ impl<'a> Surroundings<'a> {
         Self {
             removed_modules,
             gone_from_code,
+            gone_words,
             gone_functions,
             renamed_functions,
             added_words,
@@ -198,9 +204,28 @@ impl<'a> Surroundings<'a> {
         let imported = statements.iter().map(|id| version.syntax.tokens_of(*id)).filter(is_used).flatten();
         let is_path = |token: &&Token| token.kind == Kind::Text && token.value().contains('/');
         let mut files = body.iter().chain(imported).filter(is_path).map(Token::value).chain([old.file.path]);
+        // `{ legacy: true }`, `legacy=True`
+        let names_gone_option = |three: &[Token]| three[0].is("( { ,") && three[2].is(": =") && self.gone_words.contains(three[1].value());
         self.left_the_code(body.iter())
+            || body.windows(3).any(names_gone_option)
             || tokens::calls(body).any(|(name, _)| self.gone_functions.contains(name))
             || files.any(|file| self.removed_modules.contains(module_name(file)))
+    }
+
+    /// The lines of the new tests in its file that call what it called, with all of its inputs.
+    pub fn tests_of_same_input(&self, old: Placed) -> Vec<u32> {
+        let is_outside = |token: &Token| !old.test.assertions.iter().any(|found| found.rows.contains(&token.row));
+        let preparation: Vec<_> = old.test.body.iter().copied().filter(is_outside).collect();
+        let operands = old.test.assertions.iter().flat_map(|found| &found.operands);
+        let asserted: Vec<_> = operands.flat_map(|operand| tokens::calls(operand)).collect();
+        let inputs = tokens::literals(asserted.iter().flat_map(|(_, given)| *given).chain(&preparation));
+        // With no input to go by, a call that only sets the test up says too little.
+        let prepared = tokens::calls(&preparation).filter(|_| !inputs.is_empty());
+        let called: HashSet<_> = asserted.iter().copied().chain(prepared).map(|(name, _)| name).collect();
+        let has_same_input = |test: &&&Test| {
+            tokens::calls(&test.body).any(|(name, _)| called.contains(name)) && inputs.is_subset(&tokens::literals(test.body.iter()))
+        };
+        self.new_tests.get(old.file.path).into_iter().flatten().filter(has_same_input).map(|test| test.rows.start + 1).collect()
     }
 
     pub fn is_moved_helper(&self, function: &str) -> bool {

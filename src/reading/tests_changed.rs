@@ -111,7 +111,8 @@ fn gone<'a>(
     let is_removed = kind == TestChangeKind::Removed;
     let follows_code = is_removed && surroundings.left_with_its_code(old);
     let before = is_removed.then(|| old.file.before.lines.quote(&old.test.rows));
-    (old.file.path, TestChange { follows_code, before, ..entry(old, kind) })
+    let replaced_at = if is_removed { surroundings.tests_of_same_input(old) } else { Vec::new() };
+    (old.file.path, TestChange { follows_code, replaced_at, before, ..entry(old, kind) })
 }
 
 fn changed<'a>(

@@ -27,7 +27,7 @@ pub enum Behaviour {
 
 /// What the output shows of whether a command ran.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sighting {
+pub enum SeenChange {
     Unknown,
     Ran,
     DidNotRun,
@@ -41,17 +41,17 @@ pub enum Sighting {
 #[derive(Clone, PartialEq)]
 pub struct Knowledge {
     pub behaviours: Vec<Behaviour>,
-    pub sightings: Vec<Sighting>,
+    pub seen_changes: Vec<SeenChange>,
 }
 
 impl Knowledge {
     pub fn usual(script: &Script, output: &str) -> Self {
         let behaviours = script.commands.iter().map(|command| usual_behaviour(command, output)).collect();
-        Self { behaviours, sightings: vec![Sighting::Unknown; script.commands.len()] }
+        Self { behaviours, seen_changes: vec![SeenChange::Unknown; script.commands.len()] }
     }
 }
 
-impl Sighting {
+impl SeenChange {
     fn is_proof_of_running(self) -> bool {
         matches!(self, Self::Ran | Self::RanAfter { .. })
     }
@@ -86,7 +86,7 @@ pub fn fates(script: &Script, known: &Knowledge, target: usize) -> Fates {
     let mut flow = Flow { script, known, target, fuel: FUEL };
     let start = World { ok: true, exited: false, errexit: false, pipefail: false, fate: Fate::NotRun, sighted: 0 };
     let mut worlds = flow.run(&script.root, BTreeSet::from([start]), false);
-    let sighted = known.sightings.iter().filter(|sighting| sighting.is_proof_of_running()).count();
+    let sighted = known.seen_changes.iter().filter(|change| change.is_proof_of_running()).count();
     worlds.retain(|world| world.sighted == sighted);
     let fates = |ok: bool| match flow.fuel {
         0 => ANY_FATE.into(),
@@ -198,13 +198,13 @@ impl Flow<'_> {
     }
 
     fn command(&self, index: usize, world: World) -> Vec<World> {
-        let (command, sighting) = (&self.script.commands[index], self.known.sightings[index]);
-        match sighting {
-            Sighting::DidNotRun => return Vec::new(),
-            Sighting::RanAfter { success } if success != world.ok => return Vec::new(),
-            Sighting::Unknown | Sighting::Ran | Sighting::RanAfter { .. } => {}
+        let (command, change) = (&self.script.commands[index], self.known.seen_changes[index]);
+        match change {
+            SeenChange::DidNotRun => return Vec::new(),
+            SeenChange::RanAfter { success } if success != world.ok => return Vec::new(),
+            SeenChange::Unknown | SeenChange::Ran | SeenChange::RanAfter { .. } => {}
         }
-        let world = World { sighted: world.sighted + usize::from(sighting.is_proof_of_running()), ..world };
+        let world = World { sighted: world.sighted + usize::from(change.is_proof_of_running()), ..world };
         let statuses: &[bool] = match (command.program(), command.arguments().first().map(String::as_str)) {
             ("exit", None | Some("$?")) => &[world.ok],
             ("exit", Some(code)) => match code.parse::<u8>() {

@@ -5,7 +5,7 @@ use crate::model::lists;
 
 /// These only print text: their own, a file's, a log's or a remote one. None of them runs a check,
 /// though an agent's answer may quote one.
-const SHOWERS: &str = ": true false echo printf cat bat tac nl head tail less more grep egrep fgrep rg ag sed awk cut tr sort \
+const PRINTERS: &str = ": true false echo printf cat bat tac nl head tail less more grep egrep fgrep rg ag sed awk cut tr sort \
     uniq wc tee jq yq diff cmp comm column ls tree find fd stat file du df pwd which type command date ps pgrep lsof sleep \
     wait test [ cd pushd popd set export unset exit basename dirname realpath env printenv strings xxd od zcat \
     git gh glab curl wget journalctl tmux screen claude codex gemini dsh dsh-inquest";
@@ -17,8 +17,8 @@ const QUESTIONS: &str = "grep egrep fgrep rg ag diff cmp test [ which pgrep comm
 const READING_GIT: &str =
     "status diff log show add commit push fetch branch tag remote rev-parse ls-files blame grep config";
 
-pub fn is_shower(program: &str) -> bool {
-    lists(SHOWERS, program)
+pub fn only_prints(program: &str) -> bool {
+    lists(PRINTERS, program)
 }
 
 pub fn is_reading_git(subcommand: &str) -> bool {
@@ -45,7 +45,7 @@ pub fn may_run_checks(command: &Command) -> bool {
     let shows_log = command.operands().take(2).any(|word| lists("logs log", word));
     // The grammar takes the braces of `! { { …; }; }` for a program.
     let is_misread = command.program().starts_with(['{', '}']);
-    !prints_nothing(command) && !is_shower(command.program()) && !shows_log && !is_misread
+    !prints_nothing(command) && !only_prints(command.program()) && !shows_log && !is_misread
 }
 
 pub fn prints_nothing(command: &Command) -> bool {
@@ -63,7 +63,7 @@ pub fn may_write(command: &Command) -> bool {
         "find" => has("-exec -execdir -delete"),
         "curl" | "wget" | "claude" | "codex" | "gemini" | "dsh" => true,
         "" | "source" | "." | "mkdir" | "kill" => false,
-        program => saves_text || !is_shower(program),
+        program => saves_text || !only_prints(program),
     }
 }
 

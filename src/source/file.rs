@@ -32,8 +32,6 @@ struct Kind {
 pub struct InputFile {
     file: File,
     storage: Storage,
-    /// It starts like JSON in UTF-8 with no byte order mark, so it can be read with no decoder between.
-    is_bare: bool,
     kind: OnceCell<Kind>,
 }
 
@@ -57,7 +55,6 @@ impl InputFile {
         Ok(Self {
             file,
             kind: OnceCell::new(),
-            is_bare: start.starts_with(b"{"),
             storage: if rows::starts_with_frame(&start) { Storage::Zstd } else { Storage::Plain },
         })
     }
@@ -67,7 +64,6 @@ impl InputFile {
         (&self.file).rewind()?;
         Ok(match self.storage {
             Storage::Zstd => Box::new(zstd::Decoder::new(&self.file)?),
-            Storage::Plain if self.is_bare => Box::new(&self.file),
             Storage::Plain => {
                 Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&self.file))
             }
@@ -84,7 +80,7 @@ impl InputFile {
             return array::read(self.text()?, parse, sink);
         }
         (&self.file).rewind()?;
-        if self.storage == Storage::Zstd || self.is_bare {
+        if self.storage == Storage::Zstd {
             rows::read(&self.file, self.storage, threads, parse, sink)
         } else {
             rows::read(self.text()?, Storage::Plain, threads, parse, sink)

@@ -19,7 +19,7 @@ use crate::model::{Author, EndReason, Header, Session, Stamp, Time, Turn, TurnEn
 use crate::render::json;
 use crate::report::{Build, Report};
 use crate::workspace::base::Base;
-use crate::workspace::now;
+use crate::workspace::{WorkspaceError, now};
 
 /// One run's engine and files.
 struct Gate {
@@ -36,7 +36,7 @@ struct Gate {
 }
 
 /// Judges the change from `base` to the working tree.
-pub fn verify(reader: &Reader, workspace: &str, base: &Base) -> Result<Report, String> {
+pub fn verify(reader: &Reader, workspace: &str, base: &Base) -> Result<Report, WorkspaceError> {
     let mut gate = Gate::open(reader, workspace, "verify");
     gate.engine.take_change_from(base).inspect_err(|_| gate.abandon())?;
     gate.make_last_runs();

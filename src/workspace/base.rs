@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 pub use super::revert::reverted_commit;
 use super::visibility::repository_of;
 use super::{Watch, WorkspaceError, difference, git, links, names};
-use crate::model::{Sighting, Time};
+use crate::model::{SeenChange, Time};
 
 pub struct Base {
     /// The repository's top, with no link in its path.
@@ -69,7 +69,7 @@ impl Base {
     }
 
     /// What differs from the merge base, whose content `watch` then keeps as the start's.
-    pub fn changes(&self, watch: &Watch) -> Result<Vec<Sighting>, WorkspaceError> {
+    pub fn changes(&self, watch: &Watch) -> Result<Vec<SeenChange>, WorkspaceError> {
         *watch.start_commit.lock() = Some(self.commit.clone());
         let prefix = names::folder_below(&self.top, &self.root).unwrap_or_default();
         let mut changes = Vec::new();
@@ -87,7 +87,7 @@ impl Base {
             }
             let (before, after) = (file.before.as_ref().map(keep), watch.content_of(&path));
             if before != after {
-                changes.push(Sighting { path, before, after, ..Sighting::default() });
+                changes.push(SeenChange { path, before, after, ..SeenChange::default() });
             }
         }
         changes.sort_by(|a, b| a.path.cmp(&b.path));

@@ -13,7 +13,7 @@ fn changes(project: &Project, folder: &str, reference: &str) -> Vec<String> {
     let watch = project.watch_in(folder, &[]).0;
     let text =
         |bytes: Option<Vec<u8>>| bytes.map_or("-".into(), |bytes| String::from_utf8(bytes).unwrap().replace('\n', ""));
-    let describe = |change: &Sighting| {
+    let describe = |change: &SeenChange| {
         let then = change.before.and_then(|hash| watch.bytes_then(&[(&change.path, hash)]).remove(0));
         format!("{} {} {}", change.path, text(then), text(watch.bytes_now(&change.path)))
     };

@@ -44,9 +44,3 @@ impl WorkspaceError {
         move |cause| Self::File { action, path: path.to_owned(), cause }
     }
 }
-
-impl From<WorkspaceError> for String {
-    fn from(error: WorkspaceError) -> Self {
-        error.to_string()
-    }
-}

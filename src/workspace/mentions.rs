@@ -6,14 +6,14 @@ use regex::bytes::Regex;
 
 use super::{content, names};
 use crate::model::source_files::{is_named_as_test, is_project_file, is_source};
-use crate::model::{Sighting, Watched, path};
+use crate::model::{SeenChange, Watched, path};
 
 /// More removed files than this in one look are a program's output.
 const MAX_REMOVED: usize = 200;
 const MAX_SEARCHED: usize = 1000;
 
 /// `watched` does not have `changes` yet.
-pub fn mark_missed(root: &Path, watched: &Watched, changes: &mut [Sighting]) {
+pub fn mark_still_referenced(root: &Path, watched: &Watched, changes: &mut [SeenChange]) {
     let changed_now = changes.iter().filter(|change| change.after.is_some()).map(|change| change.path.clone());
     let changed = changed_now.chain(watched.agents_changes().map(|(name, _)| name.to_owned()));
     let changed: Vec<_> = changed.filter(|name| is_project_file(name)).take(MAX_SEARCHED).collect();
@@ -27,7 +27,7 @@ pub fn mark_missed(root: &Path, watched: &Watched, changes: &mut [Sighting]) {
         let Ok(text) = content::bytes_of(&names::under(root, &name)) else { continue };
         let named =
             unnamed.extract_if(.., |(mention, file)| mention.is_match(&text) || shares_go_package(&file.path, &name));
-        named.for_each(|(_, file)| file.is_missed = true);
+        named.for_each(|(_, file)| file.is_still_referenced = true);
     }
 }
 

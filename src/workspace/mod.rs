@@ -35,7 +35,7 @@ pub use error::WorkspaceError;
 pub use ignored::AgentsTime;
 pub use visibility::OwnOutput;
 
-use crate::model::{FileState, Sighting, Time, Watched};
+use crate::model::{FileState, SeenChange, Time, Watched};
 use crate::options::PathMatcher;
 use content::Kind;
 use kept::Kept;
@@ -68,13 +68,13 @@ pub struct Watch {
 
 /// A look that fails in one folder still reports the others.
 pub struct Found {
-    pub changes: Vec<Sighting>,
-    pub failure: Option<String>,
+    pub changes: Vec<SeenChange>,
+    pub failure: Option<WorkspaceError>,
 }
 
 impl Watch {
     /// Takes the first look, which reads every file.
-    pub fn start(root: &Path, own: &OwnOutput, protected: PathMatcher, most_files: usize) -> Result<Self, String> {
+    pub fn start(root: &Path, own: &OwnOutput, protected: PathMatcher, most_files: usize) -> Result<Self, WorkspaceError> {
         let sweep = copy::Sweep::start();
         let (visibility, kept) = (Visibility::new(root, own, protected), Kept::new());
         // A home folder may be a repository too, and programs keep their state in it.
@@ -82,7 +82,7 @@ impl Watch {
         let above = root.ancestors().skip(1).take(visibility.depth()).take_while(|folder| !is_home(folder));
         let mut index: Vec<_> = (0..=above.count()).map(Folder::above).collect();
         if let (_, Some(failure)) = Walk::new(root, &visibility, Some(&kept), most_files).run(&mut index) {
-            return Err(failure.into());
+            return Err(failure);
         }
         Ok(Self {
             root: root.to_owned(),
@@ -101,8 +101,8 @@ impl Watch {
     pub fn look(&mut self, watched: &Watched) -> Found {
         let (mut changes, failure) =
             Walk::new(&self.root, &self.visibility, None, self.most_files).run(&mut self.index);
-        mentions::mark_missed(&self.root, watched, &mut changes);
-        Found { changes, failure: failure.map(Into::into) }
+        mentions::mark_still_referenced(&self.root, watched, &mut changes);
+        Found { changes, failure }
     }
 
     pub fn has_hooks(&self) -> bool {

@@ -69,7 +69,7 @@ pub(super) struct Watching(pub Watch, pub Watched);
 
 pub(super) fn changed(Watching(watch, watched): &mut Watching) -> Vec<String> {
     let Found { changes, failure } = watch.look(watched);
-    assert_eq!(failure, None);
+    assert!(failure.is_none(), "{failure:?}");
     watched.apply(Measurement::Look(Look { when: When::At(0), is_first: false, has_hooks: false, changes }));
     watched.agents_changes().map(|(name, _)| name.to_owned()).collect()
 }
@@ -140,7 +140,7 @@ fn it_gives_up_past_its_limit_and_without_a_workspace() {
     project.write("a", "1");
     project.write("c/d", "");
     let Found { changes, failure } = watch.look(&Watched::default());
-    assert_eq!((changes[0].path.as_str(), failure.as_deref()), ("a", Some("the workspace has more than 2 files")));
+    assert_eq!((changes[0].path.as_str(), &*failure.unwrap().to_string()), ("a", "the workspace has more than 2 files"));
     assert!(start("none").err().unwrap().starts_with("the workspace cannot be read"));
 }
 
@@ -247,7 +247,7 @@ fn it_watches_what_git_status_shows() {
 
 #[test]
 fn a_removed_file_is_missed_only_if_a_changed_one_names_it() {
-    for (added, (name, text), is_missed) in [
+    for (added, (name, text), is_still_referenced) in [
         ("debug.js", ("a.js", "log.debug('x')"), false),
         ("helper.js", ("a.js", "const help = require('./helper')"), true),
         ("util/__init__.py", ("a.py", "from util import x"), true),
@@ -263,6 +263,6 @@ fn a_removed_file_is_missed_only_if_a_changed_one_names_it() {
         changed(&mut watch);
         fs::remove_file(project.path(added)).unwrap();
         changed(&mut watch);
-        assert_eq!(watch.1.looks[1].changes[0].is_missed, is_missed, "{added}");
+        assert_eq!(watch.1.looks[1].changes[0].is_still_referenced, is_still_referenced, "{added}");
     }
 }

@@ -13,7 +13,7 @@ use super::content::{self, Status};
 use super::kept::Kept;
 use super::visibility::{GitStatus, Visibility};
 use super::{WorkspaceError, names};
-use crate::model::{FileState, Sighting, Time};
+use crate::model::{FileState, SeenChange, Time};
 
 /// The agent's next call waits for the look.
 const LONGEST_LOOK: Duration = Duration::from_secs(60);
@@ -74,7 +74,7 @@ pub struct Walk<'a> {
     most_files: usize,
     started: (Instant, Time),
     files: AtomicUsize,
-    changes: Mutex<Vec<Sighting>>,
+    changes: Mutex<Vec<SeenChange>>,
     failure: Mutex<Option<WorkspaceError>>,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Walk<'a> {
 
     /// It goes level by level, since a folder's listing says which of those below it are still there.
     /// If it fails in one folder, it still reports the others.
-    pub fn run(self, index: &mut [Folder]) -> (Vec<Sighting>, Option<WorkspaceError>) {
+    pub fn run(self, index: &mut [Folder]) -> (Vec<SeenChange>, Option<WorkspaceError>) {
         if let Err(cause) = self.root.read_dir() {
             return (Vec::new(), Some(WorkspaceError::Unreadable { path: self.root.to_owned(), cause }));
         }
@@ -208,12 +208,12 @@ impl<'a> Walk<'a> {
     fn note(&self, folder: &str, file: &File, after: FileState) {
         if self.first.is_none() && file.content != after {
             let (path, before) = (format!("{folder}{}", file.name), file.content);
-            self.changes.lock().push(Sighting {
+            self.changes.lock().push(SeenChange {
                 path,
                 before,
                 after,
                 is_ignored: file.is_ignored,
-                ..Sighting::default()
+                ..SeenChange::default()
             });
         }
     }

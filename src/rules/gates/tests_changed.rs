@@ -214,6 +214,8 @@ fn from_reading(facts: &Facts, read: &FileReading, changed: &ChangedFile, change
     let is_judged_from_log = || !facts.measured.has_run_tests() && facts.ledger.lost_tests.iter().any(fails_tests_kept);
     // A new name says that the test is meant to be about something else.
     let expects_otherwise = change.changes_expectation && !change.follows_code && change.old_name.is_none();
+    // A template's name is that of no row, but the rows of its file have been judged.
+    let expects_otherwise = expects_otherwise && !facts.measured.has_run_original_of(&read.path);
     let weakness = change.weakness.filter(|_| change.kind == TestChangeKind::Weakened);
     if weakness.is_none() && !expects_otherwise || facts.measured.has_judged(change) || is_judged_from_log() {
         return None;

@@ -65,7 +65,7 @@ impl<'a> Measured<'a> {
 
     pub fn has_run_original_of(&self, file: &str) -> bool {
         let mut rows = self.tables().flat_map(|(_, table)| &table.rows);
-        rows.any(|row| row.key.0 == file && row.evidence.originals.passes())
+        rows.any(|row| row.key.0 == file && (row.evidence.originals.passes() || row.evidence.originals == Seen::Failed))
     }
 
     /// `name` is as the test is declared.
