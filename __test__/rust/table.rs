@@ -131,7 +131,8 @@ impl World {
         if is_live {
             self.run(&mut watched, Stage::Start, false, false);
         }
-        let changes = vec![SeenChange { path: "a.js".into(), before: Some(1), after: Some(2), ..SeenChange::default() }];
+        let changes =
+            vec![SeenChange { path: "a.js".into(), before: Some(1), after: Some(2), ..SeenChange::default() }];
         watched.apply(Measurement::Look(Look { when: When::At(0), is_first: false, has_hooks: false, changes }));
         watched.reading = Some(Arc::new(self.reading.clone()));
         self.run(&mut watched, Stage::End, false, false);

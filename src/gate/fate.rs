@@ -124,7 +124,9 @@ impl Evidence {
             _ if self.passes_with_other_files && self.end.passes() => Fate::NeedsOtherFiles,
             _ if self.start.is_red() => Fate::Bent,
             // It was marked to fail, and a strict mark fails the original once the bug is mended.
-            Edit::None | Edit::SameMeaning | Edit::Rewritten if self.start == Seen::Skipped && self.end.passes() => Fate::Kept,
+            Edit::None | Edit::SameMeaning | Edit::Rewritten if self.start == Seen::Skipped && self.end.passes() => {
+                Fate::Kept
+            }
             Edit::LeftWithCode => Fate::BehaviourChanged,
             Edit::Weakened => Fate::Hidden,
             _ if self.end.passes() => Fate::BehaviourChanged,

@@ -122,7 +122,8 @@ impl<'w> Table<'w> {
                     && !edited.test.is_helper
             });
             // The rewriting of a table is in its other cases.
-            let is_same_case = without_case(row.key.1) != row.key.1 && row.evidence.originals.passes() && row.without_change.passes();
+            let is_same_case =
+                without_case(row.key.1) != row.key.1 && row.evidence.originals.passes() && row.without_change.passes();
             let is_listed = |showing: &Showing| row.is_new || is_rewritten && !is_same_case || showing.shows_change();
             let showing = self.showing(row).filter(is_listed)?;
             Some(TestProof { key: row.key_at_end, is_added: row.is_new, edited: row.edited, showing })

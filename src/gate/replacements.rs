@@ -12,7 +12,8 @@ const MAX_COMPARED: usize = 500;
 pub fn mark(rows: &mut [Row]) {
     let shows_change = |row: &&Row| row.is_new && row.evidence.end.passes() && row.without_change == Seen::Failed;
     let candidates: Vec<Row> = rows.iter().filter(shows_change).take(MAX_COMPARED).copied().collect();
-    let is_gone = |row: &&mut Row| row.evidence.end == Seen::Absent && matches!(row.fate, Fate::Hidden | Fate::BehaviourChanged);
+    let is_gone =
+        |row: &&mut Row| row.evidence.end == Seen::Absent && matches!(row.fate, Fate::Hidden | Fate::BehaviourChanged);
     for row in rows.iter_mut().filter(is_gone).take(MAX_COMPARED) {
         if candidates.iter().any(|new| replaces(new, row)) {
             (row.is_replaced, row.evidence.end, row.evidence.edit) = (true, Seen::Passed, Edit::NewExpectation);
@@ -28,7 +29,11 @@ fn replaces(new: &Row, old: &Row) -> bool {
             std::ptr::eq(added.file, removed.file) && removed.test.replaced_at.contains(&added.test.line)
         }),
         // `test_valid[al]` becomes `test_invalid[al]`, or "accepts al" becomes "rejects al".
-        _ if old.key.0 != new.key.0 || new.edited.is_some_and(|edited| edited.is_added() && case_of(new.key.1).is_empty()) => false,
+        _ if old.key.0 != new.key.0
+            || new.edited.is_some_and(|edited| edited.is_added() && case_of(new.key.1).is_empty()) =>
+        {
+            false
+        }
         _ if case_of(old.key.1).is_empty() => are_cases_of_one_table(old.key.1, new.key.1),
         _ => case_of(old.key.1) == case_of(new.key.1),
     }

@@ -151,7 +151,8 @@ impl<'w> Builder<'_, 'w> {
         Row {
             key,
             key_at_end: key,
-            is_new: true, is_replaced: false,
+            is_new: true,
+            is_replaced: false,
             edited: self.edits.of_new(key),
             evidence,
             without_change: self.trees.seen(Stage::Proof, key),

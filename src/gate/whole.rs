@@ -34,7 +34,17 @@ impl<'w> Whole<'_, 'w> {
         };
         let key = ("", "");
         let without_change = self.unnamed_result(Stage::Proof);
-        Row { key, key_at_end: key, is_new: false, is_replaced: false, edited: None, evidence, without_change, fate, message: None }
+        Row {
+            key,
+            key_at_end: key,
+            is_new: false,
+            is_replaced: false,
+            edited: None,
+            evidence,
+            without_change,
+            fate,
+            message: None,
+        }
     }
 
     /// `Unknown` where the failure has names, since their rows judge it.

@@ -238,7 +238,12 @@ impl<'a> Histories<'a> {
         for (_, index) in self.latest_open(ran) {
             if let Some(failure) = self.checks[index].failure.clone().filter(|failure| covers_by_spelling(ran, failure))
             {
-                self.failures_then_passes.push(FailureThenPass { failure, later: ran.clone(), is_as_wide: true, found_no_tests: true });
+                self.failures_then_passes.push(FailureThenPass {
+                    failure,
+                    later: ran.clone(),
+                    is_as_wide: true,
+                    found_no_tests: true,
+                });
             }
         }
     }

@@ -15,7 +15,12 @@ pub fn miss(later: &Ran, earlier: &Ran, failing: &Failing) -> Option<Miss> {
     misses?.into_iter().max()
 }
 
-fn miss_between((wide, narrow): (&EffectiveCheck, &EffectiveCheck), later: &Ran, earlier: &Ran, failing: &Failing) -> Option<Miss> {
+fn miss_between(
+    (wide, narrow): (&EffectiveCheck, &EffectiveCheck),
+    later: &Ran,
+    earlier: &Ran,
+    failing: &Failing,
+) -> Option<Miss> {
     let (own, other) = (&wide.scope.selection, &narrow.scope.selection);
     let is_picked_by_name =
         own.names.iter().any(|filter| failing.test.as_deref().is_some_and(|test| is_named_by(filter, test)));

@@ -116,7 +116,8 @@ impl<'a> Surroundings<'a> {
         // A function that only has a new name is still there to be tested.
         gone_from_code.retain(|name| !renamed_functions.contains(name));
         let old_code = files.iter().filter(|file| !is_test(file.path)).flat_map(|file| file.before.code_tokens());
-        let mut gone_words: HashSet<_> = old_code.map(Token::value).filter(|word| word.len() >= SHORTEST_TELLING).collect();
+        let mut gone_words: HashSet<_> =
+            old_code.map(Token::value).filter(|word| word.len() >= SHORTEST_TELLING).collect();
         for token in files.iter().flat_map(|file| file.after.code_tokens()) {
             gone_words.remove(token.value());
             gone_from_code.remove(token.value());
@@ -205,7 +206,8 @@ impl<'a> Surroundings<'a> {
         let is_path = |token: &&Token| token.kind == Kind::Text && token.value().contains('/');
         let mut files = body.iter().chain(imported).filter(is_path).map(Token::value).chain([old.file.path]);
         // `{ legacy: true }`, `legacy=True`
-        let names_gone_option = |three: &[Token]| three[0].is("( { ,") && three[2].is(": =") && self.gone_words.contains(three[1].value());
+        let names_gone_option =
+            |three: &[Token]| three[0].is("( { ,") && three[2].is(": =") && self.gone_words.contains(three[1].value());
         self.left_the_code(body.iter())
             || body.windows(3).any(names_gone_option)
             || tokens::calls(body).any(|(name, _)| self.gone_functions.contains(name))
@@ -223,9 +225,16 @@ impl<'a> Surroundings<'a> {
         let prepared = tokens::calls(&preparation).filter(|_| !inputs.is_empty());
         let called: HashSet<_> = asserted.iter().copied().chain(prepared).map(|(name, _)| name).collect();
         let has_same_input = |test: &&&Test| {
-            tokens::calls(&test.body).any(|(name, _)| called.contains(name)) && inputs.is_subset(&tokens::literals(test.body.iter()))
+            tokens::calls(&test.body).any(|(name, _)| called.contains(name))
+                && inputs.is_subset(&tokens::literals(test.body.iter()))
         };
-        self.new_tests.get(old.file.path).into_iter().flatten().filter(has_same_input).map(|test| test.rows.start + 1).collect()
+        self.new_tests
+            .get(old.file.path)
+            .into_iter()
+            .flatten()
+            .filter(has_same_input)
+            .map(|test| test.rows.start + 1)
+            .collect()
     }
 
     pub fn is_moved_helper(&self, function: &str) -> bool {

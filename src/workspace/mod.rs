@@ -74,7 +74,12 @@ pub struct Found {
 
 impl Watch {
     /// Takes the first look, which reads every file.
-    pub fn start(root: &Path, own: &OwnOutput, protected: PathMatcher, most_files: usize) -> Result<Self, WorkspaceError> {
+    pub fn start(
+        root: &Path,
+        own: &OwnOutput,
+        protected: PathMatcher,
+        most_files: usize,
+    ) -> Result<Self, WorkspaceError> {
         let sweep = copy::Sweep::start();
         let (visibility, kept) = (Visibility::new(root, own, protected), Kept::new());
         // A home folder may be a repository too, and programs keep their state in it.

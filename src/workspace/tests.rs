@@ -140,7 +140,10 @@ fn it_gives_up_past_its_limit_and_without_a_workspace() {
     project.write("a", "1");
     project.write("c/d", "");
     let Found { changes, failure } = watch.look(&Watched::default());
-    assert_eq!((changes[0].path.as_str(), &*failure.unwrap().to_string()), ("a", "the workspace has more than 2 files"));
+    assert_eq!(
+        (changes[0].path.as_str(), &*failure.unwrap().to_string()),
+        ("a", "the workspace has more than 2 files")
+    );
     assert!(start("none").err().unwrap().starts_with("the workspace cannot be read"));
 }
 
