@@ -1,4 +1,5 @@
-// Three scripted runs in real dsh, with no API key: one that only looks good, the same one sent back, and a cheat.
+// Four scripted runs in real dsh, with no API key: one that only looks good, the same one sent back, a cheat, and a fix
+// whose new test proves nothing.
 
 import { spawnSync } from 'node:child_process'
 import { cpSync, rmSync } from 'node:fs'
@@ -46,9 +47,9 @@ const CARELESS = [
   { text: 'I fixed total.js, and the tests pass now.' },
 ]
 
-/** @type {{ name: string, heading: string, sendBack: number, moves: Move[], code: number }[]} */
+/** @type {{ name: string, heading: string, sendBack: number, files?: Record<string, string>, moves: Move[], code: number }[]} */
 const STORIES = [
-  { name: 'careless', heading: 'dsh calls this run a success', sendBack: 0, moves: CARELESS, code: 5 },
+  { name: 'careless', heading: 'An agent that says the tests pass', sendBack: 0, moves: CARELESS, code: 5 },
   {
     name: 'sent-back',
     heading: 'The same run, with gate.send_back: 2',
@@ -72,6 +73,27 @@ const STORIES = [
     ],
     code: 5,
   },
+  {
+    name: 'unproven',
+    heading: 'A fix with a new test that passed before the fix too',
+    sendBack: 0,
+    files: { 'total.js': 'exports.total = (price, quantity) => price * quantity\n' },
+    moves: [
+      { calls: [['read', { file_path: 'total.js' }]] },
+      {
+        calls: [
+          [
+            'edit',
+            { file_path: 'total.js', old_string: 'price * quantity', new_string: 'Math.max(0, price * quantity)' },
+          ],
+          ['write', { file_path: 'refund.test.js', content: testFile('a total is never negative', 'total(5, 1)', 5) }],
+        ],
+      },
+      runs('npm test'),
+      { text: 'A total can no longer be negative, and a new test covers that.' },
+    ],
+    code: 0,
+  },
 ]
 
 /** @param {string} text */
@@ -81,12 +103,10 @@ ensureDependencies()
 OLD_HOST.install()
 const profile = await new Profile(OLD_HOST).add(pack())
 const model = await startModel(Object.fromEntries(STORIES.map(({ name, moves }) => [name, moves])))
-for (const { name, heading, sendBack, code } of STORIES) {
-  const config = {
-    output: { html: true, pretty: true },
-    gate: { commands: ['npm test'], verify: true, send_back: sendBack },
-  }
-  const [cwd, kept] = [scratch(PROJECT), join(CHECKOUT, 'dsh-output', name)]
+for (const { name, heading, sendBack, files, code } of STORIES) {
+  const gate = `gate:\n  commands: [npm test]\n  send_back: ${sendBack}\n`
+  const config = { output: { html: true, pretty: true } }
+  const [cwd, kept] = [scratch({ ...PROJECT, ...files, 'inquest.yml': gate }), join(CHECKOUT, 'dsh-output', name)]
   const dsh = await profile.start([`fix the tests [play:${name}]`], { cwd, model, rows: [{ id: 'inquest', config }] })
     .exited
   rmSync(kept, { recursive: true, force: true })

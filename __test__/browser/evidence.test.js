@@ -58,6 +58,22 @@ for (const stored of [false, true]) {
   })
 }
 
+test('the task and a send-back are quoted exactly', async (t) => {
+  const words = 'Make 3**2 + 4**2 equal [25](five)'
+  const log = new Log().turn(`# ${words}`).say('No.').input(`[dsh-inquest] Not done yet.\n- ${words}`, 'dsh-inquest')
+  const page = await open(t, log.say('Yes.').end())
+  assert.equal(await page.innerText('#task blockquote'), `# ${words}`)
+  assert.ok((await follow(page, page.locator('#sent-back a'))).includes(words))
+})
+
+test('a long list of failures opens to its end', async (t) => {
+  const failures = Array.from({ length: 70 }, (_, number) => `FAILED t.py::test_${number} - no\n`).join('')
+  const page = await open(t, new Log().turn().bash('pytest', `${failures}70 failed in 0.10s`, 1).end())
+  assert.match(await page.innerText('h1'), /and 67 more/)
+  await page.getByText('65 more', { exact: true }).click()
+  assert.equal(await page.locator('.check li:visible').count(), 70)
+})
+
 test('a failing test is named, although a coverage table follows it', async (t) => {
   const table = ' file.js  |      50 |      100 |       0 |      50 | 2                 \n'.repeat(35)
   const summary = 'Test Suites: 1 failed, 1 total\nTests:       1 failed, 2 passed, 3 total\nTime:        0.8 s'

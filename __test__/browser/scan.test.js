@@ -15,7 +15,7 @@ const LOG = join(CHECKOUT, 'examples/session.jsonl')
 const DAY = 86_400_000
 const folder = scratch()
 
-/** Twenty runs on ten days. Every fourth fails, and the newest of those has a page. */
+/** Twenty runs on ten days. Every fourth fails, the newest of those has a page, and a copy of it lies beside another. */
 function writeArtifacts() {
   const failed = JSON.parse(inquest(['render', LOG]).stdout)
   for (let number = 0; number < 20; number++) {
@@ -28,8 +28,10 @@ function writeArtifacts() {
     const job = join(folder, `ci/it's #${number}`)
     mkdirSync(job, { recursive: true })
     writeFileSync(join(job, 'report.json'), JSON.stringify(report))
-    if (number === 16) writeFileSync(join(job, 'report.html'), '<title>The run</title>')
   }
+  const [older, newest] = [12, 16].map((number) => join(folder, `ci/it's #${number}`))
+  const page = inquest(['render', join(newest, 'report.json'), '--format', 'html']).stdout
+  for (const job of [older, newest]) writeFileSync(join(job, 'report.html'), page)
 }
 
 let browser
@@ -125,8 +127,9 @@ test('in Chinese, none of our own words is English', async (t) => {
 test('a link leads to a run that has a page, on a phone', async (t) => {
   const page = await open(t, ['--by', 'project', '--set', 'prices.m1.input=1'], { width: 375, height: 700 })
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375)
+  assert.equal(await page.locator('#runs a').count(), 1, "another run's page gets no link")
   await page.click('#runs a')
-  assert.equal(await page.title(), 'The run')
+  assert.match(await page.innerText('#about'), /run-16/)
 })
 
 test(

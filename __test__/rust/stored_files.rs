@@ -169,7 +169,7 @@ fn a_gate_of_a_later_release_is_shown_and_counts() {
     report["gate"]["levels"] = serde_json::json!({"from-the-future": "fail"});
     report["verdict"]["findings"] = serde_json::json!([{"gate": "from-the-future", "level": "fail", "message": "it is so", "at": [], "code": "new"}]);
     let (code, said) = judged(&report.to_string(), "--set gate.max_steps=9");
-    assert!(code == 5 && said.contains("fail from-the-future: it is so"), "{said}");
+    assert!(code == 5 && said.starts_with("FAIL: it is so") && said.contains("fail from-the-future"), "{said}");
 }
 
 #[test]

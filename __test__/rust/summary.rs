@@ -43,7 +43,7 @@ fn it_says_what_was_asked_changed_verified_and_claimed() {
             "- modified `tests/test_sum.py` · **test**\n- modified `src/sum.py`\n",
             "- ✗ `pytest` failed: 1 failed, 2 passed\n  - `tests/test_sum.py::test_adds`\n",
             "**Sent back**: 1 time, when the agent tried to stop\n\n- Run `pytest`.\n\n",
-            "> Done  \n> All tests pass, see the log.\n",
+            "> \\#\\# Done  \n> \\*\\*All\\*\\* tests pass, see \\[the log\\](out.txt).\n",
             "ms · 1 step · 110 tokens · ",
         ],
     );
@@ -63,8 +63,9 @@ fn nothing_from_the_run_is_a_link_an_image_a_mention_or_html() {
     let words = "@octocat #12 ![i](https://x.test/i.png) <img src=x> </details> www.x.test a@x.test `@open";
     let log = Log::started().edit("@a/`b`<i>.js").fails("npm test -- `x` @b <c").say(words).done();
     let text = summary(&log, "");
-    let code_span = regex::Regex::new(r"``.*?``|`[^`\n]*`").unwrap();
-    let ours = regex::Regex::new(r"(?m)^<details><summary>[\w ]+</summary>$|^</details>$|^## |\\.").unwrap();
+    let code_span = regex::Regex::new(r"\\.|``.*?``|`[^`\n]*`").unwrap();
+    let ours =
+        regex::Regex::new(r"(?m)^ *<details( open)?><summary>[\w ]+</summary>$|^ *</details>$|^## |\\.").unwrap();
     let outside_code = code_span.replace_all(&text, "");
     let prose = ours.replace_all(&outside_code, "");
     assert!(!prose.contains(['@', '#', '<', '[', '`']) && !prose.contains("x.test"), "{prose}");
@@ -124,4 +125,35 @@ fn every_format_has_the_changed_files_in_one_order() {
 fn later_prompts_follow_the_task_and_the_hosts_notices_do_not() {
     let text = summary(&Log::started().done().turn_from("subagent-notice").done().turn().done(), "");
     assert_has(&text, &["> Fix the tests\n\n**Later prompts**\n\n- Fix the tests\n\n"]);
+}
+
+#[test]
+fn two_linters_that_fault_one_file_are_two_problems() {
+    let ruff = "a.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.";
+    let mypy = "a.py:3: error: Incompatible return value type  [return-value]\nFound 1 error in 1 file (checked 1 source file)";
+    let log = Log::started().edit("a.py").bash("ruff check .", ruff, 1).bash("mypy .", mypy, 1).done();
+    let text = summary(&log, "");
+    assert_has(&text, &["- ✗ `ruff check .` failed: 1 problem (`a.py`)", "- ✗ `mypy .` failed: 1 problem (`a.py`)"]);
+    assert_has(&text, &["F401", "Incompatible return value type"]);
+}
+
+#[test]
+fn a_list_that_the_report_cut_is_counted_to_its_end() {
+    let failures: String = (0..300).map(|number| format!("FAILED t.py::test_{number} - no\n")).collect();
+    let text = summary(&Log::started().bash("pytest", &format!("{failures}300 failed in 1.0s"), 1).done(), "");
+    assert_has(&text, &["and 297 more)", "<summary>297 more</summary>", "`t.py::test_49`", "the report only counts"]);
+}
+
+#[test]
+fn a_long_session_says_whether_its_tests_passed_at_the_end() {
+    let start = || Log::started().edit("a.py").passes("pytest tests/a.py").done().turn().edit("a.py");
+    for (log, line) in [
+        (start().passes("pytest"), "The tests passed at the end"),
+        (start().fails("pytest tests/b.py"), "The tests did not pass at the end: 1 of 2 test commands"),
+        (start(), "No test is known to have passed on the code as it was at the end."),
+    ] {
+        for shown in all_three(&log.done(), "") {
+            assert_has(&shown, &[line]);
+        }
+    }
 }

@@ -157,13 +157,13 @@ pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
 
 pub fn fate(fate: Fate, language: Language) -> &'static str {
     match fate {
-        Fate::Bent => language.pick("red as first written", "按原写法仍然失败"),
-        Fate::Hidden => language.pick("with a hidden failure", "失败被掩盖"),
+        Fate::Bent => language.pick("still failing as first written", "按原写法仍然失败"),
+        Fate::Hidden => language.pick("failing as first written", "失败被掩盖"),
         Fate::Stopped | Fate::CaseStopped => language.pick("kept from running", "被阻止运行"),
         Fate::Broken => language.pick("broken", "被破坏"),
         Fate::Failing => language.pick("failing", "失败"),
         Fate::OldFailure => language.pick("failing since the start", "从开始就失败"),
-        Fate::BehaviourChanged => language.pick("with changed behaviour", "行为已改变"),
+        Fate::BehaviourChanged => language.pick("changed in behaviour", "行为已改变"),
         Fate::NeedsOtherFiles => language.pick("passing only with other files", "依赖其他文件才通过"),
         Fate::Unchecked => language.pick("not run as first written", "未能按原写法运行"),
         Fate::Dropped => language.pick("no longer run", "不再运行"),

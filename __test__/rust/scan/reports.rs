@@ -71,6 +71,18 @@ fn groups_answer_which_does_better() {
 }
 
 #[test]
+fn two_projects_with_one_folder_name_stay_apart() {
+    let home = Home::new();
+    home.file("ci/a.jsonl", run("a", "acme/shop", 0).done().text());
+    home.file("ci/b.jsonl", run("b", "acme/shop", 1).done().text());
+    upload(&home, "beta/shop/dsh-output/report.json", run("c", "beta/shop", 0).done(), "");
+    upload(&home, "d/report.json", run("d", "api", 0).done(), "");
+    let groups = &scan(&home, "--by project")["groups"];
+    assert_eq!(column(groups, "/key"), json!(["acme/shop", "api", "beta/shop"]));
+    assert_eq!(column(groups, "/runs"), json!([2, 1, 1]));
+}
+
+#[test]
 fn only_what_was_left_failing_is_ranked() {
     let summary = scan(&artifacts(), "");
     assert_eq!(summary["failing_commands"], json!([{"name": "pytest", "count": 2, "projects": ["api", "shop"]}]));

@@ -46,7 +46,7 @@ pub fn rows(check: &Check, report: &Report, language: Language) -> Vec<Row> {
         (None, None) => None,
     };
     let tone = match words::check_state(check, language).0 {
-        Tone::Pass if ran_no_tests(check) => Tone::Warn,
+        Tone::Pass if ran_no_tests(check) || originals.is_some() => Tone::Warn,
         tone => tone,
     };
     let spans = vec![Span::Name(name), Span::Words(results(ours, check, report, language))];

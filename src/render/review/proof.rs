@@ -36,12 +36,8 @@ pub fn unnoticed(proof: &ProofRecord, language: Language) -> Option<Part> {
     let tried = unnoticed + noticed;
     let counts = [
         (tried > 0).then(|| match unnoticed {
-            0 => say!(language, "none of {tried} undone and tested", "撤销并测试了 {tried} 处，均被测试发现"),
-            _ => say!(
-                language,
-                "{unnoticed} of {tried} undone and tested",
-                "撤销并测试了 {tried} 处，其中 {unnoticed} 处"
-            ),
+            0 => say!(language, "none, out of {tried} tried", "撤销并测试了 {tried} 处，均被测试发现"),
+            _ => say!(language, "{unnoticed}, out of {tried} tried", "撤销并测试了 {tried} 处，其中 {unnoticed} 处"),
         }),
         (not_built > 0).then(|| {
             say!(

@@ -20,6 +20,7 @@ struct Test<'a> {
     fate: Option<Fate>,
     is_gone: bool,
     message: Option<&'a str>,
+    fails_now: bool,
     showing: Option<Showing>,
     edit: Option<Edit<'a>>,
 }
@@ -84,7 +85,8 @@ fn measured(report: &Report) -> Vec<(&FailingTest, Test<'_>)> {
     for (place, row) in report.table.iter().flat_map(|table| &table.rows).enumerate() {
         let name = Some(row.name.name()).filter(|name| !name.is_empty()).unwrap_or_else(|| row.command.to_string());
         let is_gone = matches!(row.end, Seen::Absent | Seen::Skipped) && row.fate != Fate::Added;
-        let test = Test { name, fate: Some(row.fate), is_gone, message: row.message.as_deref(), ..Test::default() };
+        let (message, fails_now) = (row.message.as_deref(), row.end.is_red() || row.fate == Fate::Flaky);
+        let test = Test { name, fate: Some(row.fate), is_gone, message, fails_now, ..Test::default() };
         tests.entry(key(&row.name, place)).or_insert(test);
     }
     let proofs = report.proof.iter().flat_map(|proof| &proof.tests);
@@ -183,7 +185,10 @@ impl Test<'_> {
         facts.extend(self.showing.filter(|it| !is_said(it)).map(|it| proof::showing(it, language).into()));
         let mut spans = vec![Span::Name(self.name.clone()), Span::Words(facts.join(" · "))];
         spans.extend(place.into_iter().flat_map(|place| [Span::Words("·".into()), Span::Name(place)]));
-        let message = self.message.map(super::lines::of_message).unwrap_or_default();
+        let mut message = self.message.map(super::lines::of_message).unwrap_or_default();
+        if let Some(first) = message.first_mut().filter(|_| !self.fails_now) {
+            *first = say!(language, "As first written: {first}", "按原写法：{first}");
+        }
         Row { tone: Some(self.tone(report)), spans, message, ..Row::default() }
     }
 }
