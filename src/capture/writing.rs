@@ -95,9 +95,9 @@ impl Sessions {
 
     fn write_again(&mut self, root: Handle, is_last: bool) {
         if self.is_writing(root)
-            && let Some(report) = self.report(root, Liveness::Over, is_last)
+            && let Some(mut report) = self.report(root, Liveness::Over, is_last)
         {
-            self.write(root, &report, is_last);
+            self.write(root, &mut report, is_last);
             self.trees.entry(root).and_modify(|tree| tree.schedule.note_written(report.exit_code() == 0));
         }
     }
@@ -123,9 +123,9 @@ impl Sessions {
                 self.exit = Exit::before_work(true, &gate, &self.reader.options);
             }
         } else if (decides_exit || self.is_writing(root))
-            && let Some(report) = self.report(root, liveness, true)
+            && let Some(mut report) = self.report(root, liveness, true)
         {
-            self.write(root, &report, true);
+            self.write(root, &mut report, true);
             if decides_exit {
                 self.exit = Exit::of(&report, &gate, self.reader.options.locale.language(None));
             }
@@ -136,7 +136,7 @@ impl Sessions {
         self.outputs(root).is_some_and(|(outputs, _)| outputs.is_writing())
     }
 
-    fn write(&mut self, root: Handle, report: &Report, is_last: bool) {
+    fn write(&mut self, root: Handle, report: &mut Report, is_last: bool) {
         let Some((outputs, fold)) = self.outputs(root).filter(|(outputs, _)| outputs.is_writing()) else { return };
         let options = &fold.options().output;
         // After a signal a session with no events counts as aborted.
@@ -153,10 +153,12 @@ impl Sessions {
     }
 
     fn report(&mut self, root: Handle, liveness: Liveness, looks_up_artifacts: bool) -> Option<Report> {
+        let accepts_in_chat = self.serves_web(root);
         self.with_run(root, liveness, |run, fold, reader| {
             let listing = Some(Listing { entries: fold.entries(), looks_up_artifacts });
             let (options, traces) = (fold.options(), fold.options().output.html);
-            Build { options, listing, traces, ..Build::of(&run, &reader.options, &reader.secrets) }.report()
+            let build = Build { options, listing, traces, ..Build::of(&run, &reader.options, &reader.secrets) };
+            Report { accepts_in_chat, ..build.report() }
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::load::LoadError;
 use crate::model::Time;
 use crate::options::Prices;
 use crate::render::{self, html, json};
-use crate::report::{Digest, Grouping, ScanRow, ScanSummary, Search};
+use crate::report::{Digest, Grouping, ScanRow, ScanSummary, Search, tell_projects_apart};
 use crate::rules::VerdictStatus;
 use crate::scan::{Condense, Filters, scan, usual_folders};
 use crate::stderr::warn;
@@ -76,7 +76,8 @@ impl Scan {
         }
         let language = invocation.language();
         let write_sums = |render: &dyn Fn(&[Digest], &ScanSummary) -> String| {
-            let (found, search) = self.find(invocation, &Digest::of);
+            let (mut found, search) = self.find(invocation, &Digest::of);
+            tell_projects_apart(&mut found);
             invocation.print(&render(&found, &ScanSummary::of(&found, self.by, &search)))
         };
         match self.format {
@@ -132,13 +133,14 @@ impl Scan {
     }
 }
 
-/// A run's page lies beside its report, under the same name.
+/// A run's page lies beside its report, under the same name. One that another run left there gets no link.
 fn way_to(run: &Digest, out: Option<&Path>) -> html::Way {
     let file = Path::new(&run.path);
     let file = file.canonicalize().unwrap_or(file.to_owned());
     let page = file.with_extension("html");
     let is_report = file.extension().is_some_and(|ending| ending == "json");
-    if is_report && page.is_file() {
+    let is_of_this_run = |text: String| text.contains(&html::run_mark(&run.id, run.ended_at));
+    if is_report && page.is_file() && std::fs::read_to_string(&page).is_ok_and(is_of_this_run) {
         let folder = out.and_then(|out| std::path::absolute(out).ok()?.parent()?.canonicalize().ok());
         html::Way::link(&page, folder.as_deref())
     } else {

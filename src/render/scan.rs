@@ -79,7 +79,7 @@ pub fn mended(group: &Group, language: Language) -> Option<String> {
 }
 
 pub fn projects(failure: &Failure) -> String {
-    let named: Vec<&str> = failure.projects.iter().take(PROJECTS_NAMED).map(|project| &***project).collect();
+    let named: Vec<&str> = failure.projects.iter().take(PROJECTS_NAMED).map(|project| project.as_str()).collect();
     match failure.projects.len() - named.len() {
         0 => named.join(", "),
         more => format!("{} +{more}", named.join(", ")),

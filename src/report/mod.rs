@@ -26,7 +26,9 @@ pub use comparison::{Changed, Comparison};
 pub use events::{EventDetail, EventRecord, ResultStatus};
 pub use messages::{MessageKind, MessageRecord};
 pub use requests::{RequestRecord, flight_records};
-pub use scan::{Digest, Failure, Group, Grouping, ScanRow, ScanSummary, Search, worst, worst_first};
+pub use scan::{
+    Digest, Failure, Group, Grouping, ScanRow, ScanSummary, Search, tell_projects_apart, worst, worst_first,
+};
 pub use trace::{Lane, Trace, TracedCall, TracedRequest};
 pub use turning_points::TurningPoint;
 
@@ -97,7 +99,7 @@ pub struct Report {
     pub git: Option<GitInfo>,
     /// The name of the file beside this report that holds the output of our own runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub own_runs_file: Option<Redacted>,
+    pub own_runs_file: Option<String>,
     /// What goes into that file. Only the process that made the runs has it.
     #[serde(skip)]
     pub own_runs_output: Option<Redacted>,

@@ -16,10 +16,10 @@ pub use filters::Filters;
 use crate::analysis::Run;
 use crate::fold::Keep;
 use crate::load::{Family, Input, LoadError, LoadedRun, Reader};
-use crate::model::{Time, wire_name};
+use crate::model::{Time, path, wire_name};
 use crate::options::Prices;
 use crate::parallel::in_parallel;
-use crate::redact::Redacted;
+use crate::redact::{Redacted, Redactor};
 use crate::report::{Build, Report, ScanRow, Search};
 use crate::rules::VerdictStatus;
 use files::{Files, RunFile};
@@ -131,6 +131,8 @@ impl<T> Scanning<'_, T> {
             let report = Build { source: source.name(), ..Build::of(&judged, options, secrets) }.report();
             rows.push(ScanRow::of(&report, &input.name, !is_run));
         }
+        let redactor = Redactor::new(&options.redact, None, secrets);
+        rows[0].folder = run.root.header.cwd.as_ref().map(|_| redactor.name(&run.root.workspace()).to_string());
         Ok(Some(self.found(&rows, &run.root.workspace(), &options.prices)))
     }
 
@@ -144,7 +146,12 @@ impl<T> Scanning<'_, T> {
         // With relative paths, a report has only the last name of its workspace.
         let whole_path = report.session.cwd.as_deref().filter(|cwd| *cwd != ".");
         let workspace = whole_path.or(report.session.cwd_name.as_deref()).unwrap_or_default();
-        let rows = ScanRow::all_of_stored(report, &input.name);
+        let mut rows = ScanRow::all_of_stored(report, &input.name);
+        // A report that was not moved lies in a folder of its workspace.
+        let file = std::path::absolute(&input.name).unwrap_or_default();
+        let above = file.ancestors().nth(2).filter(|folder| folder.ends_with(workspace) && !workspace.is_empty());
+        let above = above.map(|folder| path::resolve("", &folder.to_string_lossy()));
+        rows[0].folder = whole_path.map(str::to_owned).or(above);
         Found { is_stored: true, ..self.found(&rows, workspace, &report.prices) }
     }
 

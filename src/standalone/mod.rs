@@ -16,8 +16,9 @@ use crate::fold::Keep;
 use crate::ledger::edited_paths;
 use crate::load::{Input, LoadedRun, Reader};
 use crate::model::{Author, EndReason, Header, Session, Stamp, Time, Turn, TurnEnding, When};
+use crate::redact::Redactor;
 use crate::render::json;
-use crate::report::{Build, Report};
+use crate::report::{Build, GitInfo, Report};
 use crate::workspace::base::Base;
 use crate::workspace::{WorkspaceError, now};
 
@@ -33,14 +34,27 @@ struct Gate {
     outputs: Option<Outputs>,
     /// For a report with no log to show them.
     sent_back: Vec<Stamp>,
+    git: Option<GitInfo>,
 }
 
 /// Judges the change from `base` to the working tree.
 pub fn verify(reader: &Reader, workspace: &str, base: &Base) -> Result<Report, WorkspaceError> {
     let mut gate = Gate::open(reader, workspace, "verify");
     gate.engine.take_change_from(base).inspect_err(|_| gate.abandon())?;
+    gate.git = Some(git_info(base, &gate));
     gate.make_last_runs();
     Ok(gate.close(None, EndReason::Completed.into()))
+}
+
+fn git_info(base: &Base, Gate { reader, workspace, .. }: &Gate) -> GitInfo {
+    let redactor = Redactor::new(&reader.options.redact, Some(workspace), &reader.secrets);
+    GitInfo {
+        branch: base.branch.as_deref().map(|branch| redactor.name(branch)),
+        commit: redactor.name(&base.head),
+        base: redactor.name(&base.reference),
+        merge_base: redactor.name(&base.commit),
+        folder: redactor.name(&base.path_of(workspace.as_ref()).unwrap_or_default()),
+    }
 }
 
 impl Gate {
@@ -65,7 +79,17 @@ impl Gate {
             journal: None,
         };
         let engine = Engine::start(&setup, When::At(started_at), Author::User);
-        Self { reader, workspace: setup.workspace, id, source, started_at, engine, outputs, sent_back: Vec::new() }
+        Self {
+            reader,
+            workspace: setup.workspace,
+            id,
+            source,
+            started_at,
+            engine,
+            outputs,
+            sent_back: Vec::new(),
+            git: None,
+        }
     }
 
     fn make_runs(&mut self, phase: &Phase) {
@@ -135,12 +159,13 @@ impl Gate {
     fn close(mut self, log: Option<&Input>, ending: TurnEnding) -> Report {
         let ending = if signals::received().is_some() { EndReason::Aborted.into() } else { ending };
         let loaded = self.session(log, Some(&ending));
-        let (report, options) = (loaded.report(&self.reader), &self.reader.options);
+        let mut report = Report { git: self.git, ..loaded.report(&self.reader) };
+        let options = &self.reader.options;
         if let Some(outputs) = &mut self.outputs {
             if options.output.ndjson {
                 loaded.streamed(&self.reader).for_each(|event| outputs.push_line(&json::text(&event, false)));
             }
-            outputs.write(&options.output, &report, options.locale.language(None), true);
+            outputs.write(&options.output, &mut report, options.locale.language(None), true);
             outputs.finish();
         }
         report

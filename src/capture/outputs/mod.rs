@@ -6,7 +6,7 @@ mod stream;
 
 use std::path::PathBuf;
 
-use crate::model::Language;
+use crate::model::{Language, path};
 use crate::options::Output;
 use crate::render::{html, json, junit};
 use crate::report::Report;
@@ -16,6 +16,7 @@ use overlap::{Notice, Seat, Standing};
 use stream::Stream;
 
 const SESSION: &str = "{session}";
+const OWN_RUNS_FILE: &str = "runs.log";
 /// How often the files are written for one report, if other runs keep moving meanwhile.
 const MOST_ROUNDS: usize = 3;
 
@@ -84,6 +85,18 @@ impl Outputs {
         if has_plain_name { self.place(options, name) } else { self.place(options, &name_with_id(name, &self.id)) }
     }
 
+    /// Where the output of our own runs goes. No option names that file, so it follows the report's name.
+    fn own_runs_place(&self, options: &Output) -> Place {
+        // Among the project's own files, the watch takes only a name of this form for ours.
+        let is_among_project = path::resolve(&self.disk.workspace.to_string_lossy(), &options.dir)
+            == path::resolve("", &self.disk.workspace.to_string_lossy());
+        let name = format!("{}{OWN_RUNS_FILE}", if is_among_project { ".inquest-" } else { "" });
+        match options.json_file.contains(SESSION) {
+            true => self.place(options, &name_with_id(&name, &self.id)),
+            false => self.own_place(options, &name),
+        }
+    }
+
     pub fn is_writing(&self) -> bool {
         self.writing.is_some()
     }
@@ -125,8 +138,8 @@ impl Outputs {
 
     /// The same for outputs that are off, or not known to be on. There a `junit.xml` may be the project's own, and stays.
     pub fn discard_recognised(&mut self, options: &Output) {
-        for (_, name) in files(options) {
-            let place = self.own_place(options, name);
+        let places = files(options).map(|(_, name)| self.own_place(options, name));
+        for place in places.into_iter().chain([self.own_runs_place(options)]) {
             if place.holds_our_output() {
                 self.disk.discard(&place);
             }
@@ -143,13 +156,15 @@ impl Outputs {
         self.finish();
     }
 
-    /// `is_last` ends the stream, too.
-    pub fn write(&mut self, options: &Output, report: &Report, language: Language, is_last: bool) {
+    /// `is_last` ends the stream, too. The report is told which file has the output of our own runs.
+    pub fn write(&mut self, options: &Output, report: &mut Report, language: Language, is_last: bool) {
+        let mut others = self.meet_others(options);
+        report.own_runs_file = self.write_own_runs(options, report);
+        let report = &*report;
         let json = options.json.then(|| (&options.json_file, json::text(report, options.pretty)));
         let junit = options.junit.then(|| (&options.junit_file, junit::junit(report, options.junit_cases)));
         let html = options.html.then(|| (&options.html_file, html::html(report, language)));
         let ending = if is_last && options.ndjson { json::session_end(report) } else { String::new() };
-        let mut others = self.meet_others(options);
         for _ in 0..MOST_ROUNDS {
             let reports = [&json, &junit, &html].into_iter().flatten();
             let seals = reports.map(|(name, text)| self.write_report(options, name, text)).collect();
@@ -164,6 +179,14 @@ impl Outputs {
                 break;
             }
         }
+    }
+
+    /// The file's name, if it was written.
+    fn write_own_runs(&mut self, options: &Output, report: &Report) -> Option<String> {
+        let (text, place) = (report.own_runs_output.as_ref()?, self.own_runs_place(options));
+        names(options).next()?;
+        self.disk.replace(&place, text.as_bytes())?;
+        Some(place.path.file_name()?.to_string_lossy().into_owned())
     }
 
     fn write_report(&mut self, options: &Output, name: &str, text: &str) -> (PathBuf, Option<Seal>) {

@@ -23,7 +23,8 @@ pub struct Digest {
     /// Its title, or else the start of its prompt, or else its id.
     pub name: String,
     pub source: Redacted,
-    pub project: Option<Redacted>,
+    /// Its folder's name, with more of the path if another project has that name.
+    pub project: Option<String>,
     pub model: Option<Redacted>,
     /// Each as `name=value`.
     pub labels: Vec<String>,
@@ -36,6 +37,8 @@ pub struct Digest {
     pub totals: Totals,
     pub has_prices: bool,
     pub cost: Cost,
+    pub(super) folder: Option<String>,
+    pub(super) project_hash: Option<String>,
     pub(super) sessions: usize,
     /// As JSON, which is a fraction of its size in memory.
     pub(super) verdict: Box<RawValue>,
@@ -68,7 +71,9 @@ impl Digest {
             path: root.path.clone(),
             name: ellipsized(&one_line(name.unwrap_or(&root.session.id)), NAME_CHARS),
             source: root.source.clone(),
-            project: root.session.cwd_name.clone(),
+            project: root.session.cwd_name.as_deref().map(str::to_owned),
+            folder: root.folder.clone(),
+            project_hash: root.project_hash.clone(),
             model: root.model.clone(),
             labels: root.labels.iter().map(|(name, value)| format!("{name}={value}")).collect(),
             ended_at: root.ended_at(),

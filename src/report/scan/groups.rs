@@ -52,7 +52,7 @@ impl Grouping {
     /// A run is in one group, but for its labels, each of which puts it in one.
     fn keys(self, run: &Digest) -> Vec<Option<String>> {
         let key = match self {
-            Self::Project => run.project.as_deref().map(str::to_owned),
+            Self::Project => run.project.clone(),
             Self::Model => run.model.as_deref().map(str::to_owned),
             Self::Agent => Some(run.source.to_string()),
             Self::Day => run.day().map(|day| day.to_string()),

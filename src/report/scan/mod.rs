@@ -2,6 +2,7 @@
 
 mod digest;
 mod groups;
+mod projects;
 mod row;
 
 use std::cmp::Reverse;
@@ -14,6 +15,7 @@ use serde_json::value::RawValue;
 
 pub use digest::Digest;
 pub use groups::{Group, Grouping};
+pub use projects::tell_projects_apart;
 pub use row::ScanRow;
 
 use crate::analysis::{Cost, Totals};
@@ -78,7 +80,7 @@ pub struct Failure<'a> {
     pub name: &'a str,
     /// Runs that ended with it failing.
     pub count: u64,
-    pub projects: BTreeSet<&'a Redacted>,
+    pub projects: BTreeSet<&'a String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

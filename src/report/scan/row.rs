@@ -44,6 +44,12 @@ pub struct ScanRow {
     pub failing_tests: BTreeSet<String>,
     /// Of `stats`; null if no price is set.
     pub cost: Option<Cost>,
+    /// The workspace's whole path, where the scan can tell it.
+    #[serde(skip)]
+    pub folder: Option<String>,
+    /// `changes.project`, which is the same in each checkout of a project.
+    #[serde(skip)]
+    pub(super) project_hash: Option<String>,
     /// `failing_commands`, by what each runs.
     #[serde(skip)]
     pub(super) spellings: BTreeMap<String, String>,
@@ -74,6 +80,8 @@ impl ScanRow {
             working_time_ms: report.working_time(),
             sent_back: report.sent_back,
             failing_commands: failing().map(|check| check.command.to_string()).collect(),
+            folder: None,
+            project_hash: report.changes.as_ref().and_then(|changes| changes.project.clone()),
             spellings: failing().map(|check| (what_it_runs(check), check.command.to_string())).collect(),
             failing_tests: tests.map(FailingTest::name).collect(),
             cost: own_cost(&report.stats, report),
@@ -108,6 +116,8 @@ impl ScanRow {
             working_time_ms: Millis(turns.iter().filter_map(|turn| turn.latency_ms).map(|time| time.0).sum()),
             sent_back: 0,
             failing_commands: BTreeSet::new(),
+            folder: None,
+            project_hash: None,
             spellings: BTreeMap::new(),
             failing_tests: BTreeSet::new(),
             cost: own_cost(stats, report),
