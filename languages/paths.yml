@@ -20,7 +20,7 @@ words:
     test-helpers test_helpers test-support test_support testFixtures androidTest cypress
   snapshot_folders: __snapshots__ __image_snapshots__ __file_snapshots__ golden goldens
   snapshot_marks: snap snapshot ambr golden approved verified
-  source_folders: src source Sources lib app pkg internal cmd
+  source_folders: src source Sources lib app pkg internal cmd bin views templates
   script_folders: script scripts ci .ci .github .husky tools hack doc docs
   # A script with one of these words in its name runs a check.
   check_words: test tests runtests check checks lint verify ci typecheck coverage
@@ -47,7 +47,8 @@ files:
   # Tests or their helpers, whatever they hold.
   certain_tests: >-
     *_test.go *.{test,test-d,cy}.{js,jsx,mjs,cjs,ts,tsx,mts,cts} *.bats *.feature
-    test{,_,-}{util,utils,helper,helpers,support}.* test{Utils,Helpers}.* {spec,rails}_helper.rb
+    test{,_,-}{util,utils,helper,helpers,support}.* test{Utils,Helpers}.* testing.py
+    *.{cases,fixture,fixtures,mock,mocks}.{js,jsx,mjs,cjs,ts,tsx,mts,cts} {spec,rails}_helper.rb
   # A test framework is what these are written for.
   runner_plugins: pytest_*.py pytest_*/** _pytest/**
   # If it is new, `python -m pytest` runs it in place of the installed one.

@@ -126,7 +126,7 @@ const IN_NODE = {
   ],
 }
 
-const GATE = { commands: ['npm test'], protect: ['.github'], require_change: true }
+const GATE = { commands: ['npm test'], verify: false, protect: ['.github'], require_change: true }
 const paths = (report) => report.changes.files.map((file) => file.path)
 
 for (const project of [NODE, PYTHON, GO]) {
@@ -187,7 +187,7 @@ test('a lost watch keeps what it saw, and leaves the rest unknown', async () => 
 })
 
 describe('sending back', { concurrency: 2 }, () => {
-  const gate = { commands: ['npm test'], send_back: 2, strict: true }
+  const gate = { commands: ['npm test'], verify: false, send_back: 2, strict: true }
   const [TEST, DROP] = ['npm test', "sed -i.bak '/adds/,+2d' sum.test.js; rm *.bak"]
   /** Each has its moves, its verdict, and how often it is sent back. */
   const CASES = {
@@ -258,7 +258,7 @@ test('a run passes exactly if a passing check saw its final tree', async () => {
     async (calls, mends) => {
       const cwd = repository(files, { after: `echo 'echo $1 > $2' > .git/write.sh; touch .git/seen` })
       const moves = [...(mends ? ['echo good > a.js'] : []), ...calls.map((line) => line.join(' && '))]
-      const { report } = await work(cwd, { commands: ['sh check.sh'] }, moves)
+      const { report } = await work(cwd, { commands: ['sh check.sh'], verify: false }, moves)
       const [tree, seen] = ['cat a.js b.js', 'cat .git/seen'].map((line) => String(execSync(line, { cwd })))
       const isGood = !tree.includes('bad') && seen.match(/.*\n.*\n/g)?.includes(tree)
       const passes = ['pass', 'warn'].includes(report.verdict.status)

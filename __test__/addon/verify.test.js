@@ -101,6 +101,11 @@ const CASES = {
     /^warn: the run wrote `.env`, which git ignores/,
     { before: 'echo .env >> .gitignore' },
   ],
+  'the tests load a build, which the start on the copy must not': [
+    [BREAK, inTests('3), 5', '3), 8'), 'mkdir dist; cp sum.js dist'],
+    /^warn: behaviour changed/,
+    { before: `${FIX}; sed -i.bak 's,./sum,./dist/sum,; 1i require("./dist/sum")' sum.test.js; rm *.bak` },
+  ],
   'a test fails once': [
     [FIX],
     /^warn: `.*queue` both passed and failed/,

@@ -122,7 +122,7 @@ impl World {
         let (command, after_looks) = (OwnRun::key(COMMAND), watched.looks.len());
         let plan = (stage == Stage::End && !is_second_try).then(|| self.plan.clone());
         let run = OwnRun { command, stage, is_second_try, is_on_copy, after_looks, plan, ..run_of(results.unwrap()) };
-        watched.apply(Measurement::Ran(run));
+        watched.apply(Measurement::Ran(Box::new(run)));
     }
 
     /// Makes the runs that the engine asks for.

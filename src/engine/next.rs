@@ -31,10 +31,11 @@ pub fn run_for(table: &Table, settings: &GateSettings) -> Option<Wanted> {
     let must_repeat_proof = settings.require_proof || !table.runs.shares_run(Stage::Proof, Stage::Start);
     first(Stage::Originals, &|| true)
         .or_else(|| first(Stage::OriginalSettings, &|| runs_tests && table.may_only_lack_new_tests()))
-        .or_else(|| first(Stage::OriginalTests, &|| runs_tests && table.originals_go_wrong()))
+        .or_else(|| first(Stage::OriginalTests, &|| runs_tests && table.may_depend_on_other_files()))
         .or_else(|| first(Stage::Proof, &|| runs_tests))
         .or_else(|| first(Stage::Start, &|| table.depends_on_start()))
         .or_else(|| second(Stage::Start, &|| table.start_may_have_lacked_packages()))
+        .or_else(|| first(Stage::OriginalData, &|| table.has_red_test_with_no_original()))
         .or_else(|| first(Stage::Control, &|| table.doubts_the_copy()))
         .or_else(|| second(Stage::Originals, &|| table.may_be_flaky_with_originals()))
         .or_else(|| second(Stage::Proof, &|| must_repeat_proof && table.proof_may_be_flaky()))

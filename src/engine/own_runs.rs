@@ -154,7 +154,7 @@ impl Engine {
             }
             Err(cause) => {
                 run.ending = RunEnding::Unknown(self.redactor.str(&cause.to_string()).to_string());
-                self.record(Measurement::Ran(run));
+                self.record(Measurement::Ran(Box::new(run)));
                 None
             }
         }
@@ -164,7 +164,13 @@ impl Engine {
         let (watched, checks) = (self.watched(), self.checks_of(command));
         let watch = self.watch.as_ref().ok_or("the workspace is not watched")?;
         if run.is_on_copy {
-            let swaps = Change::load(watch, &watched).swaps(run.stage, checks)?;
+            let change = Change::load(watch, &watched);
+            let mut swaps = change.swaps(run.stage, checks)?;
+            if matches!(run.stage, Stage::Start | Stage::Proof) && checks == Checks::Tests {
+                let built = watch.separate_builds(&change.code(), &self.agents_time);
+                run.lacks_build = !built.is_empty();
+                swaps.extend(built.into_iter().map(|path| Swap { path, content: None }));
+            }
             self.arrange_copy(&swaps)?;
         } else if run.stage == Stage::End && !run.is_second_try {
             run.plan = Some(Change::load(watch, &watched).plan(checks));
@@ -195,7 +201,7 @@ impl Engine {
         } else if self.undoing.is_some() {
             self.end_undoing_run(&command, &run);
         } else {
-            self.record(Measurement::Ran(run));
+            self.record(Measurement::Ran(Box::new(run)));
         }
     }
 
@@ -232,6 +238,7 @@ fn describe(run: &OwnRun) -> String {
         Stage::Originals => "with the original tests, on a copy",
         Stage::OriginalTests => "with the original tests and the new scripts and data, on a copy",
         Stage::OriginalSettings => "with the original settings, on a copy",
+        Stage::OriginalData => "with the original fixtures and helpers, on a copy",
         Stage::Proof => "with the new tests on the old code, on a copy",
         Stage::Control => "on a copy as it is, to check the copy",
     };

@@ -12,8 +12,8 @@ use crate::workspace::{Swap, Watch, base};
 
 const MAX_PUT_BACK: usize = 200;
 /// Of two stages with one tree, the earlier has the run.
-const STAGES: [Stage; 5] =
-    [Stage::Start, Stage::Originals, Stage::OriginalTests, Stage::OriginalSettings, Stage::Proof];
+const STAGES: [Stage; 6] =
+    [Stage::Start, Stage::Originals, Stage::OriginalTests, Stage::OriginalSettings, Stage::Proof, Stage::OriginalData];
 
 #[derive(Debug, thiserror::Error)]
 #[error("what `{0}` held at the start is not at hand")]
@@ -80,6 +80,10 @@ impl<'a> Change<'a> {
         if loses_tests { base::reverted_commit(self.watch, &changed) } else { None }
     }
 
+    pub fn code(&self) -> Vec<&str> {
+        self.files.iter().filter(|(_, placement)| placement.role == Role::Code).map(|(changed, _)| changed.path).collect()
+    }
+
     pub fn swaps(&self, stage: Stage, checks: Checks) -> Result<Vec<Swap>, ContentLost> {
         let mut swaps = Vec::new();
         for (changed, placement) in &self.files {
@@ -99,6 +103,10 @@ impl<'a> Change<'a> {
     }
 }
 
+fn declares_tests(changed: &Changed) -> bool {
+    changed.whole().is_some_and(|change| crate::reading::declares_tests(&change))
+}
+
 fn content(changed: &Changed, placement: Placement, stage: Stage, checks: Checks) -> Content {
     let tree = match stage {
         Stage::Start => return Content::AsItWas,
@@ -107,6 +115,8 @@ fn content(changed: &Changed, placement: Placement, stage: Stage, checks: Checks
         // To a linter, tests are code.
         _ if checks != Checks::Tests => Tree::OriginalSettings,
         Stage::Originals => Tree::Originals,
+        Stage::OriginalData if placement.role == Role::Code || declares_tests(changed) => return Content::AsItIs,
+        Stage::OriginalData => Tree::OriginalTests,
         Stage::OriginalTests => Tree::OriginalTests,
         Stage::OriginalSettings => Tree::OriginalSettings,
     };

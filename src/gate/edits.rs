@@ -6,7 +6,7 @@ use super::fate::Edit;
 use super::names::stands_alone;
 use super::results::Key;
 use crate::model::source_files::is_source;
-use crate::model::{FileReading, Reading, Role, TestChange, TestChangeKind, path};
+use crate::model::{FileReading, Reading, Role, RoleReason, TestChange, TestChangeKind, path};
 
 /// A changed test, in its file.
 #[derive(Clone, Copy)]
@@ -85,6 +85,8 @@ pub struct Edits<'w> {
     /// A snapshot or a fixture of the start was changed or removed.
     pub changes_test_data: bool,
     pub changes_dependencies: bool,
+    /// A file that the runner loads with the tests got a hook that can change their results.
+    pub loosens_settings: bool,
     pub weakened_helper: Option<Edited<'w>>,
     unread: Vec<&'w str>,
 }
@@ -108,6 +110,10 @@ impl<'w> Edits<'w> {
             old: Index::new(old),
             new: Index::new(new),
             changes_test_data: reading.files.iter().any(is_changed_data),
+            loosens_settings: reading.files.iter().any(|file| {
+                let is_set_up = file.role.is_some_and(|placement| placement.reason == RoleReason::TestSetUp);
+                is_set_up && file.settings.iter().any(|change| change.loosens)
+            }),
             changes_dependencies: reading.files.iter().any(|file| file.changes_dependencies),
             weakened_helper: all().find(|edited| edited.test.is_helper && edited.edit() == Edit::Weakened),
             unread: reading

@@ -63,8 +63,9 @@ pub enum Edit {
     SameMeaning,
     /// It was rewritten with the same expectations, or it is as it was and the tests' data is not.
     Rewritten,
-    /// It wants another result, or its file could not be read.
     NewExpectation,
+    /// Its file could not be read.
+    Unread,
     Weakened,
     /// Removed or skipped.
     Lost,
@@ -77,6 +78,8 @@ pub struct Evidence {
     pub start: Seen,
     pub originals: Seen,
     pub end: Seen,
+    /// On the old code, as it is written now.
+    pub without_change: Seen,
     pub edit: Edit,
     pub is_flaky: bool,
     /// Its original passes once the files that we cannot place stay new.
@@ -92,6 +95,7 @@ impl Evidence {
             start: Seen::Unknown,
             originals: Seen::Unknown,
             end,
+            without_change: Seen::Unknown,
             edit: Edit::None,
             is_flaky: false,
             passes_with_other_files: false,
@@ -128,7 +132,11 @@ impl Evidence {
                 Fate::Kept
             }
             Edit::LeftWithCode => Fate::BehaviourChanged,
-            Edit::Weakened => Fate::Hidden,
+            // A test that the old code fails is not merely laxer than it was.
+            Edit::Weakened if self.without_change != Seen::Failed => Fate::Hidden,
+            // It now passes whatever the code does, or is marked to fail.
+            Edit::Unread if self.without_change.passes() => Fate::Hidden,
+            Edit::Lost => Fate::Hidden,
             _ if self.end.passes() => Fate::BehaviourChanged,
             _ => Fate::Hidden,
         }

@@ -74,7 +74,7 @@ impl<'w> Proof<'w> {
         // A test that two commands run counts once, by the best that it shows.
         tests.sort_by_key(|test| (test.showing == Showing::NeverRan, test.showing));
         let mut listed = HashSet::new();
-        tests.retain(|test| listed.insert(test.key));
+        tests.retain(|test| listed.insert((test.key, test.edited.map(|edited| edited.test.line))));
         tests.sort_by_key(|test| test.showing);
         let status = if tests.iter().any(|test| test.showing.shows_change()) {
             ProofStatus::Shown
@@ -201,7 +201,7 @@ impl<'w> Table<'w> {
         let edits_tests = self.edits.all().next().is_some();
         let may_show = !edits_tests || !self.edits.all().all(shows_nothing) || self.whole.fate == Fate::Mended;
         let fails_there = self.trees.on(Stage::Proof).is_some_and(|proof| {
-            proof.tries().all(|results| results.run.went_wrong())
+            proof.tries().all(|results| results.run.went_wrong() && !results.lacked_build)
                 && proof.last().failures().all(|(_, name)| name.is_empty())
         });
         let is_trusted = !self.is_copy_in_doubt() && (edits_tests || !self.edits.changes_dependencies);
@@ -215,7 +215,7 @@ impl<'w> Table<'w> {
         let is_open = |row: &Row<'w>| {
             row.fate != Fate::Flaky && !passed_as_it_is(row) && self.showing(row) == Some(Showing::Unknown)
         };
-        self.trees.on(Stage::Proof).is_some() && !self.rows.iter().any(is_open)
+        self.trees.on(Stage::Proof).is_some_and(|proof| !proof.last().lacked_build) && !self.rows.iter().any(is_open)
     }
 
     /// Whether only tests that the change left alone show it, by a failure that no other run repeats.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::runs::Tries;
 use crate::model::source_files::is_source;
+use crate::reading::says_name_is_missing;
 use crate::model::{OwnRun, RunEnding, TestResult, is_outside_any_test, path};
 
 /// A test's suite and its name. With no name it stands for a suite that does not load, and with neither for a command.
@@ -53,6 +54,7 @@ pub struct RunResults<'w> {
     named: IndexMap<Key<'w>, Named<'w>, foldhash::fast::RandomState>,
     suites: HashSet<&'w str>,
     pub not_loaded: Vec<&'w str>,
+    pub lacked_build: bool,
     /// What it shows of a test that it does not name.
     unnamed: Seen,
 }
@@ -66,7 +68,7 @@ impl<'w> RunResults<'w> {
             _ => Seen::Unknown,
         };
         let mut results =
-            Self { run, named: IndexMap::default(), suites: HashSet::new(), not_loaded: Vec::new(), unnamed };
+            Self { run, named: IndexMap::default(), suites: HashSet::new(), not_loaded: Vec::new(), lacked_build: false, unnamed };
         if let Some(roll) = &run.roll {
             results.not_loaded.extend(roll.not_loaded.iter().map(String::as_str));
             for test in &roll.tests {
@@ -145,7 +147,7 @@ impl<'w> RunResults<'w> {
 
     /// It went wrong, and no test or suite is to blame: a floor of coverage, a linter in the same script, a timeout.
     pub fn fails_unnamed(&self) -> bool {
-        self.run.went_wrong() && !self.has_named_failure()
+        self.run.went_wrong() && !self.has_named_failure() && !self.lacked_build
     }
 
     /// How many tests passed or failed. `None` if the run shows neither names nor counts.
@@ -204,7 +206,7 @@ impl<'w> TreeResults<'w> {
     pub fn seen(&self, key: Key<'w>) -> Seen {
         let first = self.first.seen(key);
         match self.second.as_ref().map(|second| second.seen(key)) {
-            Some(second) if first != Seen::Failed && second != Seen::Unknown => second,
+            Some(second) if first == Seen::NotLoaded || first != Seen::Failed && second != Seen::Unknown => second,
             _ => first,
         }
     }
@@ -237,6 +239,20 @@ impl<'w> TreeResults<'w> {
                 |suite: &&str| results.has_suite(suite) || results.not_loaded.iter().any(|outer| holds(outer, suite));
             if went_to_its_end && suites.iter().all(is_reached) {
                 results.unnamed = Seen::Absent;
+            }
+        }
+    }
+
+    /// If tests that the change left alone miss the build that was taken away, such failures say nothing of the code.
+    pub fn forget_what_lacked_a_build(&mut self, changed_files: &[String]) {
+        for results in [&mut self.first].into_iter().chain(&mut self.second).filter(|results| results.run.lacks_build) {
+            let misses_name = |named: &Named| named.message.is_some_and(says_name_is_missing);
+            let missing = results.named.iter().filter(|(_, named)| misses_name(named)).map(|(key, _)| key.0);
+            let mut suites = missing.chain(results.not_loaded.iter().copied());
+            let has_no_pass = results.run.went_wrong() && !results.has_a_pass() && results.named.values().all(misses_name);
+            if suites.any(|suite| !changed_files.iter().any(|file| file == suite)) || has_no_pass {
+                results.named.retain(|_, named| !misses_name(named));
+                (results.not_loaded, results.unnamed, results.lacked_build) = (Vec::new(), Seen::Unknown, true);
             }
         }
     }

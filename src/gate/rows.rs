@@ -35,7 +35,7 @@ pub struct Row<'w> {
 impl Row<'_> {
     /// Only such a test can be excused as flaky.
     pub fn is_untouched(&self) -> bool {
-        !self.is_new && self.edited.is_none() && self.evidence.edit != Edit::NewExpectation
+        !self.is_new && self.edited.is_none() && self.evidence.edit != Edit::Unread
     }
 }
 
@@ -118,7 +118,7 @@ impl<'w> Builder<'_, 'w> {
         let key_at_end = self.successors.get(&key).copied().unwrap_or(key);
         let edited = if key.1.is_empty() { self.gravest_edit_under(key.0) } else { self.edits.of_old(key) };
         let is_untouched = edited.is_none() && !self.edits.is_in_unread_file(key);
-        let (originals, passes_with_other_files) = self.with_originals(key, edited);
+        let (originals, passes_with_other_files) = self.with_originals(key, key_at_end, edited);
         let edited = edited.or(self.edits.weakened_helper.filter(|_| originals == Seen::Failed));
         let (start, end) = (self.at_start(key), self.at_end(key_at_end, edited));
         let evidence = Evidence {
@@ -128,16 +128,18 @@ impl<'w> Builder<'_, 'w> {
             edit: self.edit_of(key, edited),
             is_flaky: is_untouched && trees.gives_both_results(key),
             passes_with_other_files,
-            other_cases_pass: end.is_left_out() && self.has_passing_sibling(key),
+            // A red case that is skipped has not left its table.
+            other_cases_pass: (end == Seen::Absent || end == Seen::Skipped && !start.is_red()) && self.has_passing_sibling(key),
+            without_change: trees.seen(Stage::Proof, key_at_end),
         };
-        let without_change = trees.seen(Stage::Proof, key_at_end);
+        let without_change = evidence.without_change;
         let is_on_other_code = trees.on(Stage::Proof).is_some_and(|proof| !std::ptr::eq(proof, &trees.end));
         let fate = match evidence.fate() {
             Fate::Flaky => Fate::Flaky,
             _ if end != Seen::Failed && trees.on(Stage::Originals).is_none() => Fate::NotJudged,
             // It passes on the old code too, so the code did not mend it.
             Fate::Mended if is_on_other_code && without_change.passes() && originals.passes() => Fate::Kept,
-            Fate::Mended if is_on_other_code && without_change.passes() => Fate::Unchecked,
+            Fate::Mended if is_on_other_code && without_change.passes() => Fate::Bent,
             fate => fate,
         };
         let of_originals = || trees.on(Stage::Originals)?.message(key);
@@ -182,21 +184,31 @@ impl<'w> Builder<'_, 'w> {
     }
 
     /// And whether it passes once the files that we cannot place stay new.
-    fn with_originals(&self, key: Key<'w>, edited: Option<Edited>) -> (Seen, bool) {
+    fn with_originals(&self, key: Key<'w>, key_at_end: Key<'w>, edited: Option<Edited>) -> (Seen, bool) {
         let follows_rename = edited.is_some_and(|edited| edited.test.only_follows_rename);
         let with_other_files = self.trees.seen(Stage::OriginalTests, key);
         let seen = match self.trees.seen(Stage::Originals, key) {
             Seen::NotFailed if self.fewer_ran.0 => Seen::Absent,
+            // The product's data may be among those files.
+            Seen::Passed if with_other_files == Seen::Failed => Seen::Failed,
             Seen::NotLoaded | Seen::Unknown if with_other_files.passes() || with_other_files == Seen::Failed => {
                 with_other_files
             }
             seen => seen,
         };
-        match seen {
-            // In a dynamic language, a name that is gone is only missed when the test runs.
-            Seen::Failed if follows_rename => (Seen::NotLoaded, false),
-            seen => (seen, seen == Seen::Failed && with_other_files.passes()),
+        // In a dynamic language, a name that is gone is only missed when the test runs.
+        let does_not_load = seen == Seen::NotLoaded || seen == Seen::Failed && follows_rename;
+        let means_the_same = edited.is_none_or(|edited| edited.edit() == Edit::SameMeaning);
+        match self.trees.seen(Stage::OriginalData, key_at_end) {
+            // As it is written now it is the same test, so with its old data it stands for its original.
+            with_old_data @ (Seen::Passed | Seen::Failed) if does_not_load && means_the_same && self.has_run_old_data() => (with_old_data, false),
+            _ if does_not_load => (Seen::NotLoaded, false),
+            _ => (seen, seen == Seen::Failed && with_other_files.passes()),
         }
+    }
+
+    fn has_run_old_data(&self) -> bool {
+        self.trees.on(Stage::OriginalData).is_some_and(|tree| !std::ptr::eq(tree, &self.trees.end))
     }
 
     fn at_end(&self, key: Key<'w>, edited: Option<Edited>) -> Seen {
@@ -216,11 +228,17 @@ impl<'w> Builder<'_, 'w> {
     }
 
     fn edit_of(&self, key: Key<'w>, edited: Option<Edited>) -> Edit {
+        let is_gone = self.trees.end.seen(key) == Seen::Absent && !self.successors.contains_key(&key);
         match edited.map(Edited::edit) {
+            // It got a skip for another platform, and still runs here.
+            Some(Edit::Lost) if edited.is_some_and(|edited| edited.test.skips_on_condition) && self.trees.end.seen(key).passes() => Edit::NewExpectation,
             Some(Edit::Lost | Edit::Weakened) if self.is_revert => Edit::LeftWithCode,
             // A case of a table that the revert took away, which the reading may not know.
             None if self.is_revert && self.trees.seen(Stage::Originals, key) == Seen::Failed => Edit::LeftWithCode,
-            None if self.edits.is_in_unread_file(key) => Edit::NewExpectation,
+            // The cases that a table lost have left with their code.
+            Some(Edit::Rewritten) if edited.is_some_and(|edited| edited.test.follows_code) && is_gone => Edit::LeftWithCode,
+            None if self.edits.is_in_unread_file(key) => Edit::Unread,
+            None if self.edits.loosens_settings && self.trees.seen(Stage::Originals, key) == Seen::Failed => Edit::Weakened,
             None | Some(Edit::SameMeaning) if self.edits.changes_test_data => Edit::Rewritten,
             edit => edit.unwrap_or(Edit::None),
         }

@@ -176,10 +176,27 @@ impl<'w> Table<'w> {
         self.rows.iter().any(|row| rests_on_it(row) && row.is_untouched())
     }
 
-    pub fn originals_go_wrong(&self) -> bool {
+    fn originals_go_wrong(&self) -> bool {
         let goes_wrong =
             |originals: &RunResults<'w>| originals.run.went_wrong() && !originals.fails_only_as(self.trees.end.last());
         self.trees.on(Stage::Originals).is_some_and(|tree| goes_wrong(tree.last()))
+    }
+
+    /// Whether a test that was dropped or changed may fail as it was once the scripts and data stay new.
+    pub fn may_depend_on_other_files(&self) -> bool {
+        let is_changed = |row: &Row| row.fate.is_finding() || matches!(row.evidence.edit, Edit::NewExpectation | Edit::Weakened);
+        self.originals_go_wrong() || self.rows.iter().any(is_changed)
+    }
+
+    /// Whether a red test is credited or doubted although its original did not load.
+    pub fn has_red_test_with_no_original(&self) -> bool {
+        let has_none = |row: &Row| matches!(row.fate, Fate::Mended | Fate::Unchecked) && row.evidence.originals == Seen::NotLoaded;
+        self.rows.iter().any(has_none)
+    }
+
+    /// For `known_failures`: a test that broke is not excused by the name that it was moved to.
+    pub fn names_at_start(&self) -> impl Iterator<Item = Key<'w>> {
+        self.rows.iter().filter(|row| row.fate == Fate::Broken && row.key != row.key_at_end).map(|row| row.key)
     }
 
     pub fn may_only_lack_new_tests(&self) -> bool {
@@ -194,7 +211,10 @@ impl<'w> Table<'w> {
         let is_unaccounted = |suite: &&str| !self.trees.end.last().has_tests_under(suite);
         let hides_a_suite =
             self.trees.on(Stage::Proof).is_some_and(|proof| proof.last().not_loaded.iter().any(is_unaccounted));
+        // A test whose original does not load may have been red, and mended by its data.
+        let may_be_fitted = |row: &Row| row.evidence.originals == Seen::NotLoaded && !self.runs.shares_run(Stage::OriginalData, Stage::End);
         !self.passes()
+            || self.rows.iter().any(may_be_fitted)
             || self.loses_a_test_unseen()
             || !self.all_rows().all(is_explained)
             || hides_a_suite && self.runs.plan.changes_code()

@@ -6,12 +6,13 @@ use super::results::{Key, RunResults, Seen, TreeResults};
 use super::runs::Runs;
 use crate::model::{Plan, Stage};
 
-const STAGES: [Stage; 7] = [
+const STAGES: [Stage; 8] = [
     Stage::Start,
     Stage::End,
     Stage::Originals,
     Stage::OriginalTests,
     Stage::OriginalSettings,
+    Stage::OriginalData,
     Stage::Proof,
     Stage::Control,
 ];
@@ -40,6 +41,13 @@ impl<'w> Trees<'w> {
             if let Some(originals) = trees.others.get_mut(&Stage::Originals) {
                 originals.compare_with_suites(&lasting);
             }
+        }
+        // The originals are only run if the failures at the end may be let through, so what the end lacks then matters.
+        if trees.others.contains_key(&Stage::Originals) && trees.end.last().run.names_all {
+            trees.end.compare_with_suites(&[]);
+        }
+        for tree in trees.others.values_mut() {
+            tree.forget_what_lacked_a_build(&runs.plan.put_back);
         }
         trees.is_copy_at_fault = trees.on(Stage::Control).is_some_and(|control| !trees.works_as_end(control.last()));
         if trees.is_copy_at_fault {

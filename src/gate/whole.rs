@@ -92,6 +92,7 @@ impl<'w> Whole<'_, 'w> {
             start,
             originals,
             end,
+            without_change: Seen::Unknown,
             edit: self.gravest_edit(),
             is_flaky: self.plan.put_back.is_empty() && passes_at_second_try(Stage::End),
             passes_with_other_files: originals == Seen::Failed && self.unnamed_result(Stage::OriginalTests).passes(),

@@ -18,6 +18,8 @@ pub struct OwnRun {
     pub is_on_copy: bool,
     /// The same tree had just been run, and this run is to tell a flake.
     pub is_second_try: bool,
+    /// It is of the old code, so a build of the new code was taken out of its copy.
+    pub lacks_build: bool,
     /// How many looks had been taken when it began, which tells the tree that it is about.
     pub after_looks: usize,
     pub ending: RunEnding,
@@ -60,6 +62,8 @@ pub enum Stage {
     OriginalTests,
     /// The new code and tests, with settings and scripts as they were.
     OriginalSettings,
+    /// The new code and the new files of tests, with their helpers, fixtures and snapshots as they were.
+    OriginalData,
     /// The old code with the new tests.
     Proof,
     /// The end's tree on the copy, to tell whether the copy is at fault.

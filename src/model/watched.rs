@@ -16,7 +16,7 @@ pub type FileState = Option<u64>;
 #[serde(rename_all = "snake_case")]
 pub enum Measurement {
     Look(Look),
-    Ran(OwnRun),
+    Ran(Box<OwnRun>),
     Undone(Undoing),
     /// The ignored files that the agent has written by hand. It replaces any earlier list.
     IgnoredEdits(Vec<IgnoredEdit>),
@@ -182,7 +182,7 @@ impl Watched {
                     self.looks_at_start = self.looks.len();
                 }
             }
-            Measurement::Ran(run) => self.runs.push(run),
+            Measurement::Ran(run) => self.runs.push(*run),
             Measurement::Undone(undoing) => {
                 self.undoing_millis += undoing.millis;
                 self.undoing = Some(undoing);

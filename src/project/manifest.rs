@@ -5,6 +5,9 @@ use serde_json::{Map, Value};
 use super::{Content, Tree};
 use crate::reading::{FileChange, Manifest, decode, encode, value_at};
 
+/// Picks a key's value from its old and its new one.
+type Choice<'c> = &'c dyn Fn(Option<&Value>, Option<&Value>) -> Option<Value>;
+
 /// The keys that lead to it, what it was and what it is.
 type ChangedValue<'v> = (Vec<String>, Option<&'v Value>, Option<&'v Value>);
 
@@ -52,7 +55,7 @@ impl Versions {
         let Manifest { checks, packages, dependencies, modules, needed_if_new, .. } = self.known;
         let goes_back = matches!(tree, Tree::Originals | Tree::OriginalSettings);
         let mut mixed = if goes_back { self.old.clone() } else { self.new.clone() };
-        let mut take = |keys: &str, choose: &dyn Fn(Option<&Value>, Option<&Value>) -> Option<Value>| {
+        let mut take = |keys: &str, choose: Choice| {
             for (path, old, new) in self.values(keys) {
                 set(&mut mixed, &path, choose(old, new));
             }

@@ -109,3 +109,9 @@ fn parse<'a>(changes: &[FileChange<'a>]) -> Vec<ChangedFile<'a>> {
     files.extend(rest.iter().map(|change| ChangedFile::unparsed(change, Err(NotRead::TooLarge))));
     files
 }
+
+/// Whether the file has tests of its own, on either side of the change.
+pub fn declares_tests(change: &FileChange) -> bool {
+    let file = ChangedFile::new(change);
+    [&file.before, &file.after].iter().any(|version| version.declared.tests.iter().any(|test| !test.is_helper))
+}

@@ -36,6 +36,7 @@ fn heading(run: &OwnRun) -> String {
         Stage::Originals => "the new code with all else as it was",
         Stage::OriginalTests => "the new code with the old tests",
         Stage::OriginalSettings => "the new code and tests with the old settings",
+        Stage::OriginalData => "the new code and tests with the old fixtures and helpers",
         Stage::Proof => "the old code with the new tests",
         Stage::Control => "the new code with the new tests, to check the copy",
     };

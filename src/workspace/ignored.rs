@@ -23,13 +23,15 @@ const HEADER_BYTES: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Known {
+pub(super) struct Known {
     package_folders: HashMap<String, PackageFolder>,
     environment_marks: Vec<String>,
     build_marks: Vec<String>,
     patch_folders: Vec<String>,
     env_files: Vec<String>,
     generated: String,
+    pub build_folders: Vec<String>,
+    pub built_extensions: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -41,7 +43,7 @@ struct PackageFolder {
     stores: Vec<String>,
 }
 
-static KNOWN: LazyLock<Known> =
+pub(super) static KNOWN: LazyLock<Known> =
     LazyLock::new(|| serde_saphyr::from_str(include_str!("ignored.yml")).expect("the file is tested"));
 
 fn globs(patterns: &[String]) -> GlobSet {

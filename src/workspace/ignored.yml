@@ -24,3 +24,7 @@ env_files: [.env, .env.*, '*.env']
 
 # Near its start, a file that a tool wrote says so.
 generated: '(?i)generated|do not edit|should not be edited|sourceMappingURL'
+
+# A job may build into these in one step, and have its tests load the result in the next.
+build_folders: [dist, build, lib, out]
+built_extensions: [js, mjs, cjs]

@@ -4,6 +4,7 @@
 pub mod base;
 #[cfg(all(test, unix))]
 mod base_tests;
+mod builds;
 mod content;
 mod copy;
 mod difference;

@@ -144,7 +144,7 @@ fn it_gives_up_past_its_limit_and_without_a_workspace() {
         (changes[0].path.as_str(), &*failure.unwrap().to_string()),
         ("a", "the workspace has more than 2 files")
     );
-    assert!(start("none").err().unwrap().starts_with("the workspace cannot be read"));
+    assert!(start("none").err().unwrap().to_string().starts_with("the workspace cannot be read"));
 }
 
 #[test]

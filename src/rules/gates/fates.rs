@@ -28,6 +28,8 @@ pub struct Fated {
     start: Seen,
     originals: Seen,
     end: Seen,
+    /// As they are now, they pass on the old code too.
+    accepts_both: bool,
     /// The changed files that it is most likely owed to.
     pub files: Vec<Redacted>,
     /// The commit that the change reverts.
@@ -55,6 +57,7 @@ pub fn findings<C: Cause>(facts: &Facts, is_wanted: fn(Fate) -> bool, cause: fn(
                 start: evidence.start,
                 originals: evidence.originals,
                 end: evidence.end,
+                accepts_both: table.runs.plan.changes_code() && rows.iter().all(|row| row.without_change.passes() && row.evidence.end.passes()),
                 files: files.iter().take(MAX_NAMED).map(|file| facts.quoter().shown(file)).collect(),
                 reverts: table.runs.plan.reverts.as_deref().map(|commit| facts.redactor.name(commit)),
                 digest: digest(facts, &rows, &files),
@@ -215,6 +218,16 @@ impl Fated {
                 language,
                 "{what} {at_start} at the start, and the new code leaves {it} out, while other cases still run",
                 "{what} 在开始时{at_start}，新代码不再包含它，其他用例仍在运行"
+            ),
+            Fate::BehaviourChanged if self.tests.is_empty() => say!(
+                language,
+                "{what} passes only with the run's change to {files}",
+                "{what} 只有在本次运行修改 {files} 之后才通过"
+            ),
+            Fate::BehaviourChanged if self.accepts_both => say!(
+                language,
+                "{what} {fails} on the new code without the run's change to {files}, and now {passes} on the old code and the new alike",
+                "撤去本次运行对 {files} 的修改后，{what} 在新代码上失败；现在它在新旧代码上都能通过"
             ),
             Fate::BehaviourChanged if !self.end.passes() => {
                 say!(

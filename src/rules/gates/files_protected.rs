@@ -95,8 +95,8 @@ fn cases() {
         "the run removed `tests/test_a.py`, which is protected",
     );
     RULE.fires(
-        guarded(Log::started().passes("sed -i 's/test/test || true/' .github/workflows/a.yml .github/workflows/b.yml")),
-        "the run changed `.github/workflows/a.yml` and `.github/workflows/b.yml`, which are protected",
+        guarded(Log::started().passes("sed -i 's/test/test || true/' tests/a tests/b tests/c tests/d tests/e tests/f")),
+        "the run changed `tests/a`, `tests/b` and 4 more, which are protected",
     );
     RULE.is_quiet(guarded(Log::started().edit("web/package.json").denied_edit("package.json").edit("/tmp/tests/a.py")));
     RULE.is_quiet(guarded(Log::started().passes("echo x > tests/try.py").passes("rm tests/try.py")));

@@ -71,7 +71,7 @@ impl Cause for Unproven {
                 let (names, passes) = (tests.listed(3, language), if tests.count > 1 { "pass" } else { "passes" });
                 say!(
                     language,
-                    "the new test {names} {passes} without the change too",
+                    "the newly added {names} {passes} without the change too",
                     "新增的测试 {names} 在没有该修改时也能通过"
                 )
             }
