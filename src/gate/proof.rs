@@ -151,7 +151,7 @@ impl<'w> Table<'w> {
             Seen::Skipped if test.is_some_and(|test| test.skips_on_condition) => Showing::SkipsItself,
             Seen::Skipped => Showing::NeverRan,
             Seen::Absent | Seen::Unknown => return None,
-            _ if row.is_replaced => return None,
+            _ if row.is_replaced || row.fate.hides_failure() => return None,
             _ if !self.runs.plan.changes_code() || row.fate == Fate::Flaky => Showing::Unknown,
             _ if row.fate == Fate::Mended => Showing::FailsWithoutChange,
             _ if test.is_some_and(|test| test.only_follows_rename) => Showing::OnlyFollowsRename,
