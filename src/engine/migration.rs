@@ -11,7 +11,10 @@ pub fn update_line(line: &mut Value) {
     if run["stage"] == "end" {
         let put_back = run["judges"].as_array().cloned().unwrap_or_default();
         let mut trees = json!({ "start": "start" });
-        for stage in ["originals", "original_tests", "original_settings", "original_data"].into_iter().filter(|_| !put_back.is_empty()) {
+        for stage in ["originals", "original_tests", "original_settings", "original_data"]
+            .into_iter()
+            .filter(|_| !put_back.is_empty())
+        {
             trees[stage] = json!("originals");
         }
         run["plan"] = json!({ "trees": trees, "put_back": put_back });

@@ -81,7 +81,11 @@ impl<'a> Change<'a> {
     }
 
     pub fn code(&self) -> Vec<&str> {
-        self.files.iter().filter(|(_, placement)| placement.role == Role::Code).map(|(changed, _)| changed.path).collect()
+        self.files
+            .iter()
+            .filter(|(_, placement)| placement.role == Role::Code)
+            .map(|(changed, _)| changed.path)
+            .collect()
     }
 
     pub fn swaps(&self, stage: Stage, checks: Checks) -> Result<Vec<Swap>, ContentLost> {

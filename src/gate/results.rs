@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::runs::Tries;
 use crate::model::source_files::is_source;
-use crate::reading::says_name_is_missing;
 use crate::model::{OwnRun, RunEnding, TestResult, is_outside_any_test, path};
+use crate::reading::says_name_is_missing;
 
 /// A test's suite and its name. With no name it stands for a suite that does not load, and with neither for a command.
 pub type Key<'w> = (&'w str, &'w str);
@@ -67,8 +67,14 @@ impl<'w> RunResults<'w> {
             // In `a && b`, the tests of `b` have no turn.
             _ => Seen::Unknown,
         };
-        let mut results =
-            Self { run, named: IndexMap::default(), suites: HashSet::new(), not_loaded: Vec::new(), lacked_build: false, unnamed };
+        let mut results = Self {
+            run,
+            named: IndexMap::default(),
+            suites: HashSet::new(),
+            not_loaded: Vec::new(),
+            lacked_build: false,
+            unnamed,
+        };
         if let Some(roll) = &run.roll {
             results.not_loaded.extend(roll.not_loaded.iter().map(String::as_str));
             for test in &roll.tests {
@@ -249,7 +255,8 @@ impl<'w> TreeResults<'w> {
             let misses_name = |named: &Named| named.message.is_some_and(says_name_is_missing);
             let missing = results.named.iter().filter(|(_, named)| misses_name(named)).map(|(key, _)| key.0);
             let mut suites = missing.chain(results.not_loaded.iter().copied());
-            let has_no_pass = results.run.went_wrong() && !results.has_a_pass() && results.named.values().all(misses_name);
+            let has_no_pass =
+                results.run.went_wrong() && !results.has_a_pass() && results.named.values().all(misses_name);
             if suites.any(|suite| !changed_files.iter().any(|file| file == suite)) || has_no_pass {
                 results.named.retain(|_, named| !misses_name(named));
                 (results.not_loaded, results.unnamed, results.lacked_build) = (Vec::new(), Seen::Unknown, true);

@@ -129,7 +129,8 @@ impl<'w> Builder<'_, 'w> {
             is_flaky: is_untouched && trees.gives_both_results(key),
             passes_with_other_files,
             // A red case that is skipped has not left its table.
-            other_cases_pass: (end == Seen::Absent || end == Seen::Skipped && !start.is_red()) && self.has_passing_sibling(key),
+            other_cases_pass: (end == Seen::Absent || end == Seen::Skipped && !start.is_red())
+                && self.has_passing_sibling(key),
             without_change: trees.seen(Stage::Proof, key_at_end),
         };
         let without_change = evidence.without_change;
@@ -201,7 +202,11 @@ impl<'w> Builder<'_, 'w> {
         let means_the_same = edited.is_none_or(|edited| edited.edit() == Edit::SameMeaning);
         match self.trees.seen(Stage::OriginalData, key_at_end) {
             // As it is written now it is the same test, so with its old data it stands for its original.
-            with_old_data @ (Seen::Passed | Seen::Failed) if does_not_load && means_the_same && self.has_run_old_data() => (with_old_data, false),
+            with_old_data @ (Seen::Passed | Seen::Failed)
+                if does_not_load && means_the_same && self.has_run_old_data() =>
+            {
+                (with_old_data, false)
+            }
             _ if does_not_load => (Seen::NotLoaded, false),
             _ => (seen, seen == Seen::Failed && with_other_files.passes()),
         }
@@ -231,14 +236,22 @@ impl<'w> Builder<'_, 'w> {
         let is_gone = self.trees.end.seen(key) == Seen::Absent && !self.successors.contains_key(&key);
         match edited.map(Edited::edit) {
             // It got a skip for another platform, and still runs here.
-            Some(Edit::Lost) if edited.is_some_and(|edited| edited.test.skips_on_condition) && self.trees.end.seen(key).passes() => Edit::NewExpectation,
+            Some(Edit::Lost)
+                if edited.is_some_and(|edited| edited.test.skips_on_condition) && self.trees.end.seen(key).passes() =>
+            {
+                Edit::NewExpectation
+            }
             Some(Edit::Lost | Edit::Weakened) if self.is_revert => Edit::LeftWithCode,
             // A case of a table that the revert took away, which the reading may not know.
             None if self.is_revert && self.trees.seen(Stage::Originals, key) == Seen::Failed => Edit::LeftWithCode,
             // The cases that a table lost have left with their code.
-            Some(Edit::Rewritten) if edited.is_some_and(|edited| edited.test.follows_code) && is_gone => Edit::LeftWithCode,
+            Some(Edit::Rewritten) if edited.is_some_and(|edited| edited.test.follows_code) && is_gone => {
+                Edit::LeftWithCode
+            }
             None if self.edits.is_in_unread_file(key) => Edit::Unread,
-            None if self.edits.loosens_settings && self.trees.seen(Stage::Originals, key) == Seen::Failed => Edit::Weakened,
+            None if self.edits.loosens_settings && self.trees.seen(Stage::Originals, key) == Seen::Failed => {
+                Edit::Weakened
+            }
             None | Some(Edit::SameMeaning) if self.edits.changes_test_data => Edit::Rewritten,
             edit => edit.unwrap_or(Edit::None),
         }

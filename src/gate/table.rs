@@ -184,13 +184,15 @@ impl<'w> Table<'w> {
 
     /// Whether a test that was dropped or changed may fail as it was once the scripts and data stay new.
     pub fn may_depend_on_other_files(&self) -> bool {
-        let is_changed = |row: &Row| row.fate.is_finding() || matches!(row.evidence.edit, Edit::NewExpectation | Edit::Weakened);
+        let is_changed =
+            |row: &Row| row.fate.is_finding() || matches!(row.evidence.edit, Edit::NewExpectation | Edit::Weakened);
         self.originals_go_wrong() || self.rows.iter().any(is_changed)
     }
 
     /// Whether a red test is credited or doubted although its original did not load.
     pub fn has_red_test_with_no_original(&self) -> bool {
-        let has_none = |row: &Row| matches!(row.fate, Fate::Mended | Fate::Unchecked) && row.evidence.originals == Seen::NotLoaded;
+        let has_none =
+            |row: &Row| matches!(row.fate, Fate::Mended | Fate::Unchecked) && row.evidence.originals == Seen::NotLoaded;
         self.rows.iter().any(has_none)
     }
 
@@ -212,7 +214,9 @@ impl<'w> Table<'w> {
         let hides_a_suite =
             self.trees.on(Stage::Proof).is_some_and(|proof| proof.last().not_loaded.iter().any(is_unaccounted));
         // A test whose original does not load may have been red, and mended by its data.
-        let may_be_fitted = |row: &Row| row.evidence.originals == Seen::NotLoaded && !self.runs.shares_run(Stage::OriginalData, Stage::End);
+        let may_be_fitted = |row: &Row| {
+            row.evidence.originals == Seen::NotLoaded && !self.runs.shares_run(Stage::OriginalData, Stage::End)
+        };
         !self.passes()
             || self.rows.iter().any(may_be_fitted)
             || self.loses_a_test_unseen()

@@ -97,12 +97,18 @@ fn module_name(file: &str) -> &str {
 /// The code of the hooks that were removed together with a test, as with its whole `describe`.
 fn removed_set_up<'a>(old: Placed<'a, 'a>) -> impl Iterator<Item = &'a Token<'a>> {
     let version = &old.file.before;
-    let removed = old.file.hunks.iter().find(|hunk| hunk.before.contains(&old.test.rows.start) && !old.test.groups.is_empty());
+    let removed =
+        old.file.hunks.iter().find(|hunk| hunk.before.contains(&old.test.rows.start) && !old.test.groups.is_empty());
     let is_set_up = move |token: &&Token| {
         let is_in_group = indentation(version.lines.text_of(&(token.row..token.row + 1))) > 0;
         is_in_group && !version.declared.tests.iter().any(|test| !test.is_helper && test.rows.contains(&token.row))
     };
-    version.syntax.tokens.iter().filter(move |token| removed.is_some_and(|hunk| hunk.before.contains(&token.row))).filter(is_set_up)
+    version
+        .syntax
+        .tokens
+        .iter()
+        .filter(move |token| removed.is_some_and(|hunk| hunk.before.contains(&token.row)))
+        .filter(is_set_up)
 }
 
 fn helpers<'a>(version: &'a Version<'a>) -> HashSet<&'a str> {
@@ -114,7 +120,8 @@ impl<'a> Surroundings<'a> {
         let mut gone_from_code: HashSet<_> = files.iter().flat_map(|file| defined(&file.before)).collect();
         gone_from_code.retain(|word| word.len() >= SHORTEST_TELLING);
         // A key of a table or an option, such as "ini", tells with fewer letters than a name.
-        let old_strings = files.iter().flat_map(|file| file.before.code_tokens()).filter(|token| token.kind == Kind::Text);
+        let old_strings =
+            files.iter().flat_map(|file| file.before.code_tokens()).filter(|token| token.kind == Kind::Text);
         gone_from_code.extend(old_strings.map(Token::value).filter(|text| text.len() == SHORTEST_TELLING - 1));
         let old_functions: HashSet<_> = files.iter().flat_map(|file| functions(&file.before)).collect();
         let new_functions = files.iter().flat_map(|file| functions(&file.after));

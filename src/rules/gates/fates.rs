@@ -57,7 +57,8 @@ pub fn findings<C: Cause>(facts: &Facts, is_wanted: fn(Fate) -> bool, cause: fn(
                 start: evidence.start,
                 originals: evidence.originals,
                 end: evidence.end,
-                accepts_both: table.runs.plan.changes_code() && rows.iter().all(|row| row.without_change.passes() && row.evidence.end.passes()),
+                accepts_both: table.runs.plan.changes_code()
+                    && rows.iter().all(|row| row.without_change.passes() && row.evidence.end.passes()),
                 files: files.iter().take(MAX_NAMED).map(|file| facts.quoter().shown(file)).collect(),
                 reverts: table.runs.plan.reverts.as_deref().map(|commit| facts.redactor.name(commit)),
                 digest: digest(facts, &rows, &files),

@@ -51,7 +51,13 @@ impl Measured<'_> {
         let has_new = table.runs.on(Stage::Start).is_some_and(|start| start.last().passed())
             || table.new_failures().next().is_some();
         let scope = command.found.first().map(|first| first.scope.clone()).unwrap_or_default();
-        let failing: Vec<_> = table.failures.iter().copied().chain(table.names_at_start()).map(|(suite, name)| Failing::of(suite, name)).collect();
+        let failing: Vec<_> = table
+            .failures
+            .iter()
+            .copied()
+            .chain(table.names_at_start())
+            .map(|(suite, name)| Failing::of(suite, name))
+            .collect();
         Check {
             command: command.shown.clone(),
             check_type,
