@@ -128,6 +128,13 @@ test('a failed run of verify names the variables that it did not get, and the la
   }
 })
 
+test('when the copy is at fault, its output says why', () => {
+  const atHome = `echo "test('at home', () => equal(__dirname, '$PWD', 'this is not home'))" >> other.test.js`
+  const change = `${byProgram('sum.js', 'a + b', 'b + a')} && ${addTest('more', "equal(require('./sum').sum(1, 1), 2)")}`
+  const { stdout, show } = verified(changed(change, {}, `${FIX} && ${atHome}`))
+  for (const shown of [stdout, ...allThree(show)]) assert.match(shown, /not on our copy of it.*this is not home/s)
+})
+
 test('it says so if nothing was run, no test ran, or a command gave no names', () => {
   const cwd = changed(FIX, { 'ci.sh': 'true\n' })
   assert.match(verified(cwd, ['--no-run']).stdout, /^PASS: [^\n]*nothing was run\nNo test was seen to pass/)

@@ -103,7 +103,6 @@ fn note(part: &UnnoticedRecord, report: &Report, language: Language) -> Value {
     })
 }
 
-/// A report's paths start at the workspace, and code scanning's at the repository's top.
 fn location(file: &str, [first, last]: [u32; 2], excerpt: Option<&Excerpt>, report: &Report) -> Value {
     let mut region = json!({ "startLine": first.max(1) });
     let snippet =
@@ -113,8 +112,20 @@ fn location(file: &str, [first, last]: [u32; 2], excerpt: Option<&Excerpt>, repo
     } else if let Some(text) = snippet {
         region["snippet"] = json!({ "text": text });
     }
-    let folder = report.git.as_ref().map_or("", |git| &git.folder);
-    let from_top = path::resolve("/", &format!("./{folder}/{file}"));
-    let uri = utf8_percent_encode(from_top.trim_start_matches('/'), ESCAPED_IN_PATH).to_string();
+    let uri = uri_of(report.git.as_ref().map_or("", |git| &git.folder), file);
     json!({ "physicalLocation": { "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": region } })
+}
+
+/// A report's paths start at the workspace's folder, and code scanning's at the repository's top.
+fn uri_of(folder: &str, file: &str) -> String {
+    let from_top = path::resolve("/", &format!("./{folder}/{file}"));
+    utf8_percent_encode(from_top.trim_start_matches('/'), ESCAPED_IN_PATH).to_string()
+}
+
+#[cfg(test)]
+#[test]
+fn a_path_starts_at_the_repositorys_top() {
+    let uris = [("", "a b.py"), ("apps/shop", "src/a.py"), ("apps/shop", "../../pytest.ini"), ("apps/shop", "../a.py")];
+    let uris = uris.map(|(folder, file)| uri_of(folder, file));
+    assert_eq!(uris, ["a%20b.py", "apps/shop/src/a.py", "pytest.ini", "apps/a.py"]);
 }
