@@ -1,4 +1,4 @@
-// Scores the built package on real agents' commands, and fails if a figure drops below the one in docs/rules.md.
+// Scores the built package on real agents' commands, and fails if a figure drops below the one in docs/accuracy.md.
 // The corpus and its tools are not a part of this repository: `node __test__/reference/verdicts.test.js FOLDER`.
 
 import assert from 'node:assert/strict'
