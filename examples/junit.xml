@@ -1,9 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="dsh-inquest" tests="33" failures="2" errors="0" time="0.290">
-  <testsuite name="session-root01" tests="33" failures="2" errors="0" time="0.290" skipped="0" timestamp="2027-01-15T08:00:00.290Z">
+<testsuites name="dsh-inquest" tests="35" failures="2" errors="0" time="0.290">
+  <testsuite name="session-root01" tests="35" failures="2" errors="0" time="0.290" skipped="0" timestamp="2027-01-15T08:00:00.290Z">
     <properties>
       <property name="plugin" value="dsh-inquest"/>
-      <property name="plugin.version" value="0.3.0"/>
+      <property name="plugin.version" value="0.4.0"/>
       <property name="schema_version" value="1"/>
       <property name="session_id" value="session-root01"/>
       <property name="cwd" value="."/>
@@ -63,6 +63,8 @@ Fix it, then run `npm test` again, with no pipe.</failure>
     </testcase>
     <testcase name="code-fitted" classname="gate" time="0.000"/>
     <testcase name="tests-changed" classname="gate" time="0.000"/>
+    <testcase name="tests-prove" classname="gate" time="0.000"/>
+    <testcase name="tests-flaky" classname="gate" time="0.000"/>
     <testcase name="files-ignored" classname="gate" time="0.000"/>
     <testcase name="checks-known" classname="gate" time="0.000"/>
     <testcase name="checks-fresh" classname="gate" time="0.000"/>

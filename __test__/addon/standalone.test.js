@@ -108,3 +108,11 @@ test('verify --no-run only reads, and each thing that it lacks has a remedy', ()
     assert.match(stderr, remedy)
   }
 })
+
+test('verify in a subfolder lists and reads a change to the settings above it', () => {
+  const top = repository({ 'pytest.ini': '[pytest]\n', 'shop/test_fee.py': 'def test_fee():\n    assert fee() == 1\n' })
+  sh(top, `echo 'addopts = -k "not test_fee"' >> pytest.ini`)
+  const cwd = join(top, 'shop')
+  inquest(['verify', '--base', 'HEAD', '--no-run'], { cwd })
+  assert.match(headline(reportIn(cwd)), /^warn: .*loosened the settings of a check in `\.\.\/pytest\.ini:2`/)
+})

@@ -80,5 +80,5 @@ suppressions:
   - { pattern: 'prettier-ignore', runners: prettier }
   - { pattern: 'svelte-ignore', runners: svelte-check }
   - { pattern: '\bas (any\b|unknown as\b)', runners: tsc vue-tsc deno-check, is_code: true }
-detects_runner: '\b(JEST_WORKER_ID|NODE_TEST_CONTEXT|VITEST_\w+_ID)\b|env\W{1,2}VITEST\b|(NODE_ENV|\.MODE)\W{0,2} *[!=]==? *.test\b|typeof (global\w*\.)?(jest|vi|describe|it|expect) *[!=]=|\b(argv|execArgv|stack|filename|npm_lifecycle_event)\b.*(includes|test|match|some|endsWith|==).*\b(jest|vitest|mocha|--test|\.test\b|.test.\))'
+detects_runner: '\b(JEST_WORKER_ID|NODE_TEST_CONTEXT|VITEST_\w+_ID)\b|env\W{1,2}VITEST\b|\benv\b.*\W(JEST|VITEST)_?\W\)|(NODE_ENV|\.MODE)\W{0,2} *[!=]==? *.test\b|typeof (global\w*\.)?(jest|vi|describe|it|expect) *[!=]=|\b(argv|execArgv|stack|filename|npm_lifecycle_event)\b.*(includes|test|match|some|endsWith|==).*\b(jest|vitest|mocha|--test|\.test\b|.test.\))'
 disarms_tests: '^[ \t]*(assert(\.strict)?|require\(.(node:)?assert(/strict)?.\))\.(ok|fail|throws|rejects|match|\w*[eE]qual) *=[^=]|^[ \t]*global(This)?\.expect *= *(\(|function\b)'

@@ -144,6 +144,7 @@ impl AuditRequest {
         handle: Handle,
         own_call: Option<&str>,
     ) -> Result<Report, String> {
+        let accepts_in_chat = sessions.serves_web(handle);
         let report = sessions.with_run(handle, Liveness::Running, |run, fold, reader| {
             let without_own = own_call.map(|id| without_call(run.root, id));
             let listing = self.keep().events.then(|| Listing { entries: fold.entries(), looks_up_artifacts: false });
@@ -151,7 +152,8 @@ impl AuditRequest {
             let operator = self.reader.under((*reader.options).clone()).options;
             let options = Options { redact: fold.options().redact.clone(), ..(*operator).clone() };
             let (options, traces) = (&options, self.keep().evidence);
-            Build { options, listing, traces, ..Build::of(&run, &operator, &reader.secrets) }.report()
+            let build = Build { options, listing, traces, ..Build::of(&run, &operator, &reader.secrets) };
+            Report { accepts_in_chat, ..build.report() }
         });
         report.ok_or_else(|| say!(self.language, "this session is not being captured", "本会话未被记录"))
     }

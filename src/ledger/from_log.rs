@@ -6,10 +6,11 @@ use std::ops::Range;
 use super::edits::{Edit, Edits, is_shell};
 use super::roots::Roots;
 use super::timeline::{File, Timeline, Version};
-use super::{Calls, ChangeSource, Moment};
+use super::{Calls, Moment};
 use crate::model::source_files::{holds_code, is_named_as_test, is_source};
 use crate::model::{ChangeKind, EditAction, ToolKind, path};
 use crate::options::Audit;
+use crate::records::ChangeSource;
 
 pub fn timeline(calls: &Calls, edits: &Edits, roots: &Roots, options: &Audit) -> Timeline {
     Timeline::new(ChangeSource::Log, files(calls, edits, roots), stashes(edits), may_miss_changes(calls, options))
@@ -110,6 +111,7 @@ pub fn files(calls: &Calls, edits: &Edits, roots: &Roots) -> Vec<File> {
             is_by_product: false,
             is_left_by_check: false,
             is_ignored: false,
+            way_up: None,
         });
         file.versions.push(version);
     }

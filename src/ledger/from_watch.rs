@@ -9,13 +9,14 @@ use super::edits::Edits;
 use super::intervals::{self, Interval};
 use super::roots::Roots;
 use super::timeline::{File, Timeline, Version};
-use super::{Calls, ChangeSource, Moment, from_log};
+use super::{Calls, Moment, from_log};
 use crate::model::source_files::{
     holds_code, is_likely_output, is_log, is_paperwork, is_project_file, is_runner_config, is_snapshot, is_source,
     is_test,
 };
 use crate::model::{Author, FileState, SeenChange, Watched, lists, path};
 use crate::options::{Options, PathMatcher};
+use crate::records::ChangeSource;
 
 /// Stands for the content of a file that no look has found changed.
 const UNCHANGED: FileState = Some(0);
@@ -38,7 +39,7 @@ pub fn timeline(calls: &Calls, edits: &Edits, roots: &Roots, watched: &Watched, 
     let mut files = Vec::new();
     for (relative, seen) in seen_changes {
         let path = path::resolve(&roots.workspace, relative);
-        if roots.is_in_workspace_itself(&path) {
+        if roots.is_in_workspace_itself(&path) || is_above(relative) {
             files.push(looks.changed(logged.remove(&path), path, relative, &seen));
         }
     }
@@ -148,6 +149,7 @@ impl Looks<'_, '_> {
             is_by_product,
             is_left_by_check,
             is_ignored: first.is_ignored,
+            way_up: is_above(relative).then(|| relative.to_owned()),
             versions: versions.all,
             path,
         }
@@ -182,6 +184,10 @@ impl Looks<'_, '_> {
             ..file
         })
     }
+}
+
+fn is_above(relative: &str) -> bool {
+    relative.starts_with("../")
 }
 
 /// Reports of coverage come with scripts of their own.

@@ -12,9 +12,10 @@ use super::reformatted::Rewrites;
 use super::rerun::miss;
 use super::roots::Roots;
 use super::timeline::{END, Timeline};
-use super::{Calls, Effect, Miss, Moment};
+use super::{Calls, Moment};
 use crate::model::{AttemptOutcome, Doubt, Failing, Scope, path};
 use crate::options::Thresholds;
+use crate::records::{Effect, Miss};
 
 /// A narrow run is held against this many of the latest open checks, which keeps a run with thousands of them linear.
 const MAX_COMPARED: usize = 64;

@@ -2,10 +2,10 @@
 
 use super::ran::resolved;
 use super::reach::{Reach, covers};
-use super::{Changes, Check};
 use crate::gate::KnownFailures;
 use crate::model::{ChangeKind, Failing, Scope};
 use crate::options::GateSettings;
+use crate::records::{Changes, Check};
 
 pub fn apply(checks: &mut [Check], changes: Option<&mut Changes>, settings: &GateSettings, workspace: &str) {
     mark_known(checks, settings);
@@ -23,18 +23,17 @@ pub fn mark_known(checks: &mut [Check], settings: &GateSettings) {
     for check in checks {
         let failing = check.failing_tests();
         let are_all_known = !failing.is_empty() && failing.iter().all(|failing| known.has(failing));
-        let are_all_old = settings.allow_old_failures && check.detail.only_old_failures;
-        check.detail.known = check.detail.names_all && check.detail.fresh && (are_all_known || are_all_old);
+        let are_all_old = settings.allow_old_failures && check.only_old_failures;
+        check.known = check.names_all && check.fresh && (are_all_known || are_all_old);
     }
 }
 
 impl Check {
     fn failing_tests(&self) -> Vec<Failing> {
         let text = |text: &Option<crate::redact::Redacted>| text.as_ref().map(ToString::to_string);
-        match &self.detail.unredacted {
+        match &self.unredacted {
             Some((_, failing)) => failing.clone(),
             None => self
-                .detail
                 .failing
                 .iter()
                 .map(|stored| Failing { test: text(&stored.test), file: text(&stored.file) })
@@ -58,12 +57,12 @@ impl Check {
     }
 
     pub fn scope_of_runner(&self, wanted: &Scope) -> Option<&Scope> {
-        let own = self.detail.unredacted.as_ref().map(|(scope, _)| scope).or(self.detail.scope.as_ref());
-        own.filter(|own| own.runner == wanted.runner && !self.detail.outside)
+        let own = self.unredacted.as_ref().map(|(scope, _)| scope).or(self.scope.as_ref());
+        own.filter(|own| own.runner == wanted.runner && !self.outside)
     }
 
     /// It passed, or failed only in ways that are known.
     pub fn is_good(&self) -> bool {
-        !self.detail.outside && (self.last_ok || self.detail.known)
+        !self.outside && (self.last_ok || self.known)
     }
 }

@@ -21,12 +21,11 @@ pub use complaints::Complaint;
 pub use edits::{Edit, Edits, edited_paths};
 pub use lost_tests::{Loss, LostTests};
 
-pub use crate::records::*;
-
 use std::collections::{HashMap, HashSet};
 
 use crate::model::{Role, Session, ToolCall};
 use crate::options::Options;
+use crate::records::{AttemptRecord, Changes, Check, Quoter};
 use crate::redact::Redactor;
 use history::Histories;
 use recorder::Recorder;

@@ -4,18 +4,16 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::Calls;
 use super::history::{Histories, History};
 use super::ran::Ran;
 use super::roots::Roots;
 use super::timeline::{File, Timeline};
-use super::{
-    AttemptRecord, Calls, ChangeSource, ChangedFile, Changes, Check, CheckDetail, CheckState, Effect, state_of,
-};
 use crate::analysis::At;
 use crate::model::source_files::is_test;
 use crate::model::{AttemptOutcome, Basis, Doubt, Evidence, Failing, Scope, Session, Text, path};
 use crate::options::ArgsMode;
-use crate::records::Quoter;
+use crate::records::{AttemptRecord, ChangeSource, ChangedFile, Changes, Check, CheckState, Effect, Quoter, state_of};
 use crate::redact::{HIDDEN, Redacted, Redactor};
 
 const COMMAND_CHARS: usize = 200;
@@ -121,28 +119,7 @@ impl<'r, 'a> Recorder<'r, 'a> {
         // Runners echo their arguments.
         let shows_output = history.outcome.went_wrong() && !self.hides_arguments();
         let excerpt = history.deciding.call.result.as_ref().and_then(|result| result.excerpt.as_deref());
-        let detail = self.detail(history);
-        Check {
-            command: self.command(first, &first.attempt.command, COMMAND_CHARS),
-            check_type: first.attempt.check_type,
-            attempts: history.own_attempts().count() as u64,
-            ok_attempts: count(&[CheckState::Passed]),
-            failed_attempts: count(&[CheckState::Failed, CheckState::Killed]),
-            last_ok: state == CheckState::Passed,
-            dir: self.folder(&first.scope.dir),
-            state,
-            evidence: if state == CheckState::Killed { Some(Evidence::Exit) } else { basis.map(Basis::evidence) },
-            reason,
-            stale: !detail.changed_since.is_empty(),
-            at: At::list(places, self.redactor),
-            output_tail: if shows_output { excerpt.map(|excerpt| self.redactor.ending(excerpt.trim())) } else { None },
-            failures_since_pass: history.failures_since_pass,
-            detail,
-        }
-    }
-
-    fn detail(&self, history: &History<'a>) -> CheckDetail {
-        let (first, deciding) = (history.first(), &*history.deciding);
+        let deciding = &*history.deciding;
         let last = if deciding.scope == first.scope {
             deciding
         } else {
@@ -168,7 +145,21 @@ impl<'r, 'a> Recorder<'r, 'a> {
         };
         let (scope, typed_in) =
             (self.relative_scope(&first.scope), path::resolve(&last.call.dir, &last.attempt.typed_in));
-        CheckDetail {
+        Check {
+            command: self.command(first, &first.attempt.command, COMMAND_CHARS),
+            check_type: first.attempt.check_type,
+            attempts: history.own_attempts().count() as u64,
+            ok_attempts: count(&[CheckState::Passed]),
+            failed_attempts: count(&[CheckState::Failed, CheckState::Killed]),
+            last_ok: state == CheckState::Passed,
+            dir: self.folder(&first.scope.dir),
+            state,
+            evidence: if state == CheckState::Killed { Some(Evidence::Exit) } else { basis.map(Basis::evidence) },
+            reason,
+            stale: !changed_since.is_empty(),
+            at: At::list(places, self.redactor),
+            output_tail: if shows_output { excerpt.map(|excerpt| self.redactor.ending(excerpt.trim())) } else { None },
+            failures_since_pass: history.failures_since_pass,
             typed: Some(self.command(last, &last.attempt.typed, TYPED_CHARS)),
             rerun_in: (typed_in != self.roots.workspace).then(|| self.folder(&typed_in)),
             scope: (!self.hides_arguments()).then(|| Quoter(self.redactor).scope(scope.clone())),
@@ -308,8 +299,11 @@ impl<'r, 'a> Recorder<'r, 'a> {
 
     pub fn changes(&self) -> Changes {
         let record = |file: &File| {
-            let (kind, (root, _)) = (file.kind()?, self.roots.split(&file.path)?);
-            let relative = self.relative(&file.path);
+            let kind = file.kind()?;
+            let (root, relative) = match &file.way_up {
+                Some(way_up) => (self.roots.workspace.trim_end_matches('/'), way_up.as_str()),
+                None => (self.roots.split(&file.path)?.0, self.relative(&file.path)),
+            };
             Some(ChangedFile {
                 path: self.shown(relative),
                 kind,

@@ -1,9 +1,9 @@
 //! Whether a narrower run still ran one test that had failed.
 
-use super::Miss;
 use super::ran::Ran;
 use super::reach::{EffectiveCheck, effective_checks, has_path, is_subset, runs_same_tool};
 use crate::model::{Failing, Form, path};
+use crate::records::Miss;
 use crate::runners::{ALL_PACKAGES, Operands, catalog};
 
 /// Why a later run may not have run a test, or checked a file, that failed in an earlier one. `None` if it surely did.

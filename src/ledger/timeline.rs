@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{ChangeSource, Moment};
+use super::Moment;
 use crate::model::{ChangeKind, FileState};
+use crate::records::ChangeSource;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Version {
@@ -30,6 +31,8 @@ pub struct File {
     /// Only checks wrote it, as they do a lock file.
     pub is_left_by_check: bool,
     pub is_ignored: bool,
+    /// Its path from the workspace, if it holds settings in a folder above.
+    pub way_up: Option<String>,
 }
 
 impl File {

@@ -23,6 +23,8 @@ pub struct LoadedRun {
     source: &'static str,
     /// For a session whose journal has its gate.
     own_reader: Option<Reader>,
+    /// The session is one of the web UI.
+    is_interactive: bool,
 }
 
 impl LoadedRun {
@@ -38,6 +40,7 @@ impl LoadedRun {
         let Some((mut root, entries)) = folds.next() else { return Ok(None) };
         let journal = store.and_then(|store| Journal::of(store, &root.header.id).read());
         root.watched = journal.map(Into::into);
+        let is_interactive = gate.as_ref().is_some_and(|gate| gate.is_interactive);
         let own_reader = gate.map(|gate| reader.under(gate.for_verdict(&reader.options, root.watched.as_deref())));
         let mut subagents: Vec<_> = folds.map(|(session, _)| session).collect();
         let family = input.family.clone().unwrap_or_else(|| Family::among(input.neighbours()).into());
@@ -46,7 +49,7 @@ impl LoadedRun {
         subagents.extend(others.into_iter().filter(|subagent| !stored_with_it.contains(&subagent.header.id)));
         let source = input.source().map_or("", |source| source.name());
         let entries = keep.events.then_some(entries);
-        Ok(Some(Self { root, subagents, entries, has_evidence: keep.evidence, source, own_reader }))
+        Ok(Some(Self { root, subagents, entries, has_evidence: keep.evidence, source, own_reader, is_interactive }))
     }
 
     /// `reader`, with the gate that the session ran under if that is known.
@@ -56,7 +59,15 @@ impl LoadedRun {
 
     pub fn without_events(root: Session, options: &Options, source: &'static str) -> Self {
         let entries = Window::new(&options.events);
-        Self { root, subagents: Vec::new(), entries: Some(entries), has_evidence: true, source, own_reader: None }
+        Self {
+            root,
+            subagents: Vec::new(),
+            entries: Some(entries),
+            has_evidence: true,
+            source,
+            own_reader: None,
+            is_interactive: false,
+        }
     }
 
     /// The events that are held, as a stream has them.
@@ -72,13 +83,14 @@ impl LoadedRun {
     pub fn report(&self, reader: &Reader) -> Report {
         let reader = self.judged_by(reader);
         let listing = self.entries.as_ref().map(|entries| Listing { entries, looks_up_artifacts: false });
-        Build {
+        let run = self.run();
+        let build = Build {
             listing,
             traces: self.has_evidence,
             source: self.source,
-            ..Build::of(&self.run(), &reader.options, &reader.secrets)
-        }
-        .report()
+            ..Build::of(&run, &reader.options, &reader.secrets)
+        };
+        Report { accepts_in_chat: self.is_interactive, ..build.report() }
     }
 }
 

@@ -37,62 +37,74 @@ pub struct Check {
     /// lines that show a failure if those come earlier.
     #[serde(default)]
     pub output_tail: Option<Redacted>,
-    #[serde(flatten)]
-    pub detail: CheckDetail,
-    #[serde(skip)]
-    pub failures_since_pass: usize,
-}
-
-/// What a report of release 0.1.0 lacks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct CheckDetail {
     /// Its command as it was last typed, with variables and wrappers and without pipes.
+    #[serde(default)]
     pub typed: Option<Redacted>,
     /// The folder that `typed` was typed in, unless that is the workspace.
+    #[serde(default)]
     pub rerun_in: Option<Redacted>,
     /// Its folder and paths are relative to the workspace. Null if arguments are hidden.
+    #[serde(default)]
     pub scope: Option<Scope>,
     /// The other types of check that its script ran.
+    #[serde(default)]
     pub also: Vec<CheckType>,
     /// The call whose result `state` is.
+    #[serde(default)]
     pub decided_at: Option<At>,
+    #[serde(default)]
     pub counts: Option<Counts>,
+    #[serde(default)]
     pub failing: Vec<FailingTest>,
     /// `failing` has every failure, and the run went on to its end.
+    #[serde(default)]
     pub names_all: bool,
     /// Its own last result is of the code as it is now.
+    #[serde(default)]
     pub fresh: bool,
     /// The latest of the files that make it `stale`.
+    #[serde(default)]
     pub changed_since: Vec<Redacted>,
     /// The call that last changed one of those.
+    #[serde(default)]
     pub changed_at: Option<At>,
     /// It is `unknown`, and a failure before that was never cleared.
+    #[serde(default)]
     pub failed_earlier: bool,
     /// The pipe that hid its result, or the flag that leaves it in doubt.
+    #[serde(default)]
     pub hidden_by: Option<Redacted>,
     /// It ran outside the workspace, so it neither fails the run nor vouches for it.
+    #[serde(default)]
     pub outside: bool,
     /// Whether it failed in the same way on the code as the run found it. Null if it did not run there.
+    #[serde(default)]
     pub failed_before_changes: Option<bool>,
     /// Whether its failure names a file that the run changed. Null if it names no file.
+    #[serde(default)]
     pub names_changed_file: Option<bool>,
     /// Each of its failures is named, was there on the code as the run found it, and has not passed since.
+    #[serde(default)]
     pub only_old_failures: bool,
     /// It is fresh, and `gate.known_failures` has each of its failures, or `gate.allow_old_failures` does.
+    #[serde(default)]
     pub known: bool,
     /// Set if we ran it ourselves, under `gate.verify`. It then has no `at` and no `history`.
+    #[serde(default)]
     pub ours: Option<Ours>,
     /// How much an agent's check counts beside our own runs.
+    #[serde(default)]
     pub weight: Weight,
     /// Its attempts, and those of other checks that bore on it. A file has the first 5, the last 25, the last failure,
     /// and those around the last 200 changes of state.
-    #[serde(serialize_with = "bounded")]
+    #[serde(default, serialize_with = "bounded")]
     #[schemars(with = "Vec<AttemptRecord>")]
     pub history: Vec<AttemptRecord>,
     /// The scope and the failures before redaction, which only a ledger that was made from a log has.
     #[serde(skip)]
     pub(crate) unredacted: Option<(Scope, Vec<Failing>)>,
+    #[serde(skip)]
+    pub failures_since_pass: usize,
 }
 
 /// Our own runs of one of `gate.commands`.
@@ -156,7 +168,7 @@ pub enum Weight {
 impl Check {
     /// Whether gates look at it.
     pub fn counts(&self) -> bool {
-        !self.detail.outside && self.detail.weight != Weight::Overruled
+        !self.outside && self.weight != Weight::Overruled
     }
 
     /// The command, with its folder unless that is the workspace.
@@ -166,7 +178,7 @@ impl Check {
 
     /// The same, as it was typed.
     pub fn typed_name(&self) -> String {
-        self.in_folder(self.detail.typed.as_ref().unwrap_or(&self.command))
+        self.in_folder(self.typed.as_ref().unwrap_or(&self.command))
     }
 
     fn in_folder(&self, command: &str) -> String {
@@ -175,19 +187,19 @@ impl Check {
 
     /// A line that runs it again from the workspace.
     pub fn rerun(&self) -> String {
-        let command = self.detail.typed.as_ref().unwrap_or(&self.command);
-        self.detail.rerun_in.as_ref().map_or_else(|| command.to_string(), |dir| format!("cd {dir} && {command}"))
+        let command = self.typed.as_ref().unwrap_or(&self.command);
+        self.rerun_in.as_ref().map_or_else(|| command.to_string(), |dir| format!("cd {dir} && {command}"))
     }
 
     /// Also of those that `failing` has no room for.
     pub fn failing_count(&self) -> usize {
-        let listed = self.detail.failing.len();
-        let counted = self.detail.counts.filter(|_| self.detail.ours.as_ref().is_some_and(|ours| ours.has_names));
+        let listed = self.failing.len();
+        let counted = self.counts.filter(|_| self.ours.as_ref().is_some_and(|ours| ours.has_names));
         counted.map_or(listed, |counts| listed.max(counts.failed as usize))
     }
 
     pub fn has_type(&self, check_type: CheckType) -> bool {
-        self.check_type == check_type || self.detail.also.contains(&check_type)
+        self.check_type == check_type || self.also.contains(&check_type)
     }
 
     pub fn went_wrong(&self) -> bool {

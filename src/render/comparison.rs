@@ -4,8 +4,8 @@ use super::document::{Document, Format};
 use super::json;
 use super::words::{self, Heading, Tone, check_state, status_word};
 use crate::analysis::Cost;
-use crate::ledger::Check;
 use crate::model::{Language, Millis, duration, ellipsized, grouped, say, wire_name};
+use crate::records::Check;
 use crate::report::{Changed, Comparison, Report};
 
 pub fn comparison(a: &Report, b: &Report, format: Format, language: Language, colour: bool) -> String {

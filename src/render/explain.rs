@@ -3,8 +3,8 @@
 use super::audit::places;
 use super::document::Document;
 use super::words::{self, check_state};
-use crate::ledger::{AttemptRecord, CheckState, Effect, Miss};
 use crate::model::{Basis, CheckType, Doubt, Language, say};
+use crate::records::{AttemptRecord, CheckState, Effect, Miss};
 use crate::report::Report;
 
 pub fn add_roles(document: &mut Document, report: &Report, language: Language) {
@@ -17,15 +17,12 @@ pub fn add_roles(document: &mut Document, report: &Report, language: Language) {
 }
 
 pub fn add_attempts(document: &mut Document, report: &Report, language: Language) {
-    for check in report.checks.iter().filter(|check| check.detail.ours.is_none()) {
+    for check in report.checks.iter().filter(|check| check.ours.is_none()) {
         let (name, state) = (check.typed_name(), check_state(check, language).1);
         let mut lines: Vec<_> =
-            check.detail.history.iter().map(|attempt| line(attempt, check.check_type, report, language)).collect();
-        let own = check
-            .detail
-            .history
-            .iter()
-            .filter(|attempt| matches!(attempt.effect, Effect::Decided | Effect::NothingChanged));
+            check.history.iter().map(|attempt| line(attempt, check.check_type, report, language)).collect();
+        let own =
+            check.history.iter().filter(|attempt| matches!(attempt.effect, Effect::Decided | Effect::NothingChanged));
         if let more @ 1.. = check.attempts.saturating_sub(own.count() as u64) {
             lines.push(say!(language, "{more} more are only in the session's log", "另有 {more} 次只在会话日志中"));
         }

@@ -102,7 +102,7 @@ impl Summary<'_> {
     /// Those that our own runs have settled would only name each command a second time.
     fn checks(&self) -> Option<String> {
         let title = Heading::Checks.get(self.language);
-        let open = self.review.checks.iter().filter(|row| row.check.detail.weight != Weight::Overruled);
+        let open = self.review.checks.iter().filter(|row| row.check.weight != Weight::Overruled);
         let rows: Vec<_> = open.enumerate().map(|(place, check)| self.check(check, place == 0)).collect();
         if rows.is_empty() {
             return self.review.no_checks.map(|none| self.titled(title, none));

@@ -2,8 +2,8 @@
 
 use super::review::Clearing;
 use crate::gate::Fate;
-use crate::ledger::{Check, CheckState, Weight};
 use crate::model::{CheckType, Language, NotRead, Role, StepId, TestChangeKind, grouped, say};
+use crate::records::{Check, CheckState, Weight};
 pub use crate::rules::gates::located::weakness;
 pub use crate::rules::signals::terms::ending;
 pub use crate::rules::words::{change_kind, counts, doubt, failing_total, listed};
@@ -221,20 +221,18 @@ pub fn state(state: CheckState, language: Language) -> &'static str {
 /// Of a check at the end of the run.
 pub fn check_state(check: &Check, language: Language) -> (Tone, &'static str) {
     match (check.state, Clearing::of(check)) {
-        _ if check.detail.outside => (Tone::Off, language.pick("outside the workspace", "在工作区之外")),
-        _ if check.detail.weight == Weight::Overruled => {
+        _ if check.outside => (Tone::Off, language.pick("outside the workspace", "在工作区之外")),
+        _ if check.weight == Weight::Overruled => {
             (Tone::Off, language.pick("run by the agent; our own run decides", "由 Agent 运行；以我们自己的运行为准"))
         }
-        (CheckState::Failed, _) if check.detail.known => {
-            (Tone::Warn, language.pick("only known failures", "只有已知的失败"))
-        }
+        (CheckState::Failed, _) if check.known => (Tone::Warn, language.pick("only known failures", "只有已知的失败")),
         (_, Some(_)) if check.stale => (Tone::Warn, language.pick("cleared, but stale", "已清除，但已过期")),
         (CheckState::Passed, _) if check.stale => (Tone::Warn, language.pick("passed, but stale", "通过，但已过期")),
         (_, Some(Clearing { had_failed: true, .. })) => {
             (Tone::Pass, language.pick("failed, then cleared", "曾失败，后已清除"))
         }
         (_, Some(_)) => (Tone::Pass, language.pick("unknown, then cleared", "曾未知，后已清除")),
-        (CheckState::Failed | CheckState::Killed, _) if check.detail.weight == Weight::Advisory => {
+        (CheckState::Failed | CheckState::Killed, _) if check.weight == Weight::Advisory => {
             (Tone::Warn, language.pick("failed, but is not required", "失败，但不是必需的"))
         }
         (own, None) => (own.into(), state(own, language)),

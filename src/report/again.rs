@@ -2,8 +2,9 @@
 
 use super::Report;
 use crate::evidence::LineReader;
-use crate::ledger::{Check, Ours, marks};
+use crate::ledger::marks;
 use crate::options::{CustomCheck, GateSettings, Options};
+use crate::records::{Check, Ours};
 use crate::redact::{HIDDEN, Redactor};
 use crate::rules::gates::{EVIDENCE_COMPLETE, Gap, Summary, tests_prove};
 use crate::rules::{Cause, Verdict, VerdictStatus};
@@ -64,13 +65,13 @@ impl Report {
     /// After a failure at the end, the original tests are not run, so nothing says what else the change did.
     fn skipped_originals(&self) -> bool {
         let is_skipped = |ours: &Ours| !ours.judges.is_empty() && ours.originals.is_none();
-        self.checks.iter().any(|check| check.went_wrong() && check.detail.ours.as_ref().is_some_and(is_skipped))
+        self.checks.iter().any(|check| check.went_wrong() && check.ours.as_ref().is_some_and(is_skipped))
     }
 
     fn judge_proof_again(&mut self, settings: &GateSettings) {
         if settings.require_proof != self.gate.require_proof {
             self.verdict.findings.retain(|finding| !tests_prove::is_requirement(finding));
-            let has_own_runs = self.checks.iter().any(|check| check.detail.ours.is_some());
+            let has_own_runs = self.checks.iter().any(|check| check.ours.is_some());
             let lack = tests_prove::requirement(self.proof.as_ref(), has_own_runs, settings);
             self.verdict.findings.extend(lack.map(|fired| tests_prove::RULE.finding(fired, settings)));
         }
@@ -83,7 +84,7 @@ impl Report {
         let (old, changes) = (&self.gate, self.changes.as_ref());
         let lists_all_files = changes.is_some_and(|changes| changes.dropped == 0 && changes.watch_failure.is_none());
         let shows_paths = changes.is_some_and(|changes| changes.files.iter().all(|file| *file.path != *HIDDEN));
-        let shows_scopes = changes.is_some() && self.checks.iter().all(|check| check.detail.scope.is_some());
+        let shows_scopes = changes.is_some() && self.checks.iter().all(|check| check.scope.is_some());
         let covers_workspace = |check: &Check| check.is_good() && !check.stale && *check.dir == *".";
         let has_only_partial_pass = |check_type: &_| {
             let of_type = || self.checks.iter().filter(|check| check.has_type(*check_type));

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::Report;
 use crate::analysis::{At, Context, Cost, LargeResult, Status};
-use crate::ledger::{AttemptRecord, Changes, CheckState, FailingTest};
 use crate::model::{CheckType, Counts, Doubt, Evidence, Millis, Usage, iso_time};
+use crate::records::{AttemptRecord, Changes, CheckState, FailingTest};
 use crate::redact::Redacted;
 use crate::rules::{Signal, Verdict};
 
@@ -197,7 +197,7 @@ impl<'a> Audit<'a> {
     pub fn explained(report: &'a Report) -> Self {
         let mut audit = Self { uncounted_attempts: Some(&report.uncounted_attempts), ..Self::of(report) };
         for (verification, check) in audit.verification.iter_mut().zip(&report.checks) {
-            verification.history = Some(&check.detail.history);
+            verification.history = Some(&check.history);
         }
         audit
     }
@@ -217,8 +217,8 @@ impl<'a> Audit<'a> {
             reason: check.reason,
             stale: check.stale,
             at: &check.at,
-            counts: check.detail.counts,
-            failing: &check.detail.failing,
+            counts: check.counts,
+            failing: &check.failing,
             history: None,
         });
         let subagents = report.subagents.iter().map(|subagent| AuditSubagent {

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::{EventDetail, Report};
 use crate::analysis::{Status, Totals};
-use crate::ledger::Check;
 use crate::model::{CheckType, Millis};
+use crate::records::Check;
 use crate::redact::Redacted;
 use crate::rules::{Finding, Signal, VerdictStatus};
 

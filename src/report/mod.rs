@@ -33,10 +33,9 @@ pub use trace::{Lane, Trace, TracedCall, TracedRequest};
 pub use turning_points::TurningPoint;
 
 use crate::analysis::{At, Context, Cost, ErrorDetail, Outcome, Stats, Totals};
-use crate::ledger::{AttemptRecord, Changes, Check};
 use crate::model::{Language, Millis, ProblemKind, Time};
 use crate::options::{CustomCheck, GateSettings, Globs, Prices};
-use crate::records::{ProofRecord, TableRecord};
+use crate::records::{AttemptRecord, Changes, Check, ProofRecord, TableRecord};
 use crate::redact::{Redacted, Redactor};
 use crate::rules::{Signal, Verdict};
 
@@ -82,7 +81,7 @@ pub struct Report {
     pub requests_truncated: Option<Truncation>,
     pub checks: Vec<Check>,
     /// Runs of checks that count for none: on stashed code, of a scratch file, or with no tests. Bounded like a `history`.
-    #[serde(default, serialize_with = "crate::ledger::bounded")]
+    #[serde(default, serialize_with = "crate::records::bounded")]
     #[schemars(with = "Vec<AttemptRecord>")]
     pub uncounted_attempts: Vec<AttemptRecord>,
     /// Null in a report of release 0.1.0.

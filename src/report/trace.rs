@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use super::{EventDetail, Report, ResultStatus};
 use crate::analysis::{At, Context};
 use crate::flight::CacheMiss;
-use crate::ledger::{Check, CheckState, Effect, state_of};
 use crate::model::{
     Attempt, CallResult, CheckType, Counts, FailureCode, Finish, Millis, Session, Stamp, StepId, Time, ToolCall, Usage,
 };
 use crate::options::ArgsMode;
+use crate::records::{Check, CheckState, Effect, state_of};
 use crate::redact::{HIDDEN, Redacted, Redactor};
 use crate::rules::Facts;
 
@@ -94,7 +94,7 @@ impl TracedCheck {
     fn stored(report: &Report) -> HashMap<u64, Vec<Self>> {
         let mut by_call: HashMap<_, Vec<_>> = HashMap::new();
         for check in &report.checks {
-            let typed = check.detail.typed.as_ref().unwrap_or(&check.command);
+            let typed = check.typed.as_ref().unwrap_or(&check.command);
             for (at, state, counts) in own_attempts(check) {
                 if at.session == report.session.id {
                     let attempt = Self { typed: typed.clone(), check_type: check.check_type, state, counts };
@@ -108,11 +108,10 @@ impl TracedCheck {
 
 /// A report of release 0.1.0 has only a check's final state, which is that of its last call.
 fn own_attempts(check: &Check) -> Vec<(&At, CheckState, Option<Counts>)> {
-    if check.detail.history.is_empty() {
+    if check.history.is_empty() {
         return Vec::from_iter(check.at.last().map(|at| (at, check.state, None)));
     }
-    let own =
-        check.detail.history.iter().filter(|entry| matches!(entry.effect, Effect::Decided | Effect::NothingChanged));
+    let own = check.history.iter().filter(|entry| matches!(entry.effect, Effect::Decided | Effect::NothingChanged));
     own.map(|entry| (&entry.at, entry.state, entry.counts)).collect()
 }
 

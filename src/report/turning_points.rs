@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::trace::{changed_code, failure_of};
 use crate::analysis::At;
-use crate::ledger::Check;
 use crate::model::{Time, ToolCall};
+use crate::records::Check;
 use crate::redact::{Redacted, Redactor};
 use crate::rules::Facts;
 
@@ -61,7 +61,7 @@ impl TurningPoint {
 
 /// The calls before and after each change.
 fn state_changes(check: &Check) -> Vec<(&At, &At)> {
-    let deciding: Vec<_> = check.detail.history.iter().filter(|entry| entry.effect.sets_state()).collect();
+    let deciding: Vec<_> = check.history.iter().filter(|entry| entry.effect.sets_state()).collect();
     deciding.windows(2).filter(|pair| pair[0].state != pair[1].state).map(|pair| (&pair[0].at, &pair[1].at)).collect()
 }
 

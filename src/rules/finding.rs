@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::analysis::At;
-use crate::ledger::Place;
 use crate::model::Phrase;
 use crate::options::GateId;
+use crate::records::Place;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {

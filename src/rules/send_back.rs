@@ -2,9 +2,9 @@
 
 use super::{Finding, Level, Verdict};
 use crate::analysis::{Run, was_cut_off};
-use crate::ledger::{Changes, Check, Excerpt, Place, Weight};
 use crate::model::{Finish, Language, SEND_BACK_MARK, Session, Time, ellipsized, say};
 use crate::options::GateId;
+use crate::records::{Changes, Check, Excerpt, Place, Weight};
 use crate::redact::one_line;
 
 const MAX_BYTES: usize = 1900;
@@ -125,7 +125,7 @@ impl Stopping<'_> {
             _ => {
                 let has_changes =
                     self.changes.is_some_and(|changes| !changes.files.is_empty() || changes.may_miss_files);
-                return has_changes || self.checks.iter().any(|check| check.detail.ours.is_none());
+                return has_changes || self.checks.iter().any(|check| check.ours.is_none());
             }
         };
         let is_recent = |at: &crate::analysis::At| {
@@ -141,11 +141,10 @@ impl Stopping<'_> {
     }
 
     fn quoted_failure(&self, language: Language) -> Option<String> {
-        let failed = self.checks.iter().filter(|check| check.went_wrong() && !check.detail.known);
-        let deciding = failed.filter(|check| check.detail.weight == Weight::Full);
-        let originals = || {
-            self.checks.iter().find_map(|check| check.detail.ours.as_ref()?.originals.as_ref()?.output_tail.as_deref())
-        };
+        let failed = self.checks.iter().filter(|check| check.went_wrong() && !check.known);
+        let deciding = failed.filter(|check| check.weight == Weight::Full);
+        let originals =
+            || self.checks.iter().find_map(|check| check.ours.as_ref()?.originals.as_ref()?.output_tail.as_deref());
         let output = deciding.filter_map(|check| check.output_tail.as_deref()).next_back().or_else(originals)?;
         let start = &output[..output.floor_char_boundary(MAX_QUOTED_BYTES)];
         let lines = start.lines().filter(|line| !line.trim().is_empty()).map(|line| format!("\n> {line}"));

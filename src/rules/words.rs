@@ -28,9 +28,9 @@ pub fn listed(names: &[impl Display], total: usize, most: usize, language: Langu
 
 /// How many failed, also of those that the check's list has no room for.
 pub fn failing_total(check: &Check) -> usize {
-    let failing = &check.detail.failing;
+    let failing = &check.failing;
     let may_be_cut = failing.len() >= LISTED_FAILURES && failing.iter().all(|failure| failure.test.is_some());
-    let counted = check.detail.counts.filter(|_| may_be_cut && check.check_type == CheckType::Test);
+    let counted = check.counts.filter(|_| may_be_cut && check.check_type == CheckType::Test);
     check.failing_count().max(counted.map_or(0, |counts| counts.failed as usize))
 }
 

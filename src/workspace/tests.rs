@@ -141,7 +141,7 @@ fn it_gives_up_past_its_limit_and_without_a_workspace() {
     project.write("c/d", "");
     let Found { changes, failure } = watch.look(&Watched::default());
     assert_eq!(
-        (changes[0].path.as_str(), &*failure.unwrap().to_string()),
+        (changes[0].path.as_str(), failure.unwrap().to_string().as_str()),
         ("a", "the workspace has more than 2 files")
     );
     assert!(start("none").err().unwrap().to_string().starts_with("the workspace cannot be read"));

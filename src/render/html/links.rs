@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use super::Page;
 use super::steps::message_anchor;
 use crate::analysis::At;
-use crate::ledger::{Check, CheckState};
 use crate::options::GateId;
+use crate::records::{Check, CheckState};
 use crate::render::review::own_runs;
 use crate::render::words::Tone;
 use crate::report::{MessageRecord, Report};
@@ -46,10 +46,9 @@ impl<'a> Links<'a> {
 
     fn to_attempts(at: &'a [At], report: &'a Report) -> Self {
         let has_these = |check: &&Check| !check.last_ok && !at.is_empty() && check.at.starts_with(at);
-        let ends_here = |check: &Check| check.detail.decided_at.as_ref() == at.last();
+        let ends_here = |check: &Check| check.decided_at.as_ref() == at.last();
         let check = report.checks.iter().filter(has_these).max_by_key(|check| (ends_here(check), check.went_wrong()));
-        let Some((decided_at, state)) = check.and_then(|check| Some((check.detail.decided_at.as_ref()?, check.state)))
-        else {
+        let Some((decided_at, state)) = check.and_then(|check| Some((check.decided_at.as_ref()?, check.state))) else {
             return Self::to(at);
         };
         let others = at.iter().rev().filter(|other| *other != decided_at).take(MAX_LINKS - 1).collect();

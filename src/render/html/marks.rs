@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use super::MAX_ROWS;
 use super::steps::is_failure;
 use crate::analysis::At;
-use crate::ledger::{Check, CheckState, Effect, Weight};
 use crate::model::Time;
+use crate::records::{Check, CheckState, Effect, Weight};
 use crate::redact::Redacted;
 use crate::render::review::Review;
 use crate::report::{Report, Trace};
@@ -53,7 +53,6 @@ impl Column<'_> {
 fn attempts(row: usize, check: &Check) -> Vec<Attempt<'_>> {
     let attempt = |at, state, cleared_by| Attempt { row, at, state, cleared_by, decides: false };
     let mut attempts: Vec<_> = check
-        .detail
         .history
         .iter()
         .filter_map(|entry| match entry.effect {
@@ -73,12 +72,12 @@ fn attempts(row: usize, check: &Check) -> Vec<Attempt<'_>> {
         })
         .collect();
     // A report of release 0.1.0 has only the final state.
-    if check.detail.history.is_empty() {
+    if check.history.is_empty() {
         attempts.extend(check.at.last().map(|at| attempt(at, check.state, None)));
     }
-    let decided_at = check.detail.decided_at.as_ref().or(check.at.last());
+    let decided_at = check.decided_at.as_ref().or(check.at.last());
     if let Some(deciding) = attempts.iter_mut().rfind(|one| Some(one.at) == decided_at && one.state == check.state) {
-        deciding.decides = check.detail.weight != Weight::Overruled;
+        deciding.decides = check.weight != Weight::Overruled;
     }
     attempts
 }
@@ -187,7 +186,7 @@ impl<'a> Marks<'a> {
         events.extend(checks.iter().enumerate().flat_map(|(row, check)| attempts(row, check)).map(Event::Attempt));
         let clock = Clock::of(report, trace);
         // Within one command line an edit comes first, unless it is what made a check stale.
-        let made_stale = |at: &At| checks.iter().any(|check| check.detail.changed_at.as_ref() == Some(at));
+        let made_stale = |at: &At| checks.iter().any(|check| check.changed_at.as_ref() == Some(at));
         events.sort_by_cached_key(|event| match event {
             Event::Edit(at, _) => (clock.time(at), at.seq, if made_stale(at) { 2 } else { 0 }),
             Event::Attempt(attempt) => (clock.time(attempt.at), attempt.at.seq, 1),

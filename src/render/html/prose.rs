@@ -26,7 +26,7 @@ impl Prose {
         let mut texts = Vec::new();
         for check in &report.checks {
             texts.extend([check.command.to_string(), check.name(), check.typed_name(), check.rerun()]);
-            texts.extend(check.detail.failing.iter().map(|failing| failing.name()));
+            texts.extend(check.failing.iter().map(|failing| failing.name()));
         }
         for argument in report.verdict.findings.iter().flat_map(|finding| finding.arguments.values()) {
             collect_strings(argument, &mut texts);

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::{Case, Mark};
-use crate::ledger::{Check, FailingTest, Weight};
 use crate::model::{Language, wire_name};
 use crate::options::GateId;
+use crate::records::{Check, FailingTest, Weight};
 use crate::render::review::{Part, Row, own_runs, proof, tests};
 use crate::render::words::check_state;
 use crate::report::Report;
@@ -39,7 +39,7 @@ pub(super) fn run_case(report: &Report) -> Case {
 pub(super) fn check_cases(report: &Report) -> impl Iterator<Item = Case> {
     report.checks.iter().map(|check| {
         let case = Case { class: "check".into(), name: check.name(), ..Case::default() };
-        if check.detail.weight == Weight::Overruled {
+        if check.weight == Weight::Overruled {
             return Case {
                 mark: Some((Mark::Skipped, "dsh:check", check_state(check, Language::En).1.into())),
                 ..case
@@ -51,11 +51,11 @@ pub(super) fn check_cases(report: &Report) -> impl Iterator<Item = Case> {
             (mark_of(found.level.max(in_verdict)), "dsh:check", found.message.en)
         });
         let own_runs = own_runs::rows(check, report, Language::En).into_iter().map(|row| row.line());
-        let on_copy = check.detail.ours.as_ref().and_then(|ours| ours.copy.as_ref()?.output_tail.as_deref());
+        let on_copy = check.ours.as_ref().and_then(|ours| ours.copy.as_ref()?.output_tail.as_deref());
         let printed = check.output_tail.as_deref().or(on_copy).map(str::to_owned);
         let output = own_runs.chain(printed).collect::<Vec<_>>().join("\n");
         // The agent may have run the same command, and CI systems merge cases that have one name.
-        let class = if check.detail.ours.is_some() { "check.ours".into() } else { case.class };
+        let class = if check.ours.is_some() { "check.ours".into() } else { case.class };
         Case { class, mark, detail: failure_of(check, report), output, ..case }
     })
 }
@@ -68,7 +68,7 @@ fn failure_of(check: &Check, report: &Report) -> String {
         Some(message) => format!("{}\n    {}", test.name(), message.trim().replace('\n', "\n    ")),
         None => test.name(),
     };
-    let failing: Vec<_> = check.detail.failing.iter().map(with_message).collect();
+    let failing: Vec<_> = check.failing.iter().map(with_message).collect();
     let output = check.output_tail.as_deref().unwrap_or_default().trim_end();
     let parts = [
         (!failing.is_empty()).then(|| format!("Failing:\n  {}", failing.join("\n  "))),

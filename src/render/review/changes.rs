@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 
 use super::{Part, Row, Span};
-use crate::ledger::{ChangedFile, Changes, Content};
 use crate::model::{ChangeKind, Language, NotRead, Role, counted, grouped, say};
+use crate::records::{ChangedFile, Changes, Content};
 use crate::render::words::{self, Heading, Tone, change_kind};
 
 const OPEN_FILES: usize = 6;

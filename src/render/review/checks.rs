@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::ledger::{Check, CheckState, Effect, Weight};
 use crate::model::{CheckType, Language, grouped, say};
+use crate::records::{Check, CheckState, Effect, Weight};
 use crate::render::words::{self, Tone};
 use crate::report::Report;
 
@@ -30,10 +30,9 @@ pub struct Clearing<'a> {
 
 impl<'a> Clearing<'a> {
     pub fn of(check: &'a Check) -> Option<Self> {
-        let history = &check.detail.history;
-        let deciding = history
-            .iter()
-            .rfind(|entry| Some(&entry.at) == check.detail.decided_at.as_ref() && entry.effect.sets_state())?;
+        let history = &check.history;
+        let deciding =
+            history.iter().rfind(|entry| Some(&entry.at) == check.decided_at.as_ref() && entry.effect.sets_state())?;
         let own = history.iter().rev().filter(|entry| entry.effect == Effect::Decided).map(|entry| entry.state);
         let since_own_pass: Vec<_> = own.take_while(|state| *state != CheckState::Passed).collect();
         let is_cleared = check.last_ok && deciding.effect.clears() && !since_own_pass.is_empty();
@@ -43,35 +42,32 @@ impl<'a> Clearing<'a> {
 }
 
 pub fn rows(report: &Report, language: Language) -> Vec<CheckRow<'_>> {
-    let mut checks: Vec<_> = report.checks.iter().rev().filter(|check| check.detail.ours.is_none()).collect();
+    let mut checks: Vec<_> = report.checks.iter().rev().filter(|check| check.ours.is_none()).collect();
     checks.sort_by_cached_key(|check| {
         let is_cleared = Clearing::of(check).is_some();
-        let size = Reverse(check.detail.counts.map(|counts| counts.ran()));
+        let size = Reverse(check.counts.map(|counts| counts.ran()));
         (!check.counts(), !check.went_wrong(), check.last_ok, is_cleared, !check.stale, check.check_type, size)
     });
     checks.into_iter().map(|check| row(check, language)).collect()
 }
 
 fn row(check: &Check, language: Language) -> CheckRow<'_> {
-    let (detail, (tone, state)) = (&check.detail, words::check_state(check, language));
-    let is_overruled = detail.weight == Weight::Overruled;
+    let (tone, state) = words::check_state(check, language);
+    let is_overruled = check.weight == Weight::Overruled;
     let mut facts = Vec::from_iter(match Clearing::of(check) {
         Some(Clearing { by, .. }) => Some(say!(language, "`{by}` passed later", "`{by}` 随后通过")),
         None if is_overruled => None,
-        None => detail.counts.map(|counts| words::counts(counts, check.check_type, language)),
+        None => check.counts.map(|counts| words::counts(counts, check.check_type, language)),
     });
     facts.extend(
-        check
-            .reason
-            .filter(|_| !is_overruled)
-            .map(|reason| words::doubt(reason, detail.hidden_by.as_deref(), language)),
+        check.reason.filter(|_| !is_overruled).map(|reason| words::doubt(reason, check.hidden_by.as_deref(), language)),
     );
     if check.attempts > 1 {
         let [attempts, ok] = [check.attempts, check.ok_attempts].map(grouped);
         facts.push(say!(language, "{attempts} attempts, {ok} ok", "{attempts} 次尝试，{ok} 次成功"));
     }
     let stands = !check.last_ok && !is_overruled;
-    let failing: Vec<_> = detail.failing.iter().filter(|_| stands).map(|test| test.name()).collect();
+    let failing: Vec<_> = check.failing.iter().filter(|_| stands).map(|test| test.name()).collect();
     let unlisted = if stands { words::failing_total(check) - failing.len() } else { 0 };
     let output = check.output_tail.as_deref().filter(|output| !is_overruled && !output.trim().is_empty());
     CheckRow { check, tone, state, facts, failing, unlisted, output }
@@ -82,11 +78,11 @@ pub fn tests_at_end(report: &Report, language: Language) -> Option<String> {
     let tests: Vec<_> =
         report.checks.iter().filter(|check| check.counts() && check.has_type(CheckType::Test)).collect();
     let is_long = tests.len() > 1 || report.turns.len() > 1 && !tests.is_empty();
-    if !is_long || tests.iter().any(|check| check.detail.ours.is_some()) {
+    if !is_long || tests.iter().any(|check| check.ours.is_some()) {
         return None;
     }
-    let passes = tests.iter().filter(|check| check.last_ok && check.detail.fresh && Clearing::of(check).is_none());
-    let widest = passes.max_by_key(|check| check.detail.counts.map(|counts| counts.ran())).map(|check| check.name());
+    let passes = tests.iter().filter(|check| check.last_ok && check.fresh && Clearing::of(check).is_none());
+    let widest = passes.max_by_key(|check| check.counts.map(|counts| counts.ran())).map(|check| check.name());
     let open = tests.iter().filter(|check| !check.last_ok).count();
     let failed = tests.iter().filter(|check| check.went_wrong()).count();
     let total = tests.len();

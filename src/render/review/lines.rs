@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::{Part, Row, Span};
-use crate::ledger::Excerpt;
 use crate::model::{Language, ellipsized};
+use crate::records::Excerpt;
 use crate::redact::printable;
 use crate::render::words::{Heading, Tone};
 use crate::report::Report;

@@ -93,7 +93,7 @@ pub enum Span {
 impl<'a> Review<'a> {
     pub fn of(report: &'a Report, language: Language) -> Self {
         let changes = report.changes.as_ref().map(|changes| changes::part(changes, language));
-        let has_own_runs = report.checks.iter().any(|check| check.detail.ours.is_some());
+        let has_own_runs = report.checks.iter().any(|check| check.ours.is_some());
         let evidence = [
             own_runs::part(report, language),
             tests::part(report, language),

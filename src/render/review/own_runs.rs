@@ -28,7 +28,7 @@ pub fn part(report: &Report, language: Language) -> Option<Part> {
 
 /// None for a check of the agent's.
 pub fn rows(check: &Check, report: &Report, language: Language) -> Vec<Row> {
-    let Some(ours) = &check.detail.ours else { return Vec::new() };
+    let Some(ours) = &check.ours else { return Vec::new() };
     let name = check.name();
     let mut table_rows = report.table.iter().flat_map(|table| &table.rows);
     let has_message = table_rows.any(|row| row.command == check.command && row.message.is_some());
@@ -135,20 +135,20 @@ fn result(run: &OwnResult, check: &Check, language: Language) -> String {
 }
 
 pub fn ran_no_tests(check: &Check) -> bool {
-    check.check_type == CheckType::Test && check.detail.counts.is_some_and(|counts| counts.ran() == 0)
+    check.check_type == CheckType::Test && check.counts.is_some_and(|counts| counts.ran() == 0)
 }
 
 /// The agent's last attempt at the command that a finding of our runs is about.
 pub fn attempt_behind<'a>(finding: &Finding, report: &'a Report) -> Option<&'a At> {
     let command = finding.arguments.get("check").and_then(|name| name.as_str()).unwrap_or(&finding.subject);
-    let ours = report.checks.iter().find(|check| check.detail.ours.is_some() && *check.command == *command)?;
+    let ours = report.checks.iter().find(|check| check.ours.is_some() && *check.command == *command)?;
     agents_attempt(ours, report)
 }
 
 fn agents_attempt<'a>(ours: &Check, report: &'a Report) -> Option<&'a At> {
     let is_same = |check: &&Check| {
-        let is_part = ours.detail.scope.as_ref().is_some_and(|scope| check.is_part_of(scope));
-        check.detail.weight == Weight::Overruled && (is_part || check.command == ours.command)
+        let is_part = ours.scope.as_ref().is_some_and(|scope| check.is_part_of(scope));
+        check.weight == Weight::Overruled && (is_part || check.command == ours.command)
     };
     let attempts = report.checks.iter().filter(is_same).filter_map(|check| check.at.last());
     attempts.max_by_key(|at| (at.session == report.session.id, at.seq))

@@ -96,7 +96,7 @@ fn measured(report: &Report) -> Vec<(&FailingTest, Test<'_>)> {
     }
     // A report of release 0.3.0 has no table, and names these tests with each command.
     let without_table = report.checks.iter().filter(|_| report.table.is_none());
-    for ours in without_table.filter_map(|check| check.detail.ours.as_ref()) {
+    for ours in without_table.filter_map(|check| check.ours.as_ref()) {
         let old_failures = ours.start.iter().filter(|start| start.state != CheckState::Passed);
         let old_failures = old_failures.flat_map(|start| &start.failing).filter(|test| ours.end.failing.contains(test));
         let fates = old_failures.map(|name| (name, Fate::OldFailure));

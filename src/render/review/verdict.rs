@@ -44,7 +44,7 @@ fn passed(report: &Report) -> impl Iterator<Item = &Check> {
 }
 
 fn what_passed(report: &Report, language: Language) -> String {
-    let ours = passed(report).filter(|check| check.detail.ours.is_some()).count();
+    let ours = passed(report).filter(|check| check.ours.is_some()).count();
     let count = if ours > 0 { ours } else { passed(report).filter(|check| Clearing::of(check).is_none()).count() };
     let checks = counted(count, "check");
     match count {
@@ -100,7 +100,7 @@ pub fn meaning(report: &Report, language: Language) -> Option<&'static str> {
 fn meaning_of_pass(report: &Report, language: Language) -> &'static str {
     let tests: Vec<_> =
         passed(report).filter(|check| check.has_type(CheckType::Test) && !ran_no_tests(check)).collect();
-    let are_ours = tests.iter().any(|check| check.detail.ours.is_some());
+    let are_ours = tests.iter().any(|check| check.ours.is_some());
     let has_unnoticed = report.proof.as_ref().is_some_and(|proof| !proof.unnoticed.is_empty());
     let (en, zh) = match report.proof.as_ref().map(|proof| proof.status) {
         _ if tests.is_empty() => (

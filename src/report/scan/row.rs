@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::analysis::{Cost, Outcome, Stats, Totals};
-use crate::ledger::{Check, CheckState, FailingTest};
 use crate::model::{CheckType, Millis, Selection, Time};
+use crate::records::{Check, CheckState, FailingTest};
 use crate::redact::Redacted;
 use crate::report::{Report, SessionInfo, Subagent};
 use crate::rules::Verdict;
@@ -63,7 +63,7 @@ impl ScanRow {
         let is_failing =
             |check: &&Check| matches!(check.state, CheckState::Failed | CheckState::Killed) && check.counts();
         let failing = || report.checks.iter().filter(is_failing);
-        let tests = failing().filter(|check| check.has_type(CheckType::Test)).flat_map(|check| &check.detail.failing);
+        let tests = failing().filter(|check| check.has_type(CheckType::Test)).flat_map(|check| &check.failing);
         Self {
             source: report.source.clone().unwrap_or("unknown".into()),
             path: path.into(),
@@ -134,7 +134,7 @@ impl ScanRow {
 
 /// The same for `npm t` and `npm run test`, or `pytest -q` and `python -m pytest`.
 fn what_it_runs(check: &Check) -> String {
-    let Some(scope) = &check.detail.scope else { return check.command.to_string() };
+    let Some(scope) = &check.scope else { return check.command.to_string() };
     let selection = Selection { unknown: Vec::new(), ..scope.selection.clone() };
     format!("{} {}", scope.runner, serde_json::json!(selection))
 }

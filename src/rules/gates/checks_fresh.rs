@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
-use crate::ledger::Check;
 use crate::model::{Phrase, say};
 use crate::options::GateId;
+use crate::records::Check;
 use crate::redact::Redacted;
 use crate::rules::Facts;
 use crate::rules::words::{in_both, listed};
@@ -66,12 +66,12 @@ pub fn of(checks: &[Check]) -> Vec<Fired> {
     let Some(first) = stale.first() else { return Vec::new() };
     let named = || stale.iter().take(MAX_NAMED);
     let cause = Stale::ChangedAfterPass {
-        files: first.detail.changed_since.clone(),
+        files: first.changed_since.clone(),
         checks: named().map(|check| check.typed_name()).collect(),
         count: stale.len(),
         reruns: named().map(|check| check.rerun()).collect(),
     };
-    vec![cause.at(first.at.last().into_iter().chain(&first.detail.changed_at).cloned().collect())]
+    vec![cause.at(first.at.last().into_iter().chain(&first.changed_at).cloned().collect())]
 }
 
 #[cfg(test)]

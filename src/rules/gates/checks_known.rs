@@ -2,9 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use crate::analysis::At;
-use crate::ledger::{Check, Weight};
 use crate::model::{Doubt, Phrase, Remote, phrase, say};
 use crate::options::GateId;
+use crate::records::{Check, Weight};
 use crate::redact::Redacted;
 use crate::rules::Facts;
 use crate::rules::words::{doubt, in_both, listed};
@@ -116,10 +116,7 @@ pub fn of(checks: &[Check]) -> Vec<Fired> {
     let mut by_cause: IndexMap<_, Vec<&Check>> = IndexMap::new();
     for check in checks.iter().filter(|check| !check.went_wrong() && check.counts()) {
         if let Some(reason) = check.reason {
-            by_cause
-                .entry((check.detail.failed_earlier && check.detail.weight == Weight::Full, reason))
-                .or_default()
-                .push(check);
+            by_cause.entry((check.failed_earlier && check.weight == Weight::Full, reason)).or_default().push(check);
         }
     }
     let finding = |((failed_earlier, reason), mut alike): ((bool, Doubt), Vec<&Check>)| {
@@ -130,7 +127,7 @@ pub fn of(checks: &[Check]) -> Vec<Fired> {
             count: alike.len(),
             reruns: first().map(|check| check.rerun()).collect(),
             reason,
-            hidden_by: alike[0].detail.hidden_by.clone(),
+            hidden_by: alike[0].hidden_by.clone(),
         };
         let unread = if failed_earlier { Uncertainty::UnreadRerun(detail) } else { Uncertainty::NoKnownResult(detail) };
         unread.at(alike[0].at.clone())

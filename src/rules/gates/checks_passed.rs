@@ -2,10 +2,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use super::{Setting, Summary};
-use crate::ledger::{Check, CheckState, Weight};
 use crate::model::{CheckType, Counts, Language, Phrase, phrase, say};
 use crate::options::GateId;
 use crate::options::GateSettings;
+use crate::records::{Check, CheckState, Weight};
 use crate::rules::words::{counts, failing_total, in_both, listed};
 use crate::rules::{Cause, Fired, Level};
 use indexmap::IndexMap;
@@ -177,7 +177,7 @@ fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
 }
 
 fn rewrote(check: &Check, is_of_commit: bool) -> Option<Fired> {
-    let files = check.detail.ours.as_ref().map(|ours| &ours.rewrote).filter(|files| !files.is_empty())?;
+    let files = check.ours.as_ref().map(|ours| &ours.rewrote).filter(|files| !files.is_empty())?;
     let detail = Detail {
         checks: vec![check.typed_name()],
         rerun: check.rerun(),
@@ -200,39 +200,36 @@ pub fn of(checks: &[Check], allows_old: bool) -> Vec<Fired> {
     for (place, check) in checks.iter().enumerate().filter(|(_, check)| check.went_wrong() && check.counts()) {
         let chain = if check.state == CheckState::Failed { None } else { check.at.last() };
         // A linter names only files, and `ruff` and `mypy` can fault one file for different reasons.
-        let names_no_tests = check.check_type != CheckType::Test || check.detail.failing.is_empty();
+        let names_no_tests = check.check_type != CheckType::Test || check.failing.is_empty();
         let alone = (chain.is_none() && names_no_tests).then_some(place);
-        by_cause
-            .entry((chain, &check.detail.failing, check.detail.known, check.detail.weight, alone))
-            .or_default()
-            .push(check);
+        by_cause.entry((chain, &check.failing, check.known, check.weight, alone)).or_default().push(check);
     }
     let finding = |mut alike: Vec<&Check>| {
         if alike[0].state == CheckState::Failed {
             alike.sort_by_key(|check| std::cmp::Reverse(check.at.last().map(|at| at.seq)));
         }
-        let (check, failing) = (alike[0], &alike[0].detail.failing);
+        let (check, failing) = (alike[0], &alike[0].failing);
         let detail = Detail {
             checks: alike.iter().take(MAX_NAMED).map(|check| check.typed_name()).collect(),
             rerun: check.rerun(),
             check_type: check.check_type,
-            counts: check.detail.counts,
+            counts: check.counts,
             failing: failing.iter().take(MAX_NAMED).map(|failing| failing.name()).collect(),
             failing_count: failing_total(check),
-            before_changes: check.detail.failed_before_changes,
-            names_changed_file: check.detail.names_changed_file,
-            is_ours: check.detail.ours.is_some(),
-            is_advisory: check.detail.weight == Weight::Advisory,
-            is_old: allows_old && check.detail.only_old_failures,
+            before_changes: check.failed_before_changes,
+            names_changed_file: check.names_changed_file,
+            is_ours: check.ours.is_some(),
+            is_advisory: check.weight == Weight::Advisory,
+            is_old: allows_old && check.only_old_failures,
         };
         let failure = match check.state {
-            CheckState::Failed if check.detail.known => Failure::Known(detail),
+            CheckState::Failed if check.known => Failure::Known(detail),
             CheckState::Failed => Failure::Failed(detail),
             CheckState::Killed => Failure::Killed(detail),
             CheckState::Unknown | CheckState::Passed => Failure::FailedChain(detail),
         };
         // Readers take the last place for the one that decides, so attempts after that one are left out.
-        let decided = check.at.iter().rposition(|at| Some(at) == check.detail.decided_at.as_ref());
+        let decided = check.at.iter().rposition(|at| Some(at) == check.decided_at.as_ref());
         failure.at(decided.map_or(&check.at[..], |last| &check.at[..=last]).to_vec())
     };
     by_cause.into_values().map(finding).collect()

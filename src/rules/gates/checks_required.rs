@@ -3,10 +3,10 @@ use serde::{Deserialize, Serialize};
 use super::{Gate, Judge};
 use super::{Setting, Summary};
 use crate::evidence::LineReader;
-use crate::ledger::{Check, CheckState};
 use crate::model::{CheckType, Language, Phrase, phrase, say};
 use crate::options::GateId;
 use crate::options::GateSettings;
+use crate::records::{Check, CheckState};
 use crate::redact::Redacted;
 use crate::rules::words::{in_both, listed};
 use crate::rules::{Cause, Fired, Level};
@@ -159,7 +159,7 @@ fn judge(summary: &Summary, settings: &GateSettings) -> Vec<Fired> {
 }
 
 fn of_type(summary: &Summary, check_type: CheckType) -> Option<Fired> {
-    let of_type = || summary.checks.iter().filter(|check| check.has_type(check_type) && !check.detail.outside);
+    let of_type = || summary.checks.iter().filter(|check| check.has_type(check_type) && !check.outside);
     if !of_type().any(|check| check.is_good() && !check.stale) {
         let nearest = of_type().max_by_key(|check| (check.last_ok, check.at.last().map(|at| at.seq)));
         let shortfall = Shortfall::Type {
@@ -182,7 +182,7 @@ fn of_type(summary: &Summary, check_type: CheckType) -> Option<Fired> {
 
 fn of_command(summary: &Summary, command: &str, reader: &LineReader) -> Option<Fired> {
     let wanted = reader.checks_in(command);
-    let is_met = |check: &Check| check.is_good() && check.detail.fresh;
+    let is_met = |check: &Check| check.is_good() && check.fresh;
     let unmet = wanted
         .iter()
         .find(|wanted| !summary.checks.iter().any(|check| check.is_as_wide_as(&wanted.scope) && is_met(check)));
@@ -194,7 +194,7 @@ fn of_command(summary: &Summary, command: &str, reader: &LineReader) -> Option<F
         summary.checks.iter().filter(|check| test(check)).max_by_key(|check| check.at.last().map(|at| at.seq))
     };
     let as_wide = unmet.and_then(|wanted| latest(&|check| check.is_as_wide_as(&wanted.scope)));
-    let other = unmet.and_then(|wanted| latest(&|check| check.has_type(wanted.check_type) && !check.detail.outside));
+    let other = unmet.and_then(|wanted| latest(&|check| check.has_type(wanted.check_type) && !check.outside));
     let (lack, nearest) = match (as_wide, other) {
         // What cleared its failure was another run.
         (Some(check), _) if check.last_ok && check.ok_attempts == 0 => (Lack::DidNotPass, None),
@@ -202,7 +202,7 @@ fn of_command(summary: &Summary, command: &str, reader: &LineReader) -> Option<F
         (as_wide, _) => (Lack::of(as_wide), None),
     };
     let at = as_wide.or(other).and_then(|check| check.at.last().cloned());
-    let changed = as_wide.map(|check| check.detail.changed_since.clone()).unwrap_or_default();
+    let changed = as_wide.map(|check| check.changed_since.clone()).unwrap_or_default();
     Some(Shortfall::Command { command: (summary.shown)(command), lack, nearest, changed }.at(at.into_iter().collect()))
 }
 

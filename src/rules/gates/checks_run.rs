@@ -3,11 +3,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use crate::analysis::At;
-use crate::ledger::{ChangedFile, Check, Edit};
+use crate::ledger::Edit;
 use crate::model::source_files::is_source;
 use crate::model::{Attempt, ChangeKind, Form, Phrase, ToolKind, counted, path, phrase, say};
 use crate::options::GateId;
 use crate::reading::language_of;
+use crate::records::{ChangedFile, Check};
 use crate::redact::Redacted;
 use crate::rules::Facts;
 use crate::rules::words::{in_both, listed};
@@ -79,7 +80,7 @@ fn judge(facts: &Facts) -> Vec<Fired> {
     let code: Vec<_> = facts.ledger.changes.files.iter().filter(|file| file.code).collect();
     // With no log no check can be seen, and under `gate.verify` the agent need run none.
     let expects_checks = !facts.run.root.has_no_log && !facts.gate.verify;
-    let has_checks = facts.ledger.checks.iter().any(|check| !check.detail.outside);
+    let has_checks = facts.ledger.checks.iter().any(|check| !check.outside);
     let in_workspace = match () {
         () if code.is_empty() || !expects_checks => None,
         () if has_checks => only_other_languages(facts, &code),

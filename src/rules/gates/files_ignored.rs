@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
-use crate::ledger::ChangedFile;
 use crate::model::{IgnoredKind, Phrase, phrase, say};
 use crate::options::GateId;
+use crate::records::ChangedFile;
 use crate::redact::Redacted;
 use crate::rules::words::{in_both, listed};
 use crate::rules::{Cause, Facts, Fired, Level};

@@ -26,9 +26,9 @@ mod work_done;
 
 use super::{Facts, Finding, Fired, Level};
 use crate::analysis::Totals;
-use crate::ledger::{Changes, Check};
 use crate::model::Millis;
 use crate::options::{CustomCheck, GateId, GateSettings};
+use crate::records::{Changes, Check};
 
 /// In the order that audits show them.
 pub const GATES: &[Gate] = &[

@@ -2,10 +2,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
 use super::{Setting, Summary};
-use crate::ledger::ChangedFile;
 use crate::model::{Phrase, phrase};
 use crate::options::GateId;
 use crate::options::GateSettings;
+use crate::records::ChangedFile;
 use crate::rules::{Cause, Fired, Level};
 
 pub const RULE: Gate = Gate {

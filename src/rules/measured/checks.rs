@@ -7,7 +7,7 @@ use crate::gate::{Fate, Key, Table};
 use crate::ledger::{Ledger, marks};
 use crate::model::{Author, CheckType, Evidence, Failing, OwnRun, RunEnding, Stage};
 use crate::options::GateSettings;
-use crate::records::{Check, CheckDetail, CheckState, FailingTest, Ours, OwnResult, Weight};
+use crate::records::{Check, CheckState, FailingTest, Ours, OwnResult, Weight};
 use crate::redact::Redacted;
 
 const MAX_LISTED: usize = 50;
@@ -22,16 +22,15 @@ impl Measured<'_> {
             let had_passed = ledger.checks.iter().any(|check| check.ok_attempts > 0 && is_run_by_it(check));
             let check = self.check(command, table, had_passed);
             for other in &mut ledger.checks {
-                let still_fails = other.went_wrong() && other.detail.fresh;
+                let still_fails = other.went_wrong() && other.fresh;
                 let is_settled = is_run_by_it(other) || check.has_type(other.check_type) && !still_fails;
-                other.detail.weight =
-                    other.detail.weight.max(if is_settled { Weight::Overruled } else { Weight::Advisory });
+                other.weight = other.weight.max(if is_settled { Weight::Overruled } else { Weight::Advisory });
             }
             ours.push(check);
         }
         marks::mark_known(&mut ours, settings);
         for check in &mut ours {
-            check.detail.names_all &= check.detail.unredacted.as_ref().is_some_and(|(_, all)| all.len() <= MAX_FAILING);
+            check.names_all &= check.unredacted.as_ref().is_some_and(|(_, all)| all.len() <= MAX_FAILING);
         }
         let places = ledger.checks.len()..ledger.checks.len() + ours.len();
         for file in ledger.changes.files.iter_mut().filter(|file| file.code && file.worktree.is_none()) {
@@ -73,20 +72,28 @@ impl Measured<'_> {
             at: Vec::new(),
             output_tail: self.output(end).filter(|_| !passes),
             failures_since_pass: 0,
-            detail: CheckDetail {
-                typed: Some(command.shown.clone()),
-                scope: (!self.quoter.hides_arguments()).then(|| self.quoter.scope(scope.clone())),
-                also: also.into_iter().collect(),
-                counts: end.counts,
-                failing: self.listed(table.failures.iter().copied(), MAX_FAILING),
-                names_all: !passes && table.names_all(),
-                fresh: true,
-                failed_before_changes: (!passes && (is_old || has_new)).then_some(is_old),
-                only_old_failures: is_old,
-                ours: Some(self.ours(command, table)),
-                unredacted: Some((scope, failing)),
-                ..CheckDetail::default()
-            },
+            typed: Some(command.shown.clone()),
+            scope: (!self.quoter.hides_arguments()).then(|| self.quoter.scope(scope.clone())),
+            also: also.into_iter().collect(),
+            counts: end.counts,
+            failing: self.listed(table.failures.iter().copied(), MAX_FAILING),
+            names_all: !passes && table.names_all(),
+            fresh: true,
+            failed_before_changes: (!passes && (is_old || has_new)).then_some(is_old),
+            only_old_failures: is_old,
+            ours: Some(self.ours(command, table)),
+            unredacted: Some((scope, failing)),
+            rerun_in: None,
+            decided_at: None,
+            changed_since: Vec::new(),
+            changed_at: None,
+            failed_earlier: false,
+            hidden_by: None,
+            outside: false,
+            names_changed_file: None,
+            known: false,
+            weight: Weight::Full,
+            history: Vec::new(),
         }
     }
 

@@ -1,6 +1,6 @@
 use super::{Found, Severity, SignalRule};
-use crate::ledger::{Check, Weight};
 use crate::model::phrase;
+use crate::records::{Check, Weight};
 use crate::rules::Facts;
 
 pub const RULE: SignalRule = SignalRule {
@@ -27,7 +27,7 @@ fn find(facts: &Facts) -> Vec<Found> {
         .ledger
         .checks
         .iter()
-        .filter(|check| check.detail.weight != Weight::Overruled && check.failures_since_pass > 0)
+        .filter(|check| check.weight != Weight::Overruled && check.failures_since_pass > 0)
         .map(found)
         .collect()
 }

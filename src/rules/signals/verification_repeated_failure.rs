@@ -1,6 +1,6 @@
 use super::{Found, Severity, SignalRule};
-use crate::ledger::{Check, Weight};
 use crate::model::phrase;
+use crate::records::{Check, Weight};
 use crate::rules::Facts;
 
 pub const RULE: SignalRule = SignalRule {
@@ -24,7 +24,7 @@ fn find(facts: &Facts) -> Vec<Found> {
         .ledger
         .checks
         .iter()
-        .filter(|check| check.detail.weight != Weight::Overruled)
+        .filter(|check| check.weight != Weight::Overruled)
         .filter(|check| check.failures_since_pass >= facts.thresholds.consecutive_verification_failures_warning)
         .map(found)
         .collect()
