@@ -153,12 +153,11 @@ impl Evidence {
 
     fn of_original_that_does_not_run(&self) -> Fate {
         let ran_at_start = self.start.passes() || self.start == Seen::Failed;
-        let skips_red_test = self.start == Seen::Failed && self.end == Seen::Skipped;
         match self.edit {
             _ if !ran_at_start => Fate::Kept,
             // A test inside a source file cannot be put back once the code around it is gone.
             Edit::Lost | Edit::LeftWithCode => self.by_the_reading(),
-            _ if self.other_cases_pass && !skips_red_test => Fate::CaseStopped,
+            _ if self.other_cases_pass => Fate::CaseStopped,
             _ => Fate::Stopped,
         }
     }

@@ -207,7 +207,15 @@ impl<'w> Table<'w> {
 
     /// Whether a failure, a missing test or a suppression needs explaining.
     pub fn depends_on_start(&self) -> bool {
-        let is_explained = |row: &Row| row.is_new || row.fate == Fate::Flaky || !row.evidence.depends_on_start();
+        let changes_only_tests_and_code = self.runs.shares_run(Stage::OriginalData, Stage::End);
+        // Most suites skip a few tests, and would otherwise pay for a start on every change.
+        let is_always_skipped = |row: &Row| {
+            let results = [row.evidence.originals, row.evidence.end, row.without_change];
+            changes_only_tests_and_code && row.is_untouched() && results == [Seen::Skipped; 3]
+        };
+        let is_explained = |row: &Row| {
+            row.is_new || row.fate == Fate::Flaky || is_always_skipped(row) || !row.evidence.depends_on_start()
+        };
         let adds_suppression = self.edits.reading.files.iter().any(|file| !file.suppressions.is_empty());
         // A suite that the new tests keep from loading on the old code may have had tests that are now gone.
         let is_unaccounted = |suite: &&str| !self.trees.end.last().has_tests_under(suite);
