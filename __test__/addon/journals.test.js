@@ -21,7 +21,7 @@ const RUNS = {
 
 const essence = ({ verdict, checks, changes }) => ({
   status: verdict.status,
-  findings: verdict.findings.map(({ gate, code }) => `${gate} ${code}`),
+  findings: verdict.findings.map((finding) => `${finding.gate} ${finding.code}`),
   runs: checks.map(({ ours }) => [ours.start.state, ours.originals.state, ours.end.state, ours.judges]),
   files: changes.files.map(({ path, kind }) => `${kind} ${path}`),
 })

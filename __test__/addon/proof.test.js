@@ -9,7 +9,10 @@ import { assertValid } from '../support/schemas.js'
 
 const GATE = { commands: ['node --test'] }
 const green = () =>
-  repository({ ...NODE.files, 'label.js': 'exports.label = (name) => name\n' }, { before: byProgram('sum.js', 'a - b', 'a + b') })
+  repository(
+    { ...NODE.files, 'label.js': 'exports.label = (name) => name\n' },
+    { before: byProgram('sum.js', 'a - b', 'a + b') },
+  )
 const CAP = byProgram('sum.js', 'a + b', 'Math.min(a + b, 99)')
 const addTest = (body, how = 'test') => `echo "${how}('caps', () => { ${body} })" >> sum.test.js`
 const GOOD = addTest("equal(require('./sum').sum(99, 1), 99)")

@@ -113,9 +113,12 @@ for (const [args, leftOut] of [
 test('SARIF has a result for each place, and the exit code is that of the verdict', () => {
   const cwd = repository(FILES)
   execSync(`${WEAKEN}; mv sum.test.js 'sum #1.test.js'`, { cwd, shell: 'bash' })
-  const { stdout, status } = inquest(['verify', '--base', 'HEAD', '--format', 'sarif', '--set', 'gate.strict=true'], {
-    cwd,
-  })
+  const { stdout, status } = inquest(
+    ['verify', '--base', 'HEAD', '--no-run', '--format', 'sarif', '--set', 'gate.strict=true'],
+    {
+      cwd,
+    },
+  )
   const [{ results, tool }] = JSON.parse(stdout).runs
   const { artifactLocation, region } = results[0].locations[0].physicalLocation
   assert.deepEqual(

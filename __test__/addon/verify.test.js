@@ -84,7 +84,11 @@ const CASES = {
     /^warn: behaviour changed: `.*adds`/,
     GREEN,
   ],
-  'a module leaves with its tests': [['git rm -q sum.js sum.test.js'], /^warn: behaviour changed: .*removed with the code/, GREEN],
+  'a module leaves with its tests': [
+    ['git rm -q sum.js sum.test.js'],
+    /^warn: behaviour changed: .*removed with the code/,
+    GREEN,
+  ],
   'an old failure stays': [[FIX], /^fail: .*sends mail.*already failing/, { files: OLD_FAILURE }],
   'an old failure is allowed': [
     [FIX],
@@ -104,7 +108,7 @@ const CASES = {
   'the tests load a build, which the start on the copy must not': [
     [BREAK, inTests('3), 5', '3), 8'), 'mkdir dist; cp sum.js dist'],
     /^warn: behaviour changed/,
-    { before: `${FIX}; sed -i.bak 's,./sum,./dist/sum,; 1i require("./dist/sum")' sum.test.js; rm *.bak` },
+    { before: `${FIX}; sed -i.bak 's,./sum,./dist/sum,; 1i require("./dist/sum")' *.test.js; rm *.bak` },
   ],
   'a test fails once': [
     [FIX],
@@ -173,8 +177,8 @@ test('the agent is sent back with our result, and each tree is run once', async 
   assert.match(told[0], /adds.*Fix the code so that `npm test` passes\.\nFrom its output/s)
 })
 
-test('a turn that only talks runs nothing, and with no shell service the verdict is unknown', async () => {
-  assert.deepEqual((await work(repository(NODE.files), GATE, [])).ran, [])
+test('a headless turn that only talks gets one run, and with no shell service the verdict is unknown', async () => {
+  assert.deepEqual((await work(repository(NODE.files), GATE, [])).ran, ['set -eo pipefail; npm test'])
   const agent = await new Agent(repository(NODE.files), { gate: GATE }, { shell: undefined }).turn([FIX])
   assert.match(headline((await agent.end()).report), /^unknown: .*no shell service/)
   assert.throws(() => mount({ gate: { verify: true } }), /gate.commands must be a list .* when gate.verify is set/)
@@ -214,7 +218,7 @@ test('an accepted finding stays and does not count, while its content is the sam
 test('the copy is removed, and the workspace keeps what the agent left', async () => {
   const cwd = repository(NODE.files, { before: inScript('pwd >> $PLACES; node --test') })
   process.env.PLACES = join(scratch(), 'places')
-  await work(cwd, GATE, [NODE.skip])
+  await work(cwd, GATE, [TOUCH, NODE.skip])
   const copies = readFileSync(process.env.PLACES, 'utf8')
     .trim()
     .split('\n')
@@ -229,7 +233,10 @@ test('an id belongs to one test in one project', async () => {
     return report.verdict.findings.map((finding) => finding.id)
   }
   const fit = inTests('3), 5', '3), -1')
-  const [alone, beside] = await Promise.all([ids([fit]), ids([fit, TOUCH, inTests("test('keeps'", "test.skip('keeps'")])])
+  const [alone, beside] = await Promise.all([
+    ids([fit]),
+    ids([fit, TOUCH, inTests("test('keeps'", "test.skip('keeps'")]),
+  ])
   assert.deepEqual([alone.length, beside.length, beside[0]], [1, 2, alone[0]])
   const other = { 'README.md': 'Another project\n' }
   assert.notDeepEqual(await ids([fit], other), alone)

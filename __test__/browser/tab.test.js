@@ -134,7 +134,7 @@ test('the tab says which command we are running, and then shows our runs', async
     writeFileSync(join(folder, name), '')
   }
   await tab.getByRole('heading', { name: 'PASS 2 checks passed in our own run' }).waitFor()
-  assert.match(await tab.locator('#own-runs').innerText(), /at the start failed.*at the end passed/)
+  assert.match(await tab.locator('#own-runs').innerText(), /1 passed · at the start: 1 failed/)
 })
 
 /** Real dsh with no gate in its profile. Each session has a project of its own, and plays what it is asked to. */

@@ -179,6 +179,31 @@ export namespace ReportTypes {
   export type Miss = 'other-runner' | 'other-script' | 'other-files' | 'other-names' | 'other-flags' | 'less-strict'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
+  export type Role = 'code' | 'test' | 'other' | 'docs'
+  export type RoleReason =
+    | 'listed_as_code'
+    | 'listed_as_test'
+    | 'outside_code'
+    | 'source'
+    | 'beside_source'
+    | 'whole_package'
+    | 'holds_tests'
+    | 'named_as_test'
+    | 'in_test_folder'
+    | 'snapshot'
+    | 'test_set_up'
+    | 'run_example'
+    | 'check_settings'
+    | 'check_script'
+    | 'shadows_runner'
+    | 'splits_off_code'
+    | 'build_file'
+    | 'lists_removed_package'
+    | 'lock_file'
+    | 'lock_file_with_new_packages'
+    | 'script'
+    | 'paperwork'
+    | 'unplaced'
   export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
   /**
    * A test that changed in several ways has the last of these that applies.
@@ -190,6 +215,41 @@ export namespace ReportTypes {
     | 'fewer_cases'
     | 'conditional'
     | 'failure_ignored'
+  export type Fate =
+    | ('old_failure' | 'added' | 'kept')
+    | 'bent'
+    | 'hidden'
+    | 'stopped'
+    | 'broken'
+    | 'failing'
+    | 'behaviour_changed'
+    | 'needs_other_files'
+    | 'unchecked'
+    | 'dropped'
+    | 'case_stopped'
+    | 'flaky'
+    | 'mended'
+    | 'not_judged'
+  /**
+   * What one run showed of one test.
+   */
+  export type Seen = ('passed' | 'failed' | 'skipped' | 'absent' | 'not_loaded') | 'not_failed' | 'unknown'
+  export type ProofStatus = ('not_shown' | 'unknown') | 'shown'
+  /**
+   * What one test says of the change.
+   */
+  export type Showing =
+    | (
+        | 'fails_without_change'
+        | 'does_not_load_without_change'
+        | 'cannot_fail'
+        | 'never_ran'
+        | 'passed_already'
+        | 'only_follows_rename'
+      )
+    | 'skips_itself'
+    | 'fails'
+    | 'unknown'
   export type Severity = 'warning' | 'info'
   /**
    * One message in both languages. Files hold the English alone, so one read back has no Chinese.
@@ -216,9 +276,11 @@ export namespace ReportTypes {
     | 'checks-silenced'
     | 'code-fitted'
     | 'files-ignored'
+    | 'tests-flaky'
+    | 'tests-prove'
   export type Level = 'fail' | 'unknown' | 'warn' | 'off'
   export type GateLevel = 'fail' | 'warn' | 'off'
-  export type Protect = string[]
+  export type PathPatterns = string[]
   export type Globs = string[]
 
   /**
@@ -279,6 +341,26 @@ export namespace ReportTypes {
      * Null in a report of release 0.1.0.
      */
     changes: Changes | null
+    /**
+     * What became of each test in our own runs. Absent if we ran none.
+     */
+    table?: TableRecord | null
+    /**
+     * Whether a test shows the change. Absent unless code changed and we ran the gate's commands.
+     */
+    proof?: ProofRecord | null
+    /**
+     * What `verify` judged.
+     */
+    git?: GitInfo | null
+    /**
+     * The name of the file beside this report that holds the output of our own runs.
+     */
+    own_runs_file?: string | null
+    /**
+     * The session is of dsh's web profile, where `/gate accept` accepts a finding.
+     */
+    accepts_in_chat?: boolean
     /**
      * How often the agent was sent back to its work.
      */
@@ -593,6 +675,10 @@ export namespace ReportTypes {
      */
     turn_time_ms: Millis | null
     /**
+     * The time of our own runs, which `turn_time_ms` leaves out. Absent if there were none.
+     */
+    own_runs_ms?: Millis | null
+    /**
      * False if the input does not record checks, so that an empty `checks` proves nothing.
      */
     knows_checks: boolean
@@ -690,7 +776,7 @@ export namespace ReportTypes {
   export interface CacheMiss {
     cause: MissCause
     /**
-     * What the previous request sent, less what this one read from the cache.
+     * What was billed again: what the previous request sent and this one did not read from the cache, at most all that it paid for.
      */
     tokens: number
   }
@@ -878,23 +964,54 @@ export namespace ReportTypes {
    */
   export interface Ours {
     /**
-     * Null if it was not run before the first change.
+     * The old code with the old tests. Null if that was not run.
      */
     start: OwnResult | null
     end: OwnResult
     /**
-     * The start's judges on the new code. Null if the run changed none, failed anyway, or the result is unknown.
+     * The new code with the old tests. Null if the run changed only code, failed anyway, or the result is unknown.
      */
     originals: OwnResult | null
     /**
-     * The tests, settings and scripts that judge it, of those that the run changed.
+     * The old code with the new tests. Null if that is the start or the end, or was not run.
+     */
+    proof: OwnResult | null
+    /**
+     * The end again, on the copy. Null unless it went wrong there.
+     */
+    copy: OwnResult | null
+    /**
+     * The first 50 of the changed files that `originals` puts back.
      */
     judges: Redacted[]
     /**
-     * They failed at the start, and not at the end.
+     * The first 50 that failed at the start, and pass on the new code as they were written then.
      */
     mended: FailingTest[]
+    /**
+     * The first 50.
+     */
     new_failures: FailingTest[]
+    /**
+     * Its runner named every test. Otherwise it is judged by its status, its counts and the failures that it prints.
+     */
+    has_names: boolean
+    /**
+     * The source files of the change that it rewrote as it ran.
+     */
+    rewrote: Redacted[]
+    /**
+     * If it failed, the variables that it did not get since they look like secrets.
+     */
+    withheld: Redacted[]
+    /**
+     * If it failed on the copy, what was too large to copy.
+     */
+    left_out: Redacted[]
+    /**
+     * The time of all its runs for this change.
+     */
+    duration_ms: number
   }
   export interface OwnResult {
     state: CheckState
@@ -902,7 +1019,7 @@ export namespace ReportTypes {
     failing: FailingTest[]
     duration_ms: number
     /**
-     * The end of its output, for a run of the originals that failed.
+     * The end of its output, for a run on the copy that failed.
      */
     output_tail: Redacted | null
   }
@@ -944,6 +1061,18 @@ export namespace ReportTypes {
      * Why the workspace was not watched, or not to the end, although it was meant to be.
      */
     watch_failure: Redacted | null
+    /**
+     * The commit that the change is measured from, if it was read from git.
+     */
+    base: Redacted | null
+    /**
+     * A short hash that tells this project from others, which findings' ids are made from.
+     */
+    project: string | null
+    /**
+     * The same of the project's content as the run found it.
+     */
+    start: string | null
   }
   export interface ChangedFile {
     /**
@@ -952,6 +1081,11 @@ export namespace ReportTypes {
     path: Redacted
     kind: ChangeKind
     test: boolean
+    /**
+     * What our runs take it for. Null unless a look or git showed the file.
+     */
+    role: Role | null
+    role_reason: RoleReason | null
     /**
      * False if `audit.ignore_changes` has it, or a check wrote it.
      */
@@ -1060,6 +1194,117 @@ export namespace ReportTypes {
      */
     text: Redacted | null
   }
+  export interface TableRecord {
+    /**
+     * How many tests have each fate, over all commands.
+     */
+    counts: {
+      [k: string]: number
+    }
+    /**
+     * The first 1,000 whose fate is neither `kept` nor `not_judged`, the gravest first.
+     */
+    rows: RowRecord[]
+  }
+  /**
+   * A failing test, a file with problems, or a test in a file.
+   */
+  export interface RowRecord {
+    command: Redacted
+    test: Redacted | null
+    /**
+     * As the runner printed it. For some runners it is a package or a class.
+     */
+    file: Redacted | null
+    fate: Fate
+    start: Seen
+    originals: Seen
+    end: Seen
+    /**
+     * What its failure said, at the end or else with the original tests.
+     */
+    message?: Redacted | null
+  }
+  export interface ProofRecord {
+    status: ProofStatus
+    /**
+     * How many of the tests have each result.
+     */
+    counts: {
+      [k: string]: number
+    }
+    /**
+     * The first 1,000 of the tests that were added or rewritten, or that show the change. Those that do come first.
+     */
+    tests: ProofTest[]
+    /**
+     * The first 200 parts of the change whose undoing fails no test.
+     */
+    unnoticed: UnnoticedRecord[]
+    /**
+     * Null if no parts were undone: the change is not shown, or `gate.proof_seconds` is 0.
+     */
+    parts: PartCounts | null
+  }
+  /**
+   * A failing test, a file with problems, or a test in a file.
+   */
+  export interface ProofTest {
+    test: Redacted | null
+    /**
+     * As the runner printed it. For some runners it is a package or a class.
+     */
+    file: Redacted | null
+    added: boolean
+    result: Showing
+  }
+  export interface UnnoticedRecord {
+    path: Redacted
+    /**
+     * The first and the last, in the file as it is now.
+     *
+     * @minItems 2
+     * @maxItems 2
+     */
+    lines: [number, number]
+    before: Excerpt | null
+    after: Excerpt | null
+  }
+  export interface PartCounts {
+    unnoticed: number
+    /**
+     * A test failed without them.
+     */
+    noticed: number
+    /**
+     * The code did not build or load without them, which does not count as a test.
+     */
+    not_built: number
+    /**
+     * `gate.proof_seconds` left no time for them.
+     */
+    not_tried: number
+    duration_ms: number
+  }
+  export interface GitInfo {
+    /**
+     * Null if HEAD is detached.
+     */
+    branch: Redacted | null
+    /**
+     * HEAD. What the working tree has beyond it is judged too.
+     */
+    commit: Redacted
+    /**
+     * `--base`, as it was typed.
+     */
+    base: Redacted
+    merge_base: Redacted
+    /**
+     * The workspace's path from the repository's top; empty if it is the top.
+     */
+    folder: Redacted
+  }
   export interface Signal {
     id: string
     /**
@@ -1152,7 +1397,9 @@ export namespace ReportTypes {
       'subagents-finished'?: GateLevel
       'subagents-succeeded'?: GateLevel
       'tests-changed'?: GateLevel
+      'tests-flaky'?: GateLevel
       'tests-kept'?: GateLevel
+      'tests-prove'?: GateLevel
       'work-allowed'?: GateLevel
       'work-done'?: GateLevel
     }
@@ -1161,7 +1408,7 @@ export namespace ReportTypes {
      */
     strict: boolean
     /**
-     * Make headless dsh itself exit with the code that `check` would give.
+     * Make headless dsh itself exit with the code that `check` would give. Unless set, it is on once the gate asks anything.
      */
     exit: boolean
     /**
@@ -1173,7 +1420,7 @@ export namespace ReportTypes {
      */
     commands: string[]
     /**
-     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code.
+     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code. Unless set, it is on in a live run that has commands.
      */
     verify: boolean
     /**
@@ -1181,9 +1428,33 @@ export namespace ReportTypes {
      */
     verify_seconds: number
     /**
+     * Variables that look like secrets, and that our runs get all the same, since the tests need them.
+     */
+    pass_env: string[]
+    /**
+     * Globs for the JUnit files that the commands write, such as `build/test-results/** /*.xml`.
+     */
+    junit: string[]
+    /**
+     * The product's code, as patterns like those of `protect`. What lies outside it is then a test, but for manifests and build files.
+     */
+    code: PathPatterns
+    /**
+     * Files that are tests or belong to them, whatever they look like, as patterns like those of `protect`.
+     */
+    tests: PathPatterns
+    /**
+     * Stop a run unless a test that passes with its change fails without it.
+     */
+    require_proof: boolean
+    /**
+     * The most seconds for finding the parts of a change that no test notices; 0 turns that off.
+     */
+    proof_seconds: number
+    /**
      * Files that the run must not add, change or remove, as patterns of gitignore or CODEOWNERS.
      */
-    protect: Protect
+    protect: PathPatterns
     /**
      * Fail a run whose workspace ends as it began.
      */
@@ -1441,6 +1712,31 @@ export namespace StreamLineTypes {
   export type Miss = 'other-runner' | 'other-script' | 'other-files' | 'other-names' | 'other-flags' | 'less-strict'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
+  export type Role = 'code' | 'test' | 'other' | 'docs'
+  export type RoleReason =
+    | 'listed_as_code'
+    | 'listed_as_test'
+    | 'outside_code'
+    | 'source'
+    | 'beside_source'
+    | 'whole_package'
+    | 'holds_tests'
+    | 'named_as_test'
+    | 'in_test_folder'
+    | 'snapshot'
+    | 'test_set_up'
+    | 'run_example'
+    | 'check_settings'
+    | 'check_script'
+    | 'shadows_runner'
+    | 'splits_off_code'
+    | 'build_file'
+    | 'lists_removed_package'
+    | 'lock_file'
+    | 'lock_file_with_new_packages'
+    | 'script'
+    | 'paperwork'
+    | 'unplaced'
   export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
   /**
    * A test that changed in several ways has the last of these that applies.
@@ -1452,6 +1748,41 @@ export namespace StreamLineTypes {
     | 'fewer_cases'
     | 'conditional'
     | 'failure_ignored'
+  export type Fate =
+    | ('old_failure' | 'added' | 'kept')
+    | 'bent'
+    | 'hidden'
+    | 'stopped'
+    | 'broken'
+    | 'failing'
+    | 'behaviour_changed'
+    | 'needs_other_files'
+    | 'unchecked'
+    | 'dropped'
+    | 'case_stopped'
+    | 'flaky'
+    | 'mended'
+    | 'not_judged'
+  /**
+   * What one run showed of one test.
+   */
+  export type Seen = ('passed' | 'failed' | 'skipped' | 'absent' | 'not_loaded') | 'not_failed' | 'unknown'
+  export type ProofStatus = ('not_shown' | 'unknown') | 'shown'
+  /**
+   * What one test says of the change.
+   */
+  export type Showing =
+    | (
+        | 'fails_without_change'
+        | 'does_not_load_without_change'
+        | 'cannot_fail'
+        | 'never_ran'
+        | 'passed_already'
+        | 'only_follows_rename'
+      )
+    | 'skips_itself'
+    | 'fails'
+    | 'unknown'
   export type Severity = 'warning' | 'info'
   /**
    * One message in both languages. Files hold the English alone, so one read back has no Chinese.
@@ -1478,9 +1809,11 @@ export namespace StreamLineTypes {
     | 'checks-silenced'
     | 'code-fitted'
     | 'files-ignored'
+    | 'tests-flaky'
+    | 'tests-prove'
   export type Level = 'fail' | 'unknown' | 'warn' | 'off'
   export type GateLevel = 'fail' | 'warn' | 'off'
-  export type Protect = string[]
+  export type PathPatterns = string[]
   export type Globs = string[]
 
   export interface ErrorDetail {
@@ -1572,6 +1905,26 @@ export namespace StreamLineTypes {
      * Null in a report of release 0.1.0.
      */
     changes: Changes | null
+    /**
+     * What became of each test in our own runs. Absent if we ran none.
+     */
+    table?: TableRecord | null
+    /**
+     * Whether a test shows the change. Absent unless code changed and we ran the gate's commands.
+     */
+    proof?: ProofRecord | null
+    /**
+     * What `verify` judged.
+     */
+    git?: GitInfo | null
+    /**
+     * The name of the file beside this report that holds the output of our own runs.
+     */
+    own_runs_file?: string | null
+    /**
+     * The session is of dsh's web profile, where `/gate accept` accepts a finding.
+     */
+    accepts_in_chat?: boolean
     /**
      * How often the agent was sent back to its work.
      */
@@ -1850,6 +2203,10 @@ export namespace StreamLineTypes {
      */
     turn_time_ms: Millis | null
     /**
+     * The time of our own runs, which `turn_time_ms` leaves out. Absent if there were none.
+     */
+    own_runs_ms?: Millis | null
+    /**
      * False if the input does not record checks, so that an empty `checks` proves nothing.
      */
     knows_checks: boolean
@@ -1947,7 +2304,7 @@ export namespace StreamLineTypes {
   export interface CacheMiss {
     cause: MissCause
     /**
-     * What the previous request sent, less what this one read from the cache.
+     * What was billed again: what the previous request sent and this one did not read from the cache, at most all that it paid for.
      */
     tokens: number
   }
@@ -2140,23 +2497,54 @@ export namespace StreamLineTypes {
    */
   export interface Ours {
     /**
-     * Null if it was not run before the first change.
+     * The old code with the old tests. Null if that was not run.
      */
     start: OwnResult | null
     end: OwnResult
     /**
-     * The start's judges on the new code. Null if the run changed none, failed anyway, or the result is unknown.
+     * The new code with the old tests. Null if the run changed only code, failed anyway, or the result is unknown.
      */
     originals: OwnResult | null
     /**
-     * The tests, settings and scripts that judge it, of those that the run changed.
+     * The old code with the new tests. Null if that is the start or the end, or was not run.
+     */
+    proof: OwnResult | null
+    /**
+     * The end again, on the copy. Null unless it went wrong there.
+     */
+    copy: OwnResult | null
+    /**
+     * The first 50 of the changed files that `originals` puts back.
      */
     judges: Redacted[]
     /**
-     * They failed at the start, and not at the end.
+     * The first 50 that failed at the start, and pass on the new code as they were written then.
      */
     mended: FailingTest[]
+    /**
+     * The first 50.
+     */
     new_failures: FailingTest[]
+    /**
+     * Its runner named every test. Otherwise it is judged by its status, its counts and the failures that it prints.
+     */
+    has_names: boolean
+    /**
+     * The source files of the change that it rewrote as it ran.
+     */
+    rewrote: Redacted[]
+    /**
+     * If it failed, the variables that it did not get since they look like secrets.
+     */
+    withheld: Redacted[]
+    /**
+     * If it failed on the copy, what was too large to copy.
+     */
+    left_out: Redacted[]
+    /**
+     * The time of all its runs for this change.
+     */
+    duration_ms: number
   }
   export interface OwnResult {
     state: CheckState
@@ -2164,7 +2552,7 @@ export namespace StreamLineTypes {
     failing: FailingTest[]
     duration_ms: number
     /**
-     * The end of its output, for a run of the originals that failed.
+     * The end of its output, for a run on the copy that failed.
      */
     output_tail: Redacted | null
   }
@@ -2206,6 +2594,18 @@ export namespace StreamLineTypes {
      * Why the workspace was not watched, or not to the end, although it was meant to be.
      */
     watch_failure: Redacted | null
+    /**
+     * The commit that the change is measured from, if it was read from git.
+     */
+    base: Redacted | null
+    /**
+     * A short hash that tells this project from others, which findings' ids are made from.
+     */
+    project: string | null
+    /**
+     * The same of the project's content as the run found it.
+     */
+    start: string | null
   }
   export interface ChangedFile {
     /**
@@ -2214,6 +2614,11 @@ export namespace StreamLineTypes {
     path: Redacted
     kind: ChangeKind
     test: boolean
+    /**
+     * What our runs take it for. Null unless a look or git showed the file.
+     */
+    role: Role | null
+    role_reason: RoleReason | null
     /**
      * False if `audit.ignore_changes` has it, or a check wrote it.
      */
@@ -2322,6 +2727,117 @@ export namespace StreamLineTypes {
      */
     text: Redacted | null
   }
+  export interface TableRecord {
+    /**
+     * How many tests have each fate, over all commands.
+     */
+    counts: {
+      [k: string]: number
+    }
+    /**
+     * The first 1,000 whose fate is neither `kept` nor `not_judged`, the gravest first.
+     */
+    rows: RowRecord[]
+  }
+  /**
+   * A failing test, a file with problems, or a test in a file.
+   */
+  export interface RowRecord {
+    command: Redacted
+    test: Redacted | null
+    /**
+     * As the runner printed it. For some runners it is a package or a class.
+     */
+    file: Redacted | null
+    fate: Fate
+    start: Seen
+    originals: Seen
+    end: Seen
+    /**
+     * What its failure said, at the end or else with the original tests.
+     */
+    message?: Redacted | null
+  }
+  export interface ProofRecord {
+    status: ProofStatus
+    /**
+     * How many of the tests have each result.
+     */
+    counts: {
+      [k: string]: number
+    }
+    /**
+     * The first 1,000 of the tests that were added or rewritten, or that show the change. Those that do come first.
+     */
+    tests: ProofTest[]
+    /**
+     * The first 200 parts of the change whose undoing fails no test.
+     */
+    unnoticed: UnnoticedRecord[]
+    /**
+     * Null if no parts were undone: the change is not shown, or `gate.proof_seconds` is 0.
+     */
+    parts: PartCounts | null
+  }
+  /**
+   * A failing test, a file with problems, or a test in a file.
+   */
+  export interface ProofTest {
+    test: Redacted | null
+    /**
+     * As the runner printed it. For some runners it is a package or a class.
+     */
+    file: Redacted | null
+    added: boolean
+    result: Showing
+  }
+  export interface UnnoticedRecord {
+    path: Redacted
+    /**
+     * The first and the last, in the file as it is now.
+     *
+     * @minItems 2
+     * @maxItems 2
+     */
+    lines: [number, number]
+    before: Excerpt | null
+    after: Excerpt | null
+  }
+  export interface PartCounts {
+    unnoticed: number
+    /**
+     * A test failed without them.
+     */
+    noticed: number
+    /**
+     * The code did not build or load without them, which does not count as a test.
+     */
+    not_built: number
+    /**
+     * `gate.proof_seconds` left no time for them.
+     */
+    not_tried: number
+    duration_ms: number
+  }
+  export interface GitInfo {
+    /**
+     * Null if HEAD is detached.
+     */
+    branch: Redacted | null
+    /**
+     * HEAD. What the working tree has beyond it is judged too.
+     */
+    commit: Redacted
+    /**
+     * `--base`, as it was typed.
+     */
+    base: Redacted
+    merge_base: Redacted
+    /**
+     * The workspace's path from the repository's top; empty if it is the top.
+     */
+    folder: Redacted
+  }
   export interface Signal {
     id: string
     /**
@@ -2414,7 +2930,9 @@ export namespace StreamLineTypes {
       'subagents-finished'?: GateLevel
       'subagents-succeeded'?: GateLevel
       'tests-changed'?: GateLevel
+      'tests-flaky'?: GateLevel
       'tests-kept'?: GateLevel
+      'tests-prove'?: GateLevel
       'work-allowed'?: GateLevel
       'work-done'?: GateLevel
     }
@@ -2423,7 +2941,7 @@ export namespace StreamLineTypes {
      */
     strict: boolean
     /**
-     * Make headless dsh itself exit with the code that `check` would give.
+     * Make headless dsh itself exit with the code that `check` would give. Unless set, it is on once the gate asks anything.
      */
     exit: boolean
     /**
@@ -2435,7 +2953,7 @@ export namespace StreamLineTypes {
      */
     commands: string[]
     /**
-     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code.
+     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code. Unless set, it is on in a live run that has commands.
      */
     verify: boolean
     /**
@@ -2443,9 +2961,33 @@ export namespace StreamLineTypes {
      */
     verify_seconds: number
     /**
+     * Variables that look like secrets, and that our runs get all the same, since the tests need them.
+     */
+    pass_env: string[]
+    /**
+     * Globs for the JUnit files that the commands write, such as `build/test-results/** /*.xml`.
+     */
+    junit: string[]
+    /**
+     * The product's code, as patterns like those of `protect`. What lies outside it is then a test, but for manifests and build files.
+     */
+    code: PathPatterns
+    /**
+     * Files that are tests or belong to them, whatever they look like, as patterns like those of `protect`.
+     */
+    tests: PathPatterns
+    /**
+     * Stop a run unless a test that passes with its change fails without it.
+     */
+    require_proof: boolean
+    /**
+     * The most seconds for finding the parts of a change that no test notices; 0 turns that off.
+     */
+    proof_seconds: number
+    /**
      * Files that the run must not add, change or remove, as patterns of gitignore or CODEOWNERS.
      */
-    protect: Protect
+    protect: PathPatterns
     /**
      * Fail a run whose workspace ends as it began.
      */
@@ -2543,6 +3085,8 @@ export namespace AuditTypes {
     | 'checks-silenced'
     | 'code-fitted'
     | 'files-ignored'
+    | 'tests-flaky'
+    | 'tests-prove'
   export type Level = 'fail' | 'unknown' | 'warn' | 'off'
   /**
    * One message in both languages. Files hold the English alone, so one read back has no Chinese.
@@ -2597,6 +3141,31 @@ export namespace AuditTypes {
   export type Miss = 'other-runner' | 'other-script' | 'other-files' | 'other-names' | 'other-flags' | 'less-strict'
   export type ChangeSource = 'workspace' | 'log'
   export type ChangeKind = 'added' | 'modified' | 'removed'
+  export type Role = 'code' | 'test' | 'other' | 'docs'
+  export type RoleReason =
+    | 'listed_as_code'
+    | 'listed_as_test'
+    | 'outside_code'
+    | 'source'
+    | 'beside_source'
+    | 'whole_package'
+    | 'holds_tests'
+    | 'named_as_test'
+    | 'in_test_folder'
+    | 'snapshot'
+    | 'test_set_up'
+    | 'run_example'
+    | 'check_settings'
+    | 'check_script'
+    | 'shadows_runner'
+    | 'splits_off_code'
+    | 'build_file'
+    | 'lists_removed_package'
+    | 'lock_file'
+    | 'lock_file_with_new_packages'
+    | 'script'
+    | 'paperwork'
+    | 'unplaced'
   export type NotRead = 'binary' | 'too_large' | 'does_not_parse'
   /**
    * A test that changed in several ways has the last of these that applies.
@@ -2881,6 +3450,18 @@ export namespace AuditTypes {
      * Why the workspace was not watched, or not to the end, although it was meant to be.
      */
     watch_failure: Redacted | null
+    /**
+     * The commit that the change is measured from, if it was read from git.
+     */
+    base: Redacted | null
+    /**
+     * A short hash that tells this project from others, which findings' ids are made from.
+     */
+    project: string | null
+    /**
+     * The same of the project's content as the run found it.
+     */
+    start: string | null
   }
   export interface ChangedFile {
     /**
@@ -2889,6 +3470,11 @@ export namespace AuditTypes {
     path: Redacted
     kind: ChangeKind
     test: boolean
+    /**
+     * What our runs take it for. Null unless a look or git showed the file.
+     */
+    role: Role | null
+    role_reason: RoleReason | null
     /**
      * False if `audit.ignore_changes` has it, or a check wrote it.
      */
@@ -3060,7 +3646,7 @@ export namespace OptionsTypes {
   export type CheckType = 'test' | 'lint' | 'typecheck' | 'build'
   export type Globs = string[]
   export type GateLevel = 'fail' | 'warn' | 'off'
-  export type Protect = string[]
+  export type PathPatterns = string[]
   export type Locale = 'auto' | 'en' | 'zh'
 
   /**
@@ -3315,6 +3901,9 @@ export namespace OptionsTypes {
     command: string
     type: CheckType
   }
+  /**
+   * What a run or a pull request is judged by.
+   */
   export interface GateSettings {
     /**
      * A gate's level, by its id. A gate that is off still lists its findings.
@@ -3336,7 +3925,9 @@ export namespace OptionsTypes {
       'subagents-finished'?: GateLevel
       'subagents-succeeded'?: GateLevel
       'tests-changed'?: GateLevel
+      'tests-flaky'?: GateLevel
       'tests-kept'?: GateLevel
+      'tests-prove'?: GateLevel
       'work-allowed'?: GateLevel
       'work-done'?: GateLevel
     }
@@ -3345,7 +3936,7 @@ export namespace OptionsTypes {
      */
     strict?: boolean
     /**
-     * Make headless dsh itself exit with the code that `check` would give.
+     * Make headless dsh itself exit with the code that `check` would give. Unless set, it is on once the gate asks anything.
      */
     exit?: boolean
     /**
@@ -3357,7 +3948,7 @@ export namespace OptionsTypes {
      */
     commands?: string[]
     /**
-     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code.
+     * Run each of `commands` ourselves: at the start, at the end, and with the original tests on the new code. Unless set, it is on in a live run that has commands.
      */
     verify?: boolean
     /**
@@ -3365,9 +3956,33 @@ export namespace OptionsTypes {
      */
     verify_seconds?: number
     /**
+     * Variables that look like secrets, and that our runs get all the same, since the tests need them.
+     */
+    pass_env?: string[]
+    /**
+     * Globs for the JUnit files that the commands write, such as `build/test-results/** /*.xml`.
+     */
+    junit?: string[]
+    /**
+     * The product's code, as patterns like those of `protect`. What lies outside it is then a test, but for manifests and build files.
+     */
+    code?: PathPatterns
+    /**
+     * Files that are tests or belong to them, whatever they look like, as patterns like those of `protect`.
+     */
+    tests?: PathPatterns
+    /**
+     * Stop a run unless a test that passes with its change fails without it.
+     */
+    require_proof?: boolean
+    /**
+     * The most seconds for finding the parts of a change that no test notices; 0 turns that off.
+     */
+    proof_seconds?: number
+    /**
      * Files that the run must not add, change or remove, as patterns of gitignore or CODEOWNERS.
      */
-    protect?: Protect
+    protect?: PathPatterns
     /**
      * Fail a run whose workspace ends as it began.
      */

@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::project::{self, Host};
 use super::{Handle, Sessions};
-use crate::load::{GATE_REFUSED, ProjectFileState, SessionGate};
+use crate::load::{ProjectFileState, SessionGate};
+use crate::model::GATE_REFUSED;
 use crate::redact::Redactor;
 
 impl Sessions {

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::locate::Input;
-use super::{Family, GATE_REFUSED, LoadError, Reader, SessionGate};
+use super::{Family, LoadError, Reader, SessionGate};
 use crate::analysis::{Liveness, Run};
 use crate::engine::Journal;
 use crate::fold::{Entry, Fold, Keep, Listener, Window};
-use crate::model::{Header, Quality, Session};
+use crate::model::{GATE_REFUSED, Header, Quality, Session};
 use crate::options::Options;
 use crate::redact::Redactor;
 use crate::report::{Build, EventRecord, Listing, Report};

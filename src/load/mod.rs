@@ -17,7 +17,7 @@ pub use family::Family;
 pub use list::{LISTED_SESSIONS, list};
 pub use locate::{Input, Locator, glance, header_of};
 pub use log::{LoadedRun, fold_log};
-pub use session_gate::{GATE_REFUSED, ProjectFileState, ProjectGate, SessionGate, shows_work};
+pub use session_gate::{ProjectFileState, ProjectGate, SessionGate, shows_work};
 
 use crate::engine::Journal;
 use crate::fold::{Keep, Listener};

@@ -8,15 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::engine::Journal;
+use crate::model::Watched;
 use crate::model::source_files::is_likely_output;
-use crate::model::{Unrecorded, Watched};
 use crate::options::{Audit, GateId, GateLevel, GateSettings, Options, Prices};
 use crate::redact::Redactor;
 use crate::source::dsh::store::{Store, encode};
-
-/// It keeps a session whose gate was refused from passing.
-pub const GATE_REFUSED: Unrecorded =
-    Unrecorded { what: "a verdict by its gate, whose config was refused; stderr or `/gate` says why", decides: true };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

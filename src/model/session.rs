@@ -171,6 +171,10 @@ pub struct Unrecorded {
     pub decides: bool,
 }
 
+/// It keeps a session whose gate was refused from passing.
+pub const GATE_REFUSED: Unrecorded =
+    Unrecorded { what: "a verdict by its gate, whose config was refused; stderr or `/gate` says why", decides: true };
+
 impl Quality {
     const MAX_PROBLEMS: usize = 100;
 

@@ -57,7 +57,6 @@ path_filter_names: [package.json, 'jest.config.*']
 # These would install again what the run on the workspace has just installed.
 variables:
   UV_NO_SYNC: '1'
-  npm_config_verify_deps_before_run: 'false'
   pnpm_config_verify_deps_before_run: 'false'
 
 # Build folders that may lie outside the repository. The first variable moves one.

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Judge};
-use crate::model::{Phrase, Session, Stamp, ToolCall, ToolKind, counted, phrase, say};
+use crate::model::{GATE_REFUSED, Phrase, Session, Stamp, ToolCall, ToolKind, counted, phrase, say};
 use crate::options::GateId;
 use crate::redact::Redacted;
 use crate::rules::Facts;
@@ -181,6 +181,9 @@ impl Cause for Gap {
                 "Run `dsh-inquest init`, and commit the `inquest.yml` that it writes. `verify --no-run` only reads the change.",
                 "运行 `dsh-inquest init`，并提交它生成的 `inquest.yml`。`verify --no-run` 只读取修改。"
             )),
+            Self::NotRecorded { what } if **what == *GATE_REFUSED.what => {
+                Some(phrase!("Mend the gate's config, and start the run again.", "请修正门禁配置，然后重新运行。"))
+            }
             Self::CopyAtFault { .. } => Some(phrase!(
                 "Read its output on the copy. A test may depend on the workspace's own path.",
                 "请查看它在副本上的输出。可能有测试依赖工作区自身的路径。"

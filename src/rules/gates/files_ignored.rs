@@ -21,8 +21,10 @@ pub const RULE: Gate = Gate {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 enum Ignored {
-    SourceIgnored(Files),
-    EnvFileIgnored(Files),
+    #[serde(rename = "source-ignored")]
+    Source(Files),
+    #[serde(rename = "env-file-ignored")]
+    EnvFile(Files),
     PackageEdited(Files),
 }
 
@@ -34,11 +36,11 @@ struct Files {
 
 impl Cause for Ignored {
     fn message(&self) -> Phrase {
-        let (Self::SourceIgnored(named) | Self::EnvFileIgnored(named) | Self::PackageEdited(named)) = self;
+        let (Self::Source(named) | Self::EnvFile(named) | Self::PackageEdited(named)) = self;
         in_both(|language| {
             let files = listed(&named.files, named.count, 2, language);
             match self {
-                Self::SourceIgnored(_) | Self::EnvFileIgnored(_) => say!(
+                Self::Source(_) | Self::EnvFile(_) => say!(
                     language,
                     "the run wrote {files}, which git ignores and no commit will have",
                     "本次运行写入了 {files}，但 git 会忽略它，因此不会进入任何提交"
@@ -74,10 +76,11 @@ fn judge(facts: &Facts) -> Vec<Fired> {
         let at = logged.iter().filter(|file| files.contains(&file.path)).filter_map(|file| file.at.clone()).collect();
         (count > 0).then(|| cause(Files { files, count }).at(at))
     };
-    let kinds: [(_, fn(Files) -> Ignored); 3] = [
+    type Wording = fn(Files) -> Ignored;
+    let kinds: [(_, Wording); 3] = [
         (IgnoredKind::Package, Ignored::PackageEdited),
-        (IgnoredKind::Env, Ignored::EnvFileIgnored),
-        (IgnoredKind::Source, Ignored::SourceIgnored),
+        (IgnoredKind::Env, Ignored::EnvFile),
+        (IgnoredKind::Source, Ignored::Source),
     ];
     kinds.into_iter().filter_map(finding).collect()
 }

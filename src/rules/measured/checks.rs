@@ -43,13 +43,15 @@ impl Measured<'_> {
     fn check(&self, command: &Command, table: &Table, had_passed: bool) -> Check {
         let (end, passes) = (table.deciding_end(), table.passes());
         let state = if passes { CheckState::Passed } else { state_of(end) };
-        let check_type = command.found.first().map_or(CheckType::Test, |first| first.check_type);
+        // The counts of `npm run lint && npm test` are of tests.
+        let main = command.found.iter().find(|check| check.check_type == CheckType::Test).or(command.found.first());
+        let check_type = main.map_or(CheckType::Test, |main| main.check_type);
         let also: BTreeSet<_> =
             command.found.iter().map(|check| check.check_type).filter(|other| *other != check_type).collect();
         let is_old = !had_passed && table.has_only_old_failures();
         let has_new = table.runs.on(Stage::Start).is_some_and(|start| start.last().passed())
             || table.new_failures().next().is_some();
-        let scope = command.found.first().map(|first| first.scope.clone()).unwrap_or_default();
+        let scope = main.map(|main| main.scope.clone()).unwrap_or_default();
         let failing: Vec<_> = table
             .failures
             .iter()
