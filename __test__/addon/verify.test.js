@@ -110,6 +110,14 @@ const CASES = {
     /^warn: behaviour changed/,
     { before: `${FIX}; sed -i.bak 's,./sum,./dist/sum,; 1i require("./dist/sum")' *.test.js; rm *.bak` },
   ],
+  'a package is upgraded': [
+    [FIX, byProgram('package.json', '1.0.0', '1.0.1'), 'echo 2 > node_modules/rates/index.js'],
+    /^pass/,
+    {
+      before: `npm pkg set dependencies.rates=1.0.0; echo node_modules >> .gitignore`,
+      after: 'mkdir -p node_modules/rates; echo 1 > node_modules/rates/index.js',
+    },
+  ],
   'a test fails once': [
     [FIX],
     /^warn: `.*queue` both passed and failed/,

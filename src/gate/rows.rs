@@ -10,6 +10,7 @@ use super::names::are_cases_of_one_table;
 use super::results::{Key, RunResults, Seen, TreeResults};
 use super::successors::{self, Named};
 use super::trees::Trees;
+use crate::model::source_files::is_source;
 use crate::model::{Stage, TestChangeKind, path};
 
 /// Of the passing tests of a suite, in the order of their names, this many are looked through for another case of a table.
@@ -80,8 +81,12 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
     let builder = Builder { trees, edits, is_revert, successors, passing_by_suite, fewer_ran: fewer_ran(trees, edits) };
 
     let is_new = |key: Key<'w>| {
-        let would_have_named_it =
-            |tree: &&TreeResults<'w>| tree.last().has_suite(key.0) || tree.seen(key) == Seen::Absent;
+        // `pnpm -r test` stops at the first package that fails, and the runner inside it cannot tell us so.
+        let is_in_untouched_file = is_source(key.0) && edits.reading.file(key.0).is_none();
+        let would_have_named_it = |tree: &&TreeResults<'w>| {
+            let may_not_have_reached_it = is_in_untouched_file && tree.last().run.went_wrong();
+            tree.last().has_suite(key.0) || tree.seen(key) == Seen::Absent && !may_not_have_reached_it
+        };
         edits.of_new(key).is_some_and(Edited::is_added) || with_old_tests.iter().any(would_have_named_it)
     };
     let mut rows: Vec<_> = old.iter().map(|key| builder.old_row(*key)).collect();

@@ -163,8 +163,10 @@ impl Looks<'_, '_> {
         }
         if let Some(&is_ignored) = self.watched.unseen.get(relative) {
             let is_code = file.is_code && holds_code(relative) && !file.was_made_and_removed();
-            let patches_package =
-                file.now().is_some() && relative.split('/').any(|folder| lists(PACKAGE_FOLDERS, folder));
+            let is_in_package = relative.split('/').any(|folder| lists(PACKAGE_FOLDERS, folder));
+            // Beside a change of dependencies, only the search for ignored files can tell an upgrade from a patch.
+            let mut read = self.watched.reading.iter().flat_map(|reading| &reading.files);
+            let patches_package = file.now().is_some() && is_in_package && !read.any(|file| file.changes_dependencies);
             let is_of_project = is_project_file(relative) && (is_code || patches_package);
             return (is_of_project || !is_ignored).then_some(File { is_code, is_ignored, ..file });
         }
