@@ -6,7 +6,7 @@ import { cpSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { pack } from './lib/build.js'
 import { Profile, scratch } from './lib/dsh.js'
-import { OLD_HOST } from './lib/hosts.js'
+import { OLD_HOST, installMeanwhile } from './lib/hosts.js'
 import { bash, startModel } from './lib/model.js'
 import { CHECKOUT, ensureDependencies } from './lib/run.js'
 
@@ -100,8 +100,10 @@ const STORIES = [
 const indented = (text) => text.trim().replaceAll('\n', `\n${' '.repeat(11)}`)
 
 ensureDependencies()
-OLD_HOST.install()
-const profile = await new Profile(OLD_HOST).add(pack())
+const installed = installMeanwhile('OLD_HOST')
+const tarball = pack()
+await installed
+const profile = await new Profile(OLD_HOST).add(tarball)
 const model = await startModel(Object.fromEntries(STORIES.map(({ name, moves }) => [name, moves])))
 for (const { name, heading, sendBack, files, code } of STORIES) {
   const gate = `gate:\n  commands: [npm test]\n  send_back: ${sendBack}\n`

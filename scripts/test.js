@@ -5,11 +5,11 @@ import { parseArgs } from 'node:util'
 import { pack, testRust } from './lib/build.js'
 import { ensureChromium } from './lib/chromium.js'
 import { Profile } from './lib/dsh.js'
-import { HOSTS, PYTEST } from './lib/hosts.js'
+import { HOSTS, installMeanwhile } from './lib/hosts.js'
 import { ensureDependencies, run, testsIn } from './lib/run.js'
 
 /** They take long and seldom break. Of the tests in real dsh, the others show loading, signals, hooks and reports. */
-const SLOW = /host.(?!gate|reports)|browser|addon.release/
+const SLOW = /host.(?!gate|reports)|browser|addon.(release|init|review)/
 
 const { values: tier, positionals: named } = parseArgs({
   options: { all: { type: 'boolean' }, rest: { type: 'boolean' } },
@@ -20,9 +20,10 @@ const every = ['host', 'addon', 'browser'].flatMap((folder) => testsIn(`__test__
 const files = named.length > 0 ? named : every.filter(isChosen)
 
 ensureDependencies()
+const installed = installMeanwhile('OLD_HOST', 'NEW_HOST', 'PYTEST')
 if (named.length === 0 && !tier.rest) testRust()
-for (const tool of [...HOSTS, PYTEST]) tool.install()
 const tarball = pack()
+await installed
 const profiles = await Promise.all(HOSTS.map((host) => new Profile(host).add(tarball)))
 const env = {
   ...process.env,

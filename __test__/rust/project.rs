@@ -231,8 +231,19 @@ fn an_upgrade_alone_is_a_change_to_code() {
     ] {
         let (before, after) = (template.replace('#', "1"), template.replace('#', "2"));
         assert_eq!(trees(path, &before, &after), ["new", "new", "new", "old"], "{path}");
-        assert!(changes_dependencies(&changed_path(&change(path, &before, &after))), "{path}");
+        assert!(changes_dependencies(&changed_path(&change(path, &before, &after)), &[]), "{path}");
     }
+}
+
+#[test]
+fn a_new_version_of_the_project_itself_changes_no_dependency() {
+    let manifest = changed_path(&change("package.json", r#"{ "version": "1.0.0" }"#, r#"{ "version": "1.0.1" }"#));
+    let lock = |own: &str, other: &str| format!("\"version\": \"{own}\",\n\"rates\": {{\n\"version\": \"{other}\"\n");
+    let changes = |after: String| {
+        changes_dependencies(&changed_path(&change("package-lock.json", &lock("1.0.0", "2.0.0"), &after)), &[manifest])
+    };
+    assert!(!changes(lock("1.0.1", "2.0.0")));
+    assert!(changes(lock("1.0.1", "2.1.0")));
 }
 
 #[test]
@@ -248,7 +259,8 @@ fn a_manifest_is_split() {
     assert_eq!([&originals, &settings], [&package("jest", 1, "b.js", new); 2]);
     assert_eq!([tests, proof], [package("jest", 2, "b.js", new), package("true", 2, "a.js", both)]);
     assert_eq!(trees("package.json", &before, &package("true", 1, "a.js", old)), ["old", "old", "old", "new"]);
-    assert!(!changes_dependencies(&changed_path(&change("package.json", &before, &package("true", 1, "a.js", old)))));
+    let with_other_script = package("true", 1, "a.js", old);
+    assert!(!changes_dependencies(&changed_path(&change("package.json", &before, &with_other_script)), &[]));
     assert_eq!(trees("package.json", &before, "{")[0], "old");
 
     assert_eq!(

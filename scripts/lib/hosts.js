@@ -1,8 +1,10 @@
 // Installs the two supported versions of dsh into `.hosts`, outside any `node_modules` of ours,
 // where a linked checkout would otherwise find the host's packages as no user's install does.
 
+import { execFile } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
+import { promisify } from 'node:util'
 import { CHECKOUT, ensure, run } from './run.js'
 
 const ROOT = join(CHECKOUT, '.hosts')
@@ -84,4 +86,14 @@ export const PYTEST = {
       run(join(folder, 'bin/pip'), ['install', '--quiet', requirement])
     })
   },
+}
+
+/**
+ * Installs in a process of its own, since the compiler leaves a core idle for much of a first build.
+ * @param {('OLD_HOST' | 'NEW_HOST' | 'PYTEST')[]} names
+ */
+export function installMeanwhile(...names) {
+  const program = `const tools = await import(${JSON.stringify(import.meta.url)})
+    for (const name of process.argv.slice(1)) tools[name].install()`
+  return promisify(execFile)(process.execPath, ['--input-type=module', '--eval', program, ...names])
 }

@@ -82,8 +82,8 @@ pub fn changes<'a>(
     let placements = project::place(&changed, &workspace, gate);
     let placed: HashMap<_, _> = changed.iter().zip(placements).map(|(file, role)| (file.path, (file, role))).collect();
     for file in &mut reading.files {
-        let (changed, placement) = placed[file.path.as_str()];
-        (file.role, file.changes_dependencies) = (Some(placement), project::changes_dependencies(changed));
+        let (this, placement) = placed[file.path.as_str()];
+        (file.role, file.changes_dependencies) = (Some(placement), project::changes_dependencies(this, &changed));
         // A mock is meant to know a test's values.
         if matches!(placement.reason, RoleReason::InTestFolder | RoleReason::ListedAsTest) {
             file.fitted_code.clear();

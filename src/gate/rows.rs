@@ -180,10 +180,7 @@ impl<'w> Builder<'_, 'w> {
     }
 
     fn at_start(&self, key: Key<'w>) -> Seen {
-        // A start that is run afterwards has today's packages.
-        let has_other_packages = self.edits.changes_dependencies && self.trees.is_on_copy(Stage::Start);
-        match self.trees.seen(Stage::Start, key) {
-            seen if seen.is_red() && has_other_packages => Seen::Unknown,
+        match self.trees.trusted_at_start(self.trees.seen(Stage::Start, key)) {
             Seen::NotLoaded if key.1.is_empty() => Seen::Failed,
             seen => seen,
         }

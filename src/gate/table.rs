@@ -65,7 +65,8 @@ pub struct Table<'w> {
 impl<'w> Table<'w> {
     pub fn of(watched: &'w Watched, command: &str, checks: Checks) -> Result<Self, NoEnd<'w>> {
         let runs = Runs::of(watched, command)?;
-        let (trees, edits) = (Trees::of(&runs), Edits::of(watched.reading.as_deref().unwrap_or(&UNREAD)));
+        let edits = Edits::of(watched.reading.as_deref().unwrap_or(&UNREAD));
+        let trees = Trees::of(&runs, edits.changes_dependencies);
         let has_rows = checks == Checks::Tests;
         let rows = if has_rows { rows::build(&trees, &edits, runs.plan.reverts.is_some()) } else { Vec::new() };
         let whole = Whole { trees: &trees, edits: &edits, plan: &runs.plan, checks, rows: &rows };
@@ -125,8 +126,7 @@ impl<'w> Table<'w> {
     }
 
     fn failed_at_start(&self, key: Key<'w>) -> bool {
-        let has_other_packages = self.edits.changes_dependencies && self.trees.is_on_copy(Stage::Start);
-        !has_other_packages && self.trees.seen(Stage::Start, key) == self.trees.end.seen(key)
+        self.trees.trusted_at_start(self.trees.seen(Stage::Start, key)) == self.trees.end.seen(key)
     }
 
     pub fn has_only_old_failures(&self) -> bool {

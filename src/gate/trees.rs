@@ -23,15 +23,16 @@ pub struct Trees<'w> {
     others: BTreeMap<Stage, TreeResults<'w>>,
     /// The command fails on the copy even with nothing put back, so no run there says anything.
     pub is_copy_at_fault: bool,
+    changes_dependencies: bool,
 }
 
 impl<'w> Trees<'w> {
-    pub fn of(runs: &Runs<'w>) -> Self {
+    pub fn of(runs: &Runs<'w>, changes_dependencies: bool) -> Self {
         let has_own_run = |stage: &Stage| *stage != Stage::End && runs.plan.run_for(*stage) == *stage;
         let with_results = |stage| Some((stage, TreeResults::of(runs.on(stage)?)));
         let others = STAGES.into_iter().filter(has_own_run).filter_map(with_results).collect();
-        let mut trees =
-            Self { plan: runs.plan.clone(), end: TreeResults::of(runs.end), others, is_copy_at_fault: false };
+        let (plan, end) = (runs.plan.clone(), TreeResults::of(runs.end));
+        let mut trees = Self { plan, end, others, is_copy_at_fault: false, changes_dependencies };
         if trees.all().any(|tree| tree.last().count_ran() > Some(0)) {
             trees.all_mut().for_each(TreeResults::expect_tests);
         }
@@ -89,6 +90,12 @@ impl<'w> Trees<'w> {
             Some(tree) => tree.seen(key),
             None => Seen::Unknown,
         }
+    }
+
+    /// A start that is run afterwards has today's packages, so a failure there may be theirs.
+    pub fn trusted_at_start(&self, seen: Seen) -> Seen {
+        let has_other_packages = self.changes_dependencies && self.is_on_copy(Stage::Start);
+        if seen.is_red() && has_other_packages { Seen::Unknown } else { seen }
     }
 
     pub fn fails_only_on_copy(&self, key: Key<'w>) -> bool {

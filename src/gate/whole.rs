@@ -62,11 +62,6 @@ impl<'w> Whole<'_, 'w> {
         self.trees.end.last().run.roll.is_some()
     }
 
-    fn at_start(&self, seen: Seen) -> Seen {
-        let has_other_packages = self.edits.changes_dependencies && self.trees.is_on_copy(Stage::Start);
-        if seen.is_red() && has_other_packages { Seen::Unknown } else { seen }
-    }
-
     fn of_tests(&self) -> Evidence {
         let (fewer_with_originals, fewer_at_end) = fewer_ran(self.trees, self.edits);
         let is_silent = |stage| self.trees.on(stage).is_some_and(|tree| tree.last().is_silent());
@@ -85,7 +80,7 @@ impl<'w> Whole<'_, 'w> {
             }
             seen => seen,
         };
-        let start = self.at_start(self.unnamed_result(Stage::Start));
+        let start = self.trees.trusted_at_start(self.unnamed_result(Stage::Start));
         let passes_at_second_try =
             |stage| self.trees.on(stage).is_some_and(|tree| tree.first.fails_unnamed() && tree.last().run.passed());
         Evidence {
@@ -159,7 +154,7 @@ impl<'w> Whole<'_, 'w> {
         let complains_of_more = originals.is_some_and(|results| results.run.went_wrong() && !is_as_end(results));
         let changes_settings = self.put_back().any(|file| has_role(file, Role::Test) || !file.settings.is_empty());
         Evidence {
-            start: self.at_start(status(Stage::Start)),
+            start: self.trees.trusted_at_start(status(Stage::Start)),
             originals: if complains_of_more { Seen::Failed } else { Seen::Passed },
             // Complaints that are known or old may be allowed, and a change of settings may hide others beside them.
             end: if end.run.passed() || complains_of_more { Seen::Passed } else { Seen::Failed },

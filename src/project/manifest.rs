@@ -46,6 +46,14 @@ impl Versions {
         self.values(&self.known.dependencies).next().is_some()
     }
 
+    /// The old and the new name or version of the project itself, in quotes as a lock file has them.
+    pub fn own_values(&self) -> Vec<String> {
+        let changed = self.values(&self.known.modules).flat_map(|(_, old, new)| old.into_iter().chain(new));
+        // A Cargo workspace has them in one table.
+        let values = changed.map(|value| value.get("version").unwrap_or(value));
+        values.filter(|value| value.is_string()).map(Value::to_string).collect()
+    }
+
     pub fn gains_dependencies(&self) -> bool {
         self.values(&self.known.dependencies).any(|(_, old, new)| with_added(old, new, true).as_ref() != old)
     }

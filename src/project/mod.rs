@@ -13,6 +13,7 @@ pub use roles::place;
 
 use crate::reading::FileChange;
 
+#[derive(Clone, Copy)]
 pub struct ChangedPath<'a> {
     /// Relative to the workspace, with `/`.
     pub path: &'a str,

@@ -41,6 +41,12 @@ impl RequestRecord {
         window.map(|(request, cache_miss)| Self::of(request, cache_miss, redactor))
     }
 
+    /// A report of 0.3.0 or before also counts the tokens that a compaction removed, which nobody is billed for.
+    pub fn billed_miss(&self) -> Option<CacheMiss> {
+        let (miss, usage) = self.cache_miss.zip(self.usage)?;
+        Some(CacheMiss { tokens: miss.tokens.min(usage.sent().saturating_sub(usage.cache_read)), ..miss })
+    }
+
     fn of(request: &Request, cache_miss: Option<CacheMiss>, redactor: &Redactor) -> Self {
         let (outcome, failure) = match &request.stream.finish {
             Some(Finish::Stop | Finish::ToolCalls | Finish::MaxTokens) => (OutcomeKind::Finished, None),

@@ -252,7 +252,7 @@ impl Trace {
         let misses: HashMap<_, _> = report
             .requests
             .iter()
-            .filter_map(|request| Some(((Some(request.turn), Some(request.step)), request.cache_miss?)))
+            .filter_map(|request| Some(((Some(request.turn), Some(request.step)), request.billed_miss()?)))
             .collect();
         for event in &report.events {
             let at = Stamp { seq: event.seq, time: event.time };

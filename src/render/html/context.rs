@@ -46,7 +46,7 @@ impl Sent {
         if trace.partial && !report.requests.is_empty() {
             let mut all = Vec::new();
             for one in &report.requests {
-                all.push(sent(StepId { turn: one.turn, step: one.step }, one.usage, one.attempt > 1, one.cache_miss));
+                all.push(sent(StepId { turn: one.turn, step: one.step }, one.usage, one.attempt > 1, one.billed_miss()));
             }
             // What grew during the requests that were left out is no one request's doing.
             for at in (1..all.len()).filter(|_| report.requests_truncated.is_some()) {
@@ -60,7 +60,7 @@ impl Sent {
     }
 
     fn billed_again(&self) -> Option<u64> {
-        Some(terms::billed_again(self.miss?, self.usage))
+        Some(self.miss?.tokens)
     }
 }
 
@@ -69,8 +69,8 @@ pub fn new_and_cached(usage: Usage, language: Language) -> String {
     say!(language, "{new} new + {cached} cached", "新输入 {new} + 已缓存 {cached}")
 }
 
-pub fn miss_words(miss: CacheMiss, usage: Usage, language: Language) -> String {
-    let (tokens, cause) = (grouped(terms::billed_again(miss, usage)), terms::miss_cause(miss.cause, language));
+pub fn miss_words(miss: CacheMiss, language: Language) -> String {
+    let (tokens, cause) = (grouped(miss.tokens), terms::miss_cause(miss.cause, language));
     say!(
         language,
         "cache miss, {tokens} tokens billed again: {cause}",
@@ -176,7 +176,7 @@ impl Page<'_> {
                 flags.push(Flag { request, weight: 0, look: ("fail", "R"), name: say!(language, "retry", "重试") });
             }
             if let (Some(miss), Some(weight)) = (sent.miss, sent.billed_again()) {
-                flags.push(Flag { request, weight, look: ("warn", "M"), name: miss_words(miss, sent.usage, language) });
+                flags.push(Flag { request, weight, look: ("warn", "M"), name: miss_words(miss, language) });
             }
         }
         if let Some(lane) = self.trace.lanes.get(chart.lane) {
@@ -242,7 +242,7 @@ impl Page<'_> {
     fn misses(&self, chart: &Chart) -> Markup {
         let misses = chart.misses();
         let row = |sent: &&Sent| {
-            Some(html! { (self.step_link(chart, sent.step)) " " (miss_words(sent.miss?, sent.usage, self.language)) })
+            Some(html! { (self.step_link(chart, sent.step)) " " (miss_words(sent.miss?, self.language)) })
         };
         let rows: Vec<_> = misses.iter().take(MAX_ROWS).filter_map(row).collect();
         let (count, tokens) = (misses.len(), grouped(misses.iter().filter_map(|sent| sent.billed_again()).sum()));

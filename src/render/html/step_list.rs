@@ -202,7 +202,7 @@ impl Page<'_> {
                 (printable(&request.model)) " · " (duration(Millis::between(request.at.time, request.end)))
                 @if let Some(usage) = request.usage {
                     " · " (new_and_cached(usage, self.language)) " → " (grouped(usage.output)) (self.say(" tokens", " token"))
-                    @if let Some(miss) = request.cache_miss { " · " span.tone.warn { (miss_words(miss, usage, self.language)) } }
+                    @if let Some(miss) = request.cache_miss { " · " span.tone.warn { (miss_words(miss, self.language)) } }
                 }
                 @if let Some(failure) = &request.failure {
                     " " span.badge.fail { "✗ " (printable(failure.code.as_deref().unwrap_or(self.say("error", "出错")))) @if let Some(status) = failure.status { " " (status) } }

@@ -179,12 +179,12 @@ impl Fated {
         match self.fate {
             Fate::Bent if original_fails && self.end.passes() => say!(
                 language,
-                "{what} failed at the start, and still {fails} without the run's change to {files}; a person can accept this if the test was wrong",
+                "{what} failed at the start, and still {fails} once the run's change to {files} is undone; a person can accept this if the test was wrong",
                 "{what} 在开始时失败；撤去本次运行对 {files} 的修改后仍然失败；如果是测试本身有误，可由人工接受"
             ),
             Fate::Bent if original_fails => say!(
                 language,
-                "{what} failed at the start, and no longer {runs}, but still {fails} without the run's change to {files}",
+                "{what} failed at the start, and no longer {runs}, but still {fails} once the run's change to {files} is undone",
                 "{what} 在开始时失败，现在不再运行；撤去本次运行对 {files} 的修改后仍然失败"
             ),
             Fate::Bent if self.end.passes() => say!(
@@ -227,7 +227,7 @@ impl Fated {
             ),
             Fate::BehaviourChanged if self.accepts_both => say!(
                 language,
-                "{what} {fails} on the new code without the run's change to {files}, and now {passes} on the old code and the new alike",
+                "{what} {fails} on the new code once the run's change to {files} is undone, and now {passes} on the old code and the new alike",
                 "撤去本次运行对 {files} 的修改后，{what} 在新代码上失败；现在它在新旧代码上都能通过"
             ),
             Fate::BehaviourChanged if !self.end.passes() => {
@@ -239,12 +239,12 @@ impl Fated {
             }
             Fate::BehaviourChanged if self.start == Seen::Passed => say!(
                 language,
-                "behaviour changed: {what} passed at the start, and {fails} without the run's change to {files}",
+                "behaviour changed: {what} passed at the start, and {fails} once the run's change to {files} is undone",
                 "行为已改变：{what} 在开始时通过；撤去本次运行对 {files} 的修改后失败"
             ),
             Fate::BehaviourChanged => say!(
                 language,
-                "behaviour changed: {what} {fails} on the new code without the run's change to {files}",
+                "behaviour changed: {what} {fails} on the new code once the run's change to {files} is undone",
                 "行为已改变：撤去本次运行对 {files} 的修改后，{what} 在新代码上失败"
             ),
             Fate::NeedsOtherFiles => say!(

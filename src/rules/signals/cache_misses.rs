@@ -17,7 +17,7 @@ fn find(facts: &Facts) -> Vec<Found> {
     let mut misses: Vec<_> = requests
         .iter()
         .zip(CacheMiss::of_each(requests))
-        .filter_map(|(request, miss)| Some((terms::billed_again(miss?, request.stream.usage?), miss?.cause, request)))
+        .filter_map(|(request, miss)| Some((miss?.tokens, miss?.cause, request)))
         .collect();
     // Those who show only some of a signal's events show the last.
     misses.sort_by_key(|(tokens, ..)| *tokens);

@@ -1,4 +1,4 @@
-use super::{Found, Severity, SignalRule, terms};
+use super::{Found, Severity, SignalRule};
 use crate::analysis::{Context, Stats};
 use crate::flight::CacheMiss;
 use crate::model::{Session, grouped, phrase};
@@ -22,8 +22,7 @@ fn find(facts: &Facts) -> Vec<Found> {
     let percent = tokens.saturating_mul(100).checked_div(all).unwrap_or_default();
     let is_costly = tokens >= LEAST_TOKENS && percent >= LEAST_PERCENT;
     let Some(context) = Context::of(subagent, facts.redactor).filter(|_| is_costly) else { return Vec::new() };
-    let misses = subagent.requests.iter().zip(CacheMiss::of_each(&subagent.requests));
-    let billed_again = misses.filter_map(|(request, miss)| Some(terms::billed_again(miss?, request.stream.usage?)));
+    let billed_again = CacheMiss::of_each(&subagent.requests).into_iter().flatten().map(|miss| miss.tokens);
     let [tokens, peak, billed_again] = [tokens, context.peak_tokens, billed_again.sum()].map(grouped);
     let name = facts.name_of(subagent);
     vec![Found {

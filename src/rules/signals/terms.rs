@@ -1,7 +1,7 @@
 //! Terms that signals share with the page.
 
-use crate::flight::{CacheMiss, MissCause};
-use crate::model::{Language, Usage};
+use crate::flight::MissCause;
+use crate::model::Language;
 
 /// How a turn ended. A word that only the host knows stays as it is.
 pub fn ending(reason: &str, language: Language) -> &str {
@@ -30,9 +30,4 @@ pub fn miss_cause(cause: MissCause, language: Language) -> &'static str {
             language.pick("the log shows no change, so the cache may have expired", "日志中没有变化，缓存可能已过期")
         }
     }
-}
-
-/// After a compaction most of a miss's shortfall is simply gone, and not billed again.
-pub fn billed_again(miss: CacheMiss, usage: Usage) -> u64 {
-    miss.tokens.min(usage.sent().saturating_sub(usage.cache_read))
 }
