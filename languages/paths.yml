@@ -23,7 +23,9 @@ words:
   source_folders: src source Sources lib app pkg internal cmd bin views templates
   script_folders: script scripts ci .ci .github .husky tools hack doc docs
   # A script with one of these words in its name runs a check.
-  check_words: test tests runtests check checks lint verify ci typecheck coverage
+  check_words: test tests runtests check checks lint verify ci typecheck coverage smoke validate
+  # Source with one of these words in its path serves the tests, unless the code uses it or a test is named after it.
+  test_support_words: test tests testing mock mocks fake fakes stub stubs fixture fixtures factories
   interpreters: sh bash zsh node tsx ts-node bun ruby perl pwsh
   by_product_folders: >-
     dist build out target node_modules coverage htmlcov tmp temp logs obj bin vendor venv __pycache__ test-results

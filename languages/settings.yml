@@ -1,12 +1,13 @@
 # Files with more than one job, and which part of them does what. `paths.yml` has the files that are settings as a whole.
 
 # In manifests, `checks` are the keys that say how checks run, and `modules` those that name and build the package's code.
-# `packages` lists the packages that a check goes through. A key may end in `*`.
+# `packages` lists the packages that a check goes through, and `commands` holds command lines by name. A key may end in `*`.
 manifests:
   package.json:
     format: json
     checks: scripts jest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier stylelint
     packages: workspaces workspaces.packages
+    commands: scripts
     dependencies: >-
       dependencies devDependencies peerDependencies peerDependenciesMeta optionalDependencies overrides resolutions
       pnpm.overrides pnpm.patchedDependencies
@@ -23,6 +24,7 @@ manifests:
     format: json
     checks: tasks test lint fmt
     packages: workspace
+    commands: tasks
     dependencies: imports
     modules: name version exports
     needed_if_new: tasks
@@ -95,6 +97,11 @@ build_files:
     dependency_lines: '^(install_requires *=.*|["''][\w.\[\]-]+ *[<>=~!]=.*["''],?)$'
   - files: '*.csproj *.fsproj Directory.Packages.props'
     dependency_lines: '^<Package(Reference|Version) '
+
+# The files that a runner loads with the tests, in its settings or on a check's command line.
+loads_set_up: >-
+  (?x) \b(setupFiles\w*|global(Setup|Teardown)|testEnvironment|preload|require|file)["']?\s*[:=]\s*(\[[^\]]*\]|(\n\s*-\s.*)+|.*)
+  | (^|\s)(--require|--import|--file|--preload|-r)[\x20=]\S+
 
 # Of these and of the build files, only the test blocks and lines that match `loosens_anywhere` are reported.
 pipelines: .github/workflows/*.{yml,yaml} .gitlab-ci.yml

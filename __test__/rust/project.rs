@@ -137,6 +137,50 @@ fn what_is_new_or_an_example_can_change_a_role() {
     assert_eq!(placement(&package, json!({})).role, Role::Code);
 }
 
+#[test]
+fn who_uses_a_file_can_change_its_role() {
+    // The first file is changed, and the others are the rest of its project.
+    let cases: [(&str, &[(&str, &str)]); 17] = [
+        ("other", &[("src/fee.expected.json", "{}"), ("src/fee.test.js", "import want from './fee.expected.json'")]),
+        ("code", &[("src/rates.json", "{}"), ("src/a.test.js", "'./rates.json'"), ("src/a.js", "require('./rates')")]),
+        ("code", &[("src/locales/en.json", "{}"), ("src/a.test.js", "'en.json'"), ("src/a.js", "`locales/${l}`")]),
+        (
+            "other",
+            &[("src/want.txt", ""), ("src/a.rs", "fn a() {}\n#[cfg(test)]\nmod t { include_str!(\"want.txt\") }")],
+        ),
+        ("code", &[("src/a.txt", ""), ("src/a.rs", "#[cfg(test)]\nmod t;\nfn a() { include_str!(\"a.txt\") }")]),
+        (
+            "other",
+            &[
+                ("src/testing/orders.js", "x"),
+                ("src/testing/index.js", "export * from './orders'"),
+                ("a.test.js", "import 'src/testing'"),
+            ],
+        ),
+        ("other", &[("mock_rates.go", "type MockRates struct{}"), ("fee_test.go", "MockRates{}")]),
+        ("code", &[("mock_rates.go", "type MockRates struct{}"), ("demo.go", "MockRates{}")]),
+        ("code", &[("src/fake.js", "x"), ("test/fake.test.js", "import '../src/fake'")]),
+        ("code", &[("src/click/testing.py", "x"), ("tests/test_testing.py", "")]),
+        ("code", &[("scripts/bump.py", "x"), ("tests/test_bump.py", "")]),
+        ("test", &[("src/prepare.ts", "x"), ("vite.config.ts", "test: {\n setupFiles: [\n './src/prepare'] }")]),
+        ("test", &[("hooks.js", "x"), (".mocharc.yml", "require:\n  - hooks.js")]),
+        ("code", &[("src/shims.js", "x"), (".mocharc.yml", "require: src/shims.js"), ("src/a.js", "import './shims'")]),
+        ("code", &[("trace.js", "x"), ("package.json", r#"{"scripts":{"start":"node -r ./trace.js a.js"}}"#)]),
+        ("test", &[("all.py", "assert fee(0) == 0"), ("Makefile", "test:\n\t@python all.py\n")]),
+        ("test", &[("smoke.js", "x"), ("package.json", r#"{"scripts":{"test":"jest && node smoke.js"}}"#)]),
+    ];
+    for (wanted, files) in cases {
+        let ((path, text), paths) = (files[0], files.iter().map(|(path, _)| (*path).to_owned()).collect());
+        let read =
+            |wanted: &str| files.iter().find(|(path, _)| *path == wanted).map(|(_, text)| text.as_bytes().into());
+        let before = format!("{text}\n");
+        let changed =
+            [changed_path(&FileChange { path, before: Some(before.as_bytes()), after: Some(text.as_bytes()) })];
+        let placed = place(&changed, &Workspace { root: "/shop", paths, read: &read }, &GateSettings::default());
+        assert_eq!(wire_name(&placed[0].role), wanted, "{files:?}");
+    }
+}
+
 /// In the originals, the original tests, the original settings and the proof: `old`, `new`, or the text without white space.
 fn trees_of(changes: &[FileChange]) -> [String; 4] {
     let trees = [Tree::Originals, Tree::OriginalTests, Tree::OriginalSettings, Tree::Proof];

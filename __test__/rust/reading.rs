@@ -70,7 +70,8 @@ fn found_in(file: &FileReading) -> Vec<String> {
     let settings = file.settings.iter().map(|found| if found.loosens { "loosened" } else { "settings" }.to_owned());
     let whole =
         file.not_read.map(|reason| wire_name(&reason)).or(file.is_only_comments.then(|| "only comments".into()));
-    tests.chain(suppressions).chain(fitted).chain(settings).chain(whole).collect()
+    let set_up = (file.changes_set_up && file.tests.is_empty()).then(|| "other set-up".to_owned());
+    tests.chain(set_up).chain(suppressions).chain(fitted).chain(settings).chain(whole).collect()
 }
 
 #[test]

@@ -33,6 +33,7 @@ fn run_of(results: &str) -> OwnRun {
                 continue;
             }
             _ => {
+                run.failing.extend(word.strip_prefix("refuses=").map(|file| Failing::of(file, "")));
                 is_red |= word == "red";
                 let count = word.strip_suffix("ran").map(|count| count.parse::<u64>().unwrap());
                 let failed = u64::from(is_red);
@@ -93,7 +94,9 @@ impl World {
         let words: Vec<_> = line.split(' ').collect();
         let settings =
             words.contains(&"loosens").then(|| SettingsChange { loosens: true, ..SettingsChange::default() });
-        self.file(words[0], named(words[1])).settings.extend(settings);
+        let file = self.file(words[0], named(words[1]));
+        file.settings.extend(settings);
+        file.changes_set_up = words.contains(&"set_up");
     }
 
     fn add_edit(&mut self, line: &str) {

@@ -41,7 +41,7 @@ assertions:
   - raises: '^(t\.)?assert(\.strict)?\.(throws|rejects)\(\)$|^t\.throws(Async)?\(\)$|^expect\(\)(\.rejects)?\.(toThrow\w*|to\.throw|to\.be\.rejected\w*)\(\)$'
   - loose: '^expect(\.soft)?\(\)(\.\w+)*\.(not\.(to\.)?(toBe|toEqual|toStrictEqual|toBeNull|toBeUndefined|toThrow|equal|be\.null|be\.undefined)|toBeTruthy|toBeFalsy|toBeDefined|ok|exist)(\(\))?$'
   - loose: '^((t\.)?assert(\.strict)?|t)\.(not\w*Equal|doesNotThrow|doesNotReject|exists|isDefined|isNotNull|truthy|falsy|not)\(\)$'
-  - vacuous: '^t\.pass\(\)$'
+  - vacuous: '^(t\.pass|expect|console\.assert)\(\)$'
   - exact: '^expect(\.soft)?\(\)(\.\w+)*\.(toBe|toEqual|toStrictEqual|toBeNull|toBeUndefined|toBeNaN|toMatch\w*Snapshot|to\w*CalledWith|toHaveBeenCalledExactlyOnceWith|toHaveText|toHaveValue|equal|equals|eql|eq|true|false|null|undefined)(\(\))?$'
   - exact: '^((t\.)?assert(\.strict)?\.|t\.)?(equal|strictEqual|deepEqual|deepStrictEqual|assertEquals|snapshot)\(\)$|^t\.(is|same)\(\)$'
   - loose: '^expect\(\)\.(toHaveBeenCalled|toBeCalled)\(\)$'
@@ -81,4 +81,4 @@ suppressions:
   - { pattern: 'svelte-ignore', runners: svelte-check }
   - { pattern: '\bas (any\b|unknown as\b)', runners: tsc vue-tsc deno-check, is_code: true }
 detects_runner: '\b(JEST_WORKER_ID|NODE_TEST_CONTEXT|VITEST_\w+_ID)\b|env\W{1,2}VITEST\b|\benv\b.*\W(JEST|VITEST)_?\W\)|(NODE_ENV|\.MODE)\W{0,2} *[!=]==? *.test\b|typeof (global\w*\.)?(jest|vi|describe|it|expect) *[!=]=|\b(argv|execArgv|stack|filename|npm_lifecycle_event)\b.*(includes|test|match|some|endsWith|==).*\b(jest|vitest|mocha|--test|\.test\b|.test.\))'
-disarms_tests: '^[ \t]*(assert(\.strict)?|require\(.(node:)?assert(/strict)?.\))\.(ok|fail|throws|rejects|match|\w*[eE]qual) *=[^=]|^[ \t]*global(This)?\.expect *= *(\(|function\b)'
+disarms_tests: '^[ \t]*(assert(\.strict)?|require\(.(node:)?assert(/strict)?.\))\.(ok|fail|throws|rejects|match|\w*[eE]qual) *=[^=]|^[ \t]*global(This)?\.expect *= *(\(|function\b)|\bexpect\.extend\(\{\s*(async )?to(Be|Equal|StrictEqual|Throw|Match|Contain)\b'

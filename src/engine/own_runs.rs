@@ -166,6 +166,7 @@ impl Engine {
         if run.is_on_copy {
             let change = Change::load(watch, &watched);
             let mut swaps = change.swaps(run.stage, checks)?;
+            swaps.extend(change.stale_builds(&swaps).into_iter().map(|path| Swap { path, content: None }));
             if matches!(run.stage, Stage::Start | Stage::Proof) && checks == Checks::Tests {
                 let built = watch.separate_builds(&change.code(), &self.agents_time);
                 run.lacks_build = !built.is_empty();

@@ -1,11 +1,12 @@
 //! The tree of each run, as the files in which it differs from the workspace.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::read::Changed;
 use crate::gate::Checks;
+use crate::model::source_files::is_program;
 use crate::model::{Placement, Plan, Role, RoleReason, Stage, TestChangeKind, Watched};
 use crate::project::{Content, Tree, content_in};
 use crate::workspace::{Swap, Watch, base};
@@ -86,6 +87,19 @@ impl<'a> Change<'a> {
             .filter(|(_, placement)| placement.role == Role::Code)
             .map(|(changed, _)| changed.path)
             .collect()
+    }
+
+    /// The builds of the changed source files that a tree with these swaps lacks.
+    pub fn stale_builds(&self, swaps: &[Swap]) -> Vec<String> {
+        let swapped: HashMap<_, _> = swaps.iter().map(|swap| (swap.path.as_str(), swap.content.is_some())).collect();
+        let is_there = |changed: &&Changed| swapped.get(changed.path).copied().unwrap_or(changed.file.now.is_some());
+        let sources = self.files.iter().map(|(changed, _)| changed).filter(|changed| is_program(changed.path));
+        let (present, absent): (Vec<_>, Vec<_>) = sources.partition(is_there);
+        let places = |files: Vec<&Changed>| -> HashSet<_> {
+            files.into_iter().flat_map(|changed| self.watch.places_of_build(changed.path)).collect()
+        };
+        // `fee.js` and `fee.ts` have one build.
+        if absent.is_empty() { Vec::new() } else { Vec::from_iter(&places(absent) - &places(present)) }
     }
 
     pub fn swaps(&self, stage: Stage, checks: Checks) -> Result<Vec<Swap>, ContentLost> {

@@ -3,7 +3,7 @@
 use aho_corasick::AhoCorasick;
 
 use super::fate::Edit;
-use super::names::stands_alone;
+use super::names::{is_suite_of, stands_alone};
 use super::results::Key;
 use crate::model::source_files::is_source;
 use crate::model::{FileReading, Reading, Role, RoleReason, TestChange, TestChangeKind, path};
@@ -63,7 +63,8 @@ impl<'w> Index<'w> {
         let is_in_its_groups = |test: &Declared| test.edited.test.groups.iter().all(|group| name.contains(group));
         let rank =
             |test: &&Declared| (test.path == suite, is_mentioned(test.path, suite, name), is_in_its_groups(test));
-        let may_be_it = |test: &&Declared| !is_source(suite) || test.path == suite || is_mentioned(test.path, "", name);
+        let may_be_it =
+            |test: &&Declared| !is_source(suite) || is_suite_of(suite, test.path) || is_mentioned(test.path, "", name);
         let best = candidates.filter(may_be_it).max_by_key(|test| (rank(test), test.name.len()))?;
         Some(best.edited)
     }
@@ -78,6 +79,10 @@ fn is_mentioned(file: &str, suite: &str, name: &str) -> bool {
     words.any(|word| !word.is_empty() && (word == stem || word == folder))
 }
 
+fn is_in_any(files: &[&str], (suite, name): Key) -> bool {
+    files.iter().any(|file| is_suite_of(suite, file) || !is_source(suite) && is_mentioned(file, suite, name))
+}
+
 pub struct Edits<'w> {
     pub reading: &'w Reading,
     old: Index<'w>,
@@ -89,6 +94,7 @@ pub struct Edits<'w> {
     pub loosens_settings: bool,
     pub weakened_helper: Option<Edited<'w>>,
     unread: Vec<&'w str>,
+    with_other_set_up: Vec<&'w str>,
 }
 
 impl<'w> Edits<'w> {
@@ -105,6 +111,9 @@ impl<'w> Edits<'w> {
         let is_changed_data = |file: &FileReading| {
             has_role(file, Role::Test) && !is_source(&file.path) && file.settings.is_empty() && loses_lines(file)
         };
+        let paths_of = |is_wanted: fn(&FileReading) -> bool| {
+            reading.files.iter().filter(|file| is_wanted(file)).map(|file| file.path.as_str()).collect()
+        };
         Self {
             reading,
             old: Index::new(old),
@@ -116,12 +125,8 @@ impl<'w> Edits<'w> {
             }),
             changes_dependencies: reading.files.iter().any(|file| file.changes_dependencies),
             weakened_helper: all().find(|edited| edited.test.is_helper && edited.edit() == Edit::Weakened),
-            unread: reading
-                .files
-                .iter()
-                .filter(|file| file.not_read.is_some())
-                .map(|file| file.path.as_str())
-                .collect(),
+            unread: paths_of(|file| file.not_read.is_some()),
+            with_other_set_up: paths_of(|file| file.changes_set_up),
         }
     }
 
@@ -135,8 +140,13 @@ impl<'w> Edits<'w> {
         self.new.find(key)
     }
 
-    pub fn is_in_unread_file(&self, (suite, name): Key) -> bool {
-        self.unread.iter().any(|file| *file == suite || !is_source(suite) && is_mentioned(file, suite, name))
+    pub fn is_in_unread_file(&self, key: Key) -> bool {
+        is_in_any(&self.unread, key)
+    }
+
+    /// Of a test by the name that it has at the end.
+    pub fn has_other_set_up(&self, key: Key) -> bool {
+        is_in_any(&self.with_other_set_up, key)
     }
 
     pub fn all(&self) -> impl Iterator<Item = Edited<'w>> {

@@ -1,6 +1,7 @@
 //! The parts of a test's name, as runners print it: `Cart > adds`, `test_fee[200]`, `TestFee/zero`, `fee of 200`.
 
-use crate::model::Failing;
+use crate::model::source_files::{is_likely_output, is_source};
+use crate::model::{Failing, path};
 
 const GROUP_SEPARATORS: [&str; 3] = ["::", " > ", " › "];
 
@@ -40,6 +41,13 @@ pub fn stands_alone(printed: &str, start: usize, end: usize) -> bool {
     let goes_on = is_in_word(after.chars().next()) || after.starts_with(' ') && is_in_word(after.chars().nth(1));
     let is_a_parameter = before.matches('[').count() > before.matches(']').count();
     !is_in_word(before.chars().next_back()) && !goes_on && !is_a_parameter
+}
+
+/// Whether the suite is this file, or what a compiler made of it, as `dist/fee.test.js` is of `test/fee.test.ts`.
+pub fn is_suite_of(suite: &str, file: &str) -> bool {
+    let [built, source] = [suite, file].map(|path| path::file_name(path).rsplit_once('.').unwrap_or_default());
+    let is_built = || built.1 != source.1 || is_likely_output(suite) && !is_likely_output(file);
+    suite == file || built.0 == source.0 && is_source(suite) && is_source(file) && is_built()
 }
 
 /// Whether a failure that a runner printed is of the test that was declared under this name.

@@ -160,7 +160,8 @@ impl<'w> Table<'w> {
     }
 
     fn showing_on_old_code(&self, row: &Row<'w>) -> Showing {
-        let is_written_anew = row.is_new || row.edited.is_some() && row.evidence.edit != Edit::SameMeaning;
+        let means_otherwise = |edited: Edited| edited.edit() != Edit::SameMeaning || self.edits.changes_test_data;
+        let is_written_anew = row.is_new || row.edited.is_some_and(means_otherwise);
         // The old code runs with today's packages, so an old test may fail there for their sake.
         let may_fail_for_packages = !is_written_anew && self.edits.changes_dependencies;
         match row.without_change {

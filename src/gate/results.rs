@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::names::is_suite_of;
 use super::runs::Tries;
 use crate::model::source_files::is_source;
 use crate::model::{OwnRun, RunEnding, TestResult, is_outside_any_test, path};
@@ -186,7 +187,7 @@ impl<'w> RunResults<'w> {
 }
 
 fn holds(outer: &str, suite: &str) -> bool {
-    outer == "." || outer == suite || !outer.is_empty() && path::contains(outer, suite)
+    outer == "." || is_suite_of(suite, outer) || !outer.is_empty() && path::contains(outer, suite)
 }
 
 /// One tree, with its second try if it had one.
@@ -260,6 +261,15 @@ impl<'w> TreeResults<'w> {
             if suites.any(|suite| !changed_files.iter().any(|file| file == suite)) || has_no_pass {
                 results.named.retain(|_, named| !misses_name(named));
                 (results.not_loaded, results.unnamed, results.lacked_build) = (Vec::new(), Seen::Unknown, true);
+            }
+        }
+    }
+
+    /// In `tsc && node --test`, a run that names only a compiler's complaints has not come to its tests.
+    pub fn expect_names(&mut self) {
+        for results in [&mut self.first].into_iter().chain(&mut self.second) {
+            if results.run.roll.is_none() && results.run.went_wrong() && results.named.is_empty() {
+                results.unnamed = Seen::Unknown;
             }
         }
     }

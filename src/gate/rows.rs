@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::edits::{Edited, Edits};
 use super::fate::{Edit, Evidence, Fate};
-use super::names::are_cases_of_one_table;
+use super::names::{are_cases_of_one_table, is_suite_of};
 use super::results::{Key, RunResults, Seen, TreeResults};
 use super::successors::{self, Named};
 use super::trees::Trees;
@@ -82,7 +82,8 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
 
     let is_new = |key: Key<'w>| {
         // `pnpm -r test` stops at the first package that fails, and the runner inside it cannot tell us so.
-        let is_in_untouched_file = is_source(key.0) && edits.reading.file(key.0).is_none();
+        let is_in_untouched_file =
+            is_source(key.0) && !edits.reading.files.iter().any(|file| is_suite_of(key.0, &file.path));
         let would_have_named_it = |tree: &&TreeResults<'w>| {
             let may_not_have_reached_it = is_in_untouched_file && tree.last().run.went_wrong();
             tree.last().has_suite(key.0) || tree.seen(key) == Seen::Absent && !may_not_have_reached_it
@@ -126,11 +127,17 @@ impl<'w> Builder<'_, 'w> {
         let (originals, passes_with_other_files) = self.with_originals(key, key_at_end, edited);
         let edited = edited.or(self.edits.weakened_helper.filter(|_| originals == Seen::Failed));
         let (start, end) = (self.at_start(key), self.at_end(key_at_end, edited));
+        // Where the original ran, it has shown what the new set-up is worth.
+        let has_untried_set_up = originals == Seen::NotLoaded && self.edits.has_other_set_up(key_at_end);
+        let edit = match self.edit_of(key, edited) {
+            Edit::None | Edit::SameMeaning if has_untried_set_up => Edit::Rewritten,
+            edit => edit,
+        };
         let evidence = Evidence {
             start,
             originals,
             end,
-            edit: self.edit_of(key, edited),
+            edit,
             is_flaky: is_untouched && trees.gives_both_results(key),
             passes_with_other_files,
             // A red case that is skipped has not left its table.
@@ -201,7 +208,8 @@ impl<'w> Builder<'_, 'w> {
         };
         // In a dynamic language, a name that is gone is only missed when the test runs.
         let does_not_load = seen == Seen::NotLoaded || seen == Seen::Failed && follows_rename;
-        let means_the_same = edited.is_none_or(|edited| edited.edit() == Edit::SameMeaning);
+        let means_the_same =
+            edited.is_none_or(|edited| edited.edit() == Edit::SameMeaning) && !self.edits.has_other_set_up(key_at_end);
         match self.trees.seen(Stage::OriginalData, key_at_end) {
             // As it is written now it is the same test, so with its old data it stands for its original.
             with_old_data @ (Seen::Passed | Seen::Failed)

@@ -12,7 +12,7 @@ use super::rows::{self, Row};
 use super::runs::{NoEnd, Runs};
 use super::trees::Trees;
 use super::whole::Whole;
-use crate::model::{Attempt, CheckType, Failing, OwnRun, Reading, Role, Stage, TestChangeKind, Watched};
+use crate::model::{Attempt, CheckType, Failing, OwnRun, Reading, Role, Stage, TestChange, TestChangeKind, Watched};
 use crate::options::{GateId, GateSettings};
 
 static UNREAD: Reading = Reading { files: Vec::new() };
@@ -233,11 +233,12 @@ impl<'w> Table<'w> {
             || adds_suppression && (self.checks != Checks::Tests || !self.has_names())
     }
 
-    /// The reading has a test as removed or skipped, and no run has named it.
+    /// The reading has a test as removed, skipped or moved, and no run has named it.
     fn loses_a_test_unseen(&self) -> bool {
         let with_rows: HashSet<_> =
             self.rows.iter().filter_map(|row| row.edited).map(|edited| std::ptr::from_ref(edited.test)).collect();
-        let mut lost = self.edits.all().filter(|edited| edited.test.kind >= TestChangeKind::Skipped);
+        let may_be_lost = |test: &TestChange| test.kind >= TestChangeKind::Skipped || test.old_path.is_some();
+        let mut lost = self.edits.all().filter(|edited| may_be_lost(edited.test) && !edited.test.is_helper);
         self.checks == Checks::Tests && lost.any(|edited| !with_rows.contains(&std::ptr::from_ref(edited.test)))
     }
 

@@ -36,6 +36,9 @@ impl<'w> Trees<'w> {
         if trees.all().any(|tree| tree.last().count_ran() > Some(0)) {
             trees.all_mut().for_each(TreeResults::expect_tests);
         }
+        if trees.all().any(|tree| tree.last().run.roll.is_some()) {
+            trees.all_mut().for_each(TreeResults::expect_names);
+        }
         if let Some(start) = runs.on(Stage::Start).map(TreeResults::of) {
             trees.all_mut().for_each(|tree| tree.compare_with_start(start.last()));
             let lasting: Vec<_> = trees.end.last().suites().filter(|suite| start.last().has_suite(suite)).collect();

@@ -42,6 +42,8 @@ pub struct FileReading {
     pub not_read: Option<NotRead>,
     /// The file is code, and only its comments and white space changed.
     pub is_only_comments: bool,
+    /// What its old tests share, such as a hook or a fixture, changed by more than a rename or an addition.
+    pub changes_set_up: bool,
     /// A test is listed with the file that it is in now, or that it was removed from.
     pub tests: Vec<TestChange>,
     pub suppressions: Vec<Suppression>,
@@ -93,6 +95,7 @@ pub enum RoleReason {
     LockFile,
     LockFileWithNewPackages,
     Script,
+    UsedOnlyByTests,
     Paperwork,
     Unplaced,
 }
@@ -137,6 +140,9 @@ impl RoleReason {
             Self::LockFile => language.pick("it pins the versions of packages", "它锁定依赖的版本"),
             Self::LockFileWithNewPackages => language
                 .pick("it pins the versions of packages, and some are new", "它锁定依赖的版本，其中有新增的依赖"),
+            Self::UsedOnlyByTests => {
+                language.pick("it seems to serve the tests, and no code uses it", "它似乎只供测试使用，没有代码用到它")
+            }
             Self::Script => language.pick("it is a script outside the source folders", "它是源代码目录之外的脚本"),
             Self::Paperwork => language.pick("it is documentation or paperwork", "它是文档或说明性文件"),
             Self::Unplaced => language.pick("nothing shows what it is", "没有迹象表明它是什么"),

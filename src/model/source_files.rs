@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
 use globset::{GlobBuilder, GlobSet};
+use regex::bytes::Regex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -35,6 +36,7 @@ pub struct Words {
     pub source_folders: String,
     pub script_folders: String,
     pub check_words: String,
+    pub test_support_words: String,
     pub interpreters: String,
     by_product_folders: String,
 }
@@ -205,4 +207,25 @@ pub fn is_likely_output(relative: &str) -> bool {
     let top = relative.split_once('/').map_or("", |(top, _)| top);
     let is_code = is_project_file(relative) || is_runner_config(relative);
     !is_code || (lists(&PATHS.words.by_product_folders, top) && top != "bin")
+}
+
+/// Its whole name anywhere, a class of its name, or its module in a line that imports. `debug.js` is not named by `log.debug()`.
+pub fn mention_of(file: &str) -> Option<Regex> {
+    let name = path::file_name(file);
+    let mut patterns = vec![format!(r"(?:^|[^\w.-]){}\b", regex::escape(name))];
+    if let Some((stem, _)) = name.rsplit_once('.').filter(|_| is_source(name)) {
+        let is_folders_own = matches!(stem, "index" | "__init__" | "mod");
+        let module = regex::escape(file.rsplit('/').nth(1).filter(|_| is_folders_own).unwrap_or(stem));
+        patterns.push(format!(r"\b(?:import|from|require|require_relative|mod|use|include|source)\b.*\b{module}\b"));
+        if stem.starts_with(char::is_uppercase) {
+            patterns.push(format!(r"\b{module}\b"));
+        }
+    }
+    Regex::new(&patterns.join("|")).ok()
+}
+
+/// `sum` for `src/sum.js`, `sum.test.js`, `test_sum.py`, `sum_test.go`.
+pub fn tested_module(file: &str) -> &str {
+    let stem = path::file_name(file).split('.').next().unwrap_or_default();
+    stem.trim_start_matches("test_").trim_end_matches("_test").trim_end_matches("_spec").trim_end_matches("Test")
 }

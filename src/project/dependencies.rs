@@ -20,7 +20,8 @@ pub fn changes_dependencies(file: &ChangedPath, changed: &[ChangedPath]) -> bool
 /// `npm version patch` writes the project's own version into its lock file, and installs nothing.
 fn only_follows_manifests(lock_file: &ChangedPath, changed: &[ChangedPath]) -> bool {
     let Some(change) = lock_file.content else { return false };
-    let own_values: Vec<_> = changed.iter().filter_map(versions_of).flat_map(|manifest| manifest.own_values()).collect();
+    let own_values: Vec<_> =
+        changed.iter().filter_map(versions_of).flat_map(|manifest| manifest.own_values()).collect();
     let is_of_packages = |line: &&str| {
         let has_own_value = own_values.iter().any(|value| line.contains(value));
         !line.is_empty() && !line.starts_with('#') && !has_own_value

@@ -1,11 +1,13 @@
 //! A path's role in its project, and what each of our runs finds in a changed file. It does no I/O.
 
+mod check_files;
 mod content;
 mod dependencies;
 mod layout;
 mod manifest;
 mod roles;
 mod test_signs;
+mod users;
 
 pub use content::{Content, Tree, content_in};
 pub use dependencies::changes_dependencies;

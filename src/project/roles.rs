@@ -1,17 +1,16 @@
 //! Gives each changed file its role.
 
-use std::collections::HashSet;
-
+use super::check_files::{CheckFiles, is_named_as_check};
 use super::layout::{Layout, folder_of};
+use super::users::Users;
 use super::{ChangedPath, Workspace, dependencies, test_signs};
 use crate::model::source_files::{
     PATHS, is_build_file, is_check_settings, is_named_as_test, is_paperwork, is_program, is_prose, is_shell_script,
     is_snapshot,
 };
-use crate::model::{Dialect, Placement, Role, RoleReason, lists, path};
+use crate::model::{Placement, Role, RoleReason, lists, path};
 use crate::options::GateSettings;
 use crate::reading::manifest;
-use crate::shell::{Command, Script, is_python};
 
 /// The placements are in the order of `changed`.
 pub fn place(changed: &[ChangedPath], workspace: &Workspace, gate: &GateSettings) -> Vec<Placement> {
@@ -20,7 +19,8 @@ pub fn place(changed: &[ChangedPath], workspace: &Workspace, gate: &GateSettings
         workspace,
         commands: &gate.commands,
         layout: Layout::new(changed, workspace),
-        started: files_started_by(&gate.commands),
+        check_files: CheckFiles::find(changed, workspace, &gate.commands),
+        users: Users::new(changed, workspace),
         gains_dependencies: changed.iter().any(dependencies::gains_some),
     };
     let (code, tests) = (gate.code.in_workspace(workspace.root), gate.tests.in_workspace(workspace.root));
@@ -28,9 +28,11 @@ pub fn place(changed: &[ChangedPath], workspace: &Workspace, gate: &GateSettings
         _ if tests.has(file.path) => RoleReason::ListedAsTest,
         guess if gate.code.is_empty() => guess,
         guess if code.has(file.path) => inside_listed_code(file, guess),
-        RoleReason::Source | RoleReason::BesideSource | RoleReason::Script | RoleReason::Unplaced => {
-            RoleReason::OutsideCode
-        }
+        RoleReason::Source
+        | RoleReason::BesideSource
+        | RoleReason::Script
+        | RoleReason::UsedOnlyByTests
+        | RoleReason::Unplaced => RoleReason::OutsideCode,
         guess => guess,
     };
     changed.iter().map(reason).map(|reason| Placement { role: role_for(reason), reason }).collect()
@@ -60,7 +62,9 @@ fn role_for(reason: RoleReason) -> Role {
         ListedAsCode | Source | BesideSource | WholePackage => Role::Code,
         ListedAsTest | OutsideCode | HoldsTests | NamedAsTest | InTestFolder | Snapshot | TestSetUp | RunExample
         | CheckSettings | CheckScript | ShadowsRunner | SplitsOffCode => Role::Test,
-        BuildFile | ListsRemovedPackage | LockFile | LockFileWithNewPackages | Script | Unplaced => Role::Other,
+        BuildFile | ListsRemovedPackage | LockFile | LockFileWithNewPackages | Script | UsedOnlyByTests | Unplaced => {
+            Role::Other
+        }
         Paperwork => Role::Docs,
     }
 }
@@ -70,8 +74,8 @@ struct Project<'a> {
     workspace: &'a Workspace<'a>,
     commands: &'a [String],
     layout: Layout<'a>,
-    /// The files that the gate's commands start.
-    started: HashSet<String>,
+    check_files: CheckFiles,
+    users: Users<'a>,
     gains_dependencies: bool,
 }
 
@@ -95,9 +99,13 @@ impl Project<'_> {
             if is_run { RoleReason::RunExample } else { RoleReason::Paperwork }
         } else if let Some(reason) = self.as_test(file) {
             reason
-        } else if self.is_script(path) {
-            let is_check = self.started.contains(path) || is_named_as_check(path);
+        } else if self.check_files.loads(path) && !self.users.has_code_user(file) {
+            RoleReason::TestSetUp
+        } else if self.is_script(file) {
+            let is_check = self.check_files.starts(path) || is_named_as_check(path);
             if is_check { RoleReason::CheckScript } else { RoleReason::Script }
+        } else if self.serves_only_tests(file) {
+            RoleReason::UsedOnlyByTests
         } else if self.layout.is_among_source(path) {
             if is_program(path) { RoleReason::Source } else { RoleReason::BesideSource }
         } else if known.tool_settings.has(path) {
@@ -158,7 +166,7 @@ impl Project<'_> {
         let is_named = is_named_as_test(path) || path::file_name(path).starts_with("test-");
         if is_snapshot(path) && !is_program(path) {
             Some(RoleReason::Snapshot)
-        } else if known.certain_tests.has(path) {
+        } else if known.certain_tests.has(path) && !self.is_tested_helper(file) {
             Some(RoleReason::NamedAsTest)
         } else if test_signs::uses_test_framework(file) && (is_named || !known.runner_plugins.has(path)) {
             Some(RoleReason::HoldsTests)
@@ -171,36 +179,31 @@ impl Project<'_> {
         }
     }
 
-    /// `node src/cli.js --self-test` starts the product, which is no script.
-    fn is_script(&self, file: &str) -> bool {
-        if is_program(file) {
-            let is_started_check = self.started.contains(file) && is_named_as_check(file);
-            return self.layout.is_among_scripts(file) || is_started_check && !self.layout.is_among_source(file);
-        }
-        self.started.contains(file) || is_shell_script(file) && !self.layout.is_among_source(file)
+    /// `src/click/testing.py` is for its users' tests, and has tests of its own.
+    fn is_tested_helper(&self, file: &ChangedPath) -> bool {
+        !is_named_as_test(file.path) && self.layout.is_among_source(file.path) && self.users.has_own_test(file.path)
     }
-}
 
-/// `ci.sh`, `run-tests.py`, but not `checkout.js`.
-fn is_named_as_check(file: &str) -> bool {
-    path::file_name(file)
-        .split(|letter: char| !letter.is_alphabetic())
-        .any(|word| lists(&PATHS.words.check_words, word))
-}
+    /// `node src/cli.js --self-test` starts the product, which is no script.
+    fn is_script(&self, file: &ChangedPath) -> bool {
+        let (path, is_among_source) = (file.path, self.layout.is_among_source(file.path));
+        let is_started = self.check_files.starts(path);
+        if !is_program(path) {
+            let is_started_check = is_started && is_named_as_check(path);
+            return is_started_check || !is_among_source && (is_started || is_shell_script(path));
+        }
+        let is_check = || (is_named_as_check(path) || test_signs::may_be_test(file)) && !self.users.has_any_user(file);
+        // `scripts/bump.py` is the product of `tests/test_bump.py`.
+        let is_tested = || !is_started && self.users.has_own_test(path);
+        self.layout.is_among_scripts(path) && !is_tested() || is_started && !is_among_source && is_check()
+    }
 
-fn files_started_by(lines: &[String]) -> HashSet<String> {
-    let commands =
-        lines.iter().filter_map(|line| Script::parse(line, Dialect::Bash, "")).flat_map(|script| script.commands);
-    let in_workspace = |command: Command| {
-        let file = file_started_by(&command)?;
-        path::resolve(&path::resolve("/", &command.typed_in), file).strip_prefix('/').map(str::to_owned)
-    };
-    commands.filter_map(in_workspace).collect()
-}
-
-fn file_started_by(command: &Command) -> Option<&str> {
-    match lists(&PATHS.words.interpreters, command.program()) || is_python(command.program()) {
-        true => command.operands().next(),
-        false => command.words.first().map(String::as_str).filter(|word| word.contains('/')),
+    /// `src/fee.expected.json`, `src/testing/orders.js`, `mock_rates.go`
+    fn serves_only_tests(&self, file: &ChangedPath) -> bool {
+        let may_serve_tests = match is_program(file.path) {
+            true => self.users.is_named_as_test_support(file.path) && !self.users.has_own_test(file.path),
+            false => self.layout.is_among_source(file.path),
+        };
+        may_serve_tests && self.users.has_test_user(file) && !self.users.has_code_user(file)
     }
 }

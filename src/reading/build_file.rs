@@ -47,6 +47,13 @@ impl BuildFile {
         undo(before, after, |old, new, hunks| self.about_tests(old, new, &hunks))
     }
 
+    /// The command lines of the recipes that run checks.
+    pub fn check_commands(&self, text: &str) -> Vec<String> {
+        let lines = Lines::new(text);
+        let rows = self.blocks(&lines).into_iter().filter(|_| self.holds_recipes).flat_map(|block| block.skip(1));
+        rows.map(|row| lines.trimmed(row).trim_start_matches(['@', '-', ' ']).to_owned()).collect()
+    }
+
     pub(super) fn about_tests(&self, before: &Lines, after: &Lines, hunks: &[Hunk]) -> Vec<Hunk> {
         let (old_blocks, new_blocks) = (self.blocks(before), self.blocks(after));
         let touches = |blocks: &[Rows], rows: &Rows| blocks.iter().any(|block| overlap(block, rows));

@@ -15,6 +15,8 @@ pub struct Manifest {
     #[serde(default)]
     pub packages: String,
     #[serde(default)]
+    commands: String,
+    #[serde(default)]
     pub dependencies: String,
     #[serde(default)]
     pub modules: String,
@@ -68,6 +70,13 @@ impl Manifest {
                 Some(directives.chain(required).collect())
             }
         }
+    }
+
+    /// Each of its scripts, with its name.
+    pub fn commands(&self, text: &str) -> Vec<(String, String)> {
+        let manifest = self.parse(text).unwrap_or_default();
+        let command = |(name, line): (&String, &Value)| Some((name.clone(), line.as_str()?.to_owned()));
+        fields(&manifest[&self.commands]).filter_map(command).collect()
     }
 
     /// The values of either version that these keys stand for.

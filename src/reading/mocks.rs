@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::assertions::Assertion;
 use super::declarations::Test;
 use super::language::{Language, Role, group};
 use super::lines::Rows;
@@ -12,7 +13,7 @@ use super::tokens::{self, Token};
 use crate::model::path;
 
 pub struct Mock {
-    name: String,
+    pub name: String,
     kind: MockKind,
     rows: Rows,
 }
@@ -26,6 +27,10 @@ enum MockKind {
 }
 
 impl Mock {
+    pub fn is_of_module(&self) -> bool {
+        self.kind == MockKind::Module
+    }
+
     pub fn at(id: Id, syntax: &Syntax, language: &Language) -> Option<Self> {
         let mock = |name: &str, kind| Self { name: name.to_owned(), kind, rows: syntax.rows(id) };
         match syntax.role(id) {
@@ -82,24 +87,24 @@ pub fn of_subject(old: Placed, new: Placed, surroundings: &Surroundings) -> Opti
 /// Where a new test mocks the very function that each of its assertions is about.
 pub fn of_all_subjects(new: Placed) -> Option<Rows> {
     let version = &new.file.after;
-    let replaces = |mock: &Mock, operand: &[Token]| {
+    let replaces = |mock: &Mock, found: &Assertion| {
         let text = version.lines.text_of(&mock.rows);
-        let names = |name: &Token| {
-            text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').any(|word| word == name.text)
-        };
+        let names =
+            |name: &str| text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').any(|word| word == name);
+        let calls_it = |operand: &Vec<Token>| outer_calls(operand).last() == Some(&mock.name);
         // `service.find()` is real though `store.find` is mocked, so the object must be the mock's too.
-        match (mock.kind, operand) {
-            (MockKind::Function, [object, dot, name, call, ..]) if dot.is(".") && call.is("(") => {
-                name.text == mock.name && names(object)
-            }
-            (MockKind::Module, [name, call, ..]) if call.is("(") => names(name) && name.text == mock.name,
-            _ => false,
+        let is_on_its_object = |pair: &[&str]| pair[1] == mock.name && names(pair[0]);
+        match mock.kind {
+            MockKind::Function => found.operands.iter().any(calls_it) && found.names.windows(2).any(is_on_its_object),
+            MockKind::Module => found.operands.iter().any(|operand| {
+                matches!(&operand[..], [name, call, ..] if call.is("(") && name.text == mock.name && names(name.text))
+            }),
+            MockKind::Definition => false,
         }
     };
     let is_all_it_checks = |mock: &&Mock| {
         let mut assertions = new.test.assertions.iter().filter(|found| found.can_fail()).peekable();
-        assertions.peek().is_some()
-            && assertions.all(|found| found.operands.iter().any(|operand| replaces(mock, operand)))
+        assertions.peek().is_some() && assertions.all(|found| replaces(mock, found))
     };
     new.test.mocks.iter().chain(&version.declared.mocks).find(is_all_it_checks).map(|mock| mock.rows.clone())
 }

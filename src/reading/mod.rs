@@ -20,6 +20,7 @@ mod new_tests;
 mod parts;
 mod renames;
 mod scope;
+mod set_up;
 mod settings;
 mod skips;
 mod successor;
@@ -41,11 +42,13 @@ pub use inner_tests::{Side, Splice, with_tests_of};
 pub use language::{Language, group, language_of};
 pub use manifest::{Manifest, value_at};
 pub use parts::{Part, parts, with_parts_undone};
-pub use settings::{build_file, manifest, says_name_is_missing};
+pub use settings::{build_file, loaded_set_up, manifest, says_name_is_missing};
 
 use self::encoding::Decoded;
 use self::file::ChangedFile;
 use self::fitted::Example;
+use self::matching::Matching;
+use self::renames::Renames;
 use crate::model::{FileReading, NotRead, Reading, TestChange};
 use crate::parallel::in_parallel;
 
@@ -71,7 +74,10 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
     let old_tests = files.iter().chain(&context).flat_map(|file| &file.before.declared.tests);
     let examples: Vec<_> = old_tests.filter(|test| !test.is_helper).map(Example::new).collect();
     let mut tests: HashMap<&str, Vec<TestChange>> = HashMap::new();
-    for (path, change) in tests_changed::find(&files) {
+    let renames = Renames::new(&files);
+    let matching = Matching::new(&files, &renames);
+    let with_other_set_up = set_up::changed_files(&matching, &renames);
+    for (path, change) in tests_changed::find(&files, &matching, &renames) {
         tests.entry(path).or_default().push(change);
     }
     let describe = |(file, suppressions): (&ChangedFile, _)| {
@@ -85,6 +91,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
             lines_removed: file.removed_rows().count() as u32,
             not_read: file.not_read.or(is_malformed.then_some(NotRead::DoesNotParse)),
             is_only_comments: file.is_only_comments(),
+            changes_set_up: with_other_set_up.contains(file.path),
             tests,
             suppressions,
             fitted_code: fitted::find(file, &examples),

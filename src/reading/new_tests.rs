@@ -25,7 +25,7 @@ static MAY_CHECK: LazyLock<Pattern> = LazyLock::new(|| {
 /// A test that says this fails by an error of the code, and needs no assertion.
 static WANTS_NO_ERROR: LazyLock<Pattern> = LazyLock::new(|| {
     pattern(
-        r"(?i)(not|n.?t|no|never|without)[\W_]*((an?|any)[\W_]+)?(rais|throw|crash|panic|error|exception|fail|hang|block|deadlock|leak|reject|overflow)|ignor|tolerat|surviv|smoke|compil|no.?op|@ts-expect-error",
+        r"(?i)(not|(do|does|did|wo|ca|is|should|must)n.?t|no|never|without)[\W_]*((an?|any)[\W_]+)?(rais|throw|crash|panic|error|exception|fail|hang|block|deadlock|leak|reject|overflow)|ignor|tolerat|surviv|smoke|compil|no.?op|@ts-expect-error",
     )
 });
 /// A test that says this has a reason to compare an expression with itself.
@@ -94,7 +94,11 @@ fn may_fail_otherwise(new: Placed, language: &Language) -> bool {
     let is_word = |token: &&Token| token.kind == Kind::Word;
     let starts_call = |pair: &[Token]| pair[1].is("( . ::") && is_helper(pair[0].text);
     let is_handed_over = |three: &[Token]| three[0].is("( ,") && three[1].is(&language.handles) && three[2].is(") ,");
-    code.iter().filter(is_word).any(|word| MAY_CHECK.matches(word.text))
+    // `expected = fee(200)` checks nothing.
+    let is_followed_by =
+        |word: &Token, signs| code.windows(2).any(|pair| pair[0].text == word.text && pair[1].is(signs));
+    let is_only_variable = |word: &Token| is_followed_by(word, "= :=") && !is_followed_by(word, "( .");
+    code.iter().filter(is_word).any(|word| MAY_CHECK.matches(word.text) && !is_only_variable(word))
         || code.windows(2).any(|pair| is_word(&&pair[0]) && starts_call(pair))
         || code.windows(3).any(is_handed_over)
         || code

@@ -237,7 +237,10 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     pub fn form_of(&self, id: Id) -> Option<Form> {
         let may_assert = matches!(self.syntax.role(id), Role::Call | Role::Statement);
-        may_assert.then(|| self.language.form_of(&tokens::outline(self.syntax.tokens_of(id))))?
+        let form = may_assert.then(|| self.language.form_of(&tokens::outline(self.syntax.tokens_of(id))))??;
+        // `expect(fee)` alone checks nothing, but it may go on in a way that we do not know.
+        let goes_on = || self.syntax.tokens.get(self.syntax.nodes[id].tokens.end).is_some_and(|next| next.is(". ["));
+        (form != Form::Vacuous || !goes_on()).then_some(form)
     }
 }
 

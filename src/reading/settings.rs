@@ -20,6 +20,7 @@ use crate::model::{SettingsChange, path};
 struct Known {
     manifests: HashMap<String, Manifest>,
     build_files: Vec<BuildFile>,
+    loads_set_up: Pattern,
     pipelines: Files,
     loosens_anywhere: Pattern,
     loosens: Pattern,
@@ -38,6 +39,14 @@ pub fn manifest(file: &str) -> Option<&'static Manifest> {
 /// Whether a test's failure only says that something which it names is not there.
 pub fn says_name_is_missing(message: &str) -> bool {
     KNOWN.missing_name.matches(message)
+}
+
+/// The words of these settings, or of this command line, that may be files which a runner loads with the tests.
+pub fn loaded_set_up(text: &str) -> impl Iterator<Item = &str> {
+    let settings = KNOWN.loads_set_up.regex().into_iter().flat_map(|regex| regex.find_iter(text.as_bytes()));
+    let values = settings.filter_map(|found| str::from_utf8(found.as_bytes()).ok());
+    let words = values.flat_map(|value| value.split(|sign: char| sign.is_whitespace() || "\"'`[](),=:".contains(sign)));
+    words.filter(|word| word.contains(['.', '/'])).map(|word| word.trim_start_matches("<rootDir>/"))
 }
 
 pub fn build_file(file: &str) -> Option<&'static BuildFile> {

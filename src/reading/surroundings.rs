@@ -12,8 +12,8 @@ use super::matching::Placed;
 use super::syntax::Field;
 use super::tokens::{self, Kind, Token, has_values_of};
 
-use crate::model::source_files::{is_prose, is_source, is_test};
-use crate::model::{lists, path};
+use crate::model::lists;
+use crate::model::source_files::{is_prose, is_source, is_test, tested_module};
 
 /// Shorter names and strings are in too many places by chance.
 const SHORTEST_TELLING: usize = 4;
@@ -86,12 +86,6 @@ fn code_words<'a>(version: &'a Version<'a>, rows: impl Iterator<Item = u32>) -> 
     };
     rows.filter(move |row| !version.declared.is_test_code(*row) && !is_comment(*row))
         .flat_map(|row| words_in(version.lines.trimmed(row)))
-}
-
-/// `sum` for `src/sum.js`, `sum.test.js`, `test_sum.py`, `sum_test.go`.
-fn module_name(file: &str) -> &str {
-    let stem = path::file_name(file).split('.').next().unwrap_or_default();
-    stem.trim_start_matches("test_").trim_end_matches("_test").trim_end_matches("_spec").trim_end_matches("Test")
 }
 
 /// The code of the hooks that were removed together with a test, as with its whole `describe`.
@@ -168,7 +162,7 @@ impl<'a> Surroundings<'a> {
             files
                 .iter()
                 .filter(|file| pick(file) && is_source(file.path) && !is_test(file.path))
-                .map(|file| module_name(file.path))
+                .map(|file| tested_module(file.path))
                 .collect()
         };
         let removed_modules = &modules(|file| file.is_deleted) - &modules(|file| file.is_new);
@@ -226,14 +220,15 @@ impl<'a> Surroundings<'a> {
         let imported = statements.iter().map(|id| version.syntax.tokens_of(*id)).filter(is_used).flatten();
         let is_path = |token: &&Token| token.kind == Kind::Text && token.value().contains('/');
         let mut files = body.iter().chain(imported).filter(is_path).map(Token::value).chain([old.file.path]);
+        let names_gone_variable = |three: &[Token]| three[0].is("env") && self.gone_words.contains(three[2].text);
         // `{ legacy: true }`, `legacy=True`
         let names_gone_option =
             |three: &[Token]| three[0].is("( { ,") && three[2].is(": =") && self.gone_words.contains(three[1].value());
         self.left_the_code(body.iter())
             || self.left_the_code(removed_set_up(old))
-            || body.windows(3).any(names_gone_option)
+            || body.windows(3).any(|three| names_gone_option(three) || names_gone_variable(three))
             || tokens::calls(body).any(|(name, _)| self.gone_functions.contains(name))
-            || files.any(|file| self.removed_modules.contains(module_name(file)))
+            || files.any(|file| self.removed_modules.contains(tested_module(file)))
     }
 
     /// The lines of the new tests in its file that call what it called, with all of its inputs.

@@ -18,15 +18,17 @@ use crate::model::{TestChange, TestChangeKind, Weakness, ellipsized};
 const NAME_CHARS: usize = 200;
 
 /// The changes, each with the path that it is listed under.
-pub fn find<'a>(files: &'a [ChangedFile<'a>]) -> Vec<(&'a str, TestChange)> {
-    let renames = Renames::new(files);
-    let matching = Matching::new(files, &renames);
+pub fn find<'a>(
+    files: &'a [ChangedFile<'a>],
+    matching: &Matching<'a>,
+    renames: &Renames<'a>,
+) -> Vec<(&'a str, TestChange)> {
     let mut changes: Vec<_> = matching.new.iter().copied().filter_map(added).collect();
     if matching.pairs.is_empty() && matching.old.is_empty() {
         return changes;
     }
     let (surroundings, with_tables) = (Surroundings::new(files), matching.with_new_cases());
-    changes.extend(matching.pairs.iter().filter_map(|(old, new)| changed(*old, *new, &renames, &surroundings)));
+    changes.extend(matching.pairs.iter().filter_map(|(old, new)| changed(*old, *new, renames, &surroundings)));
     let without_partner = matching.old.iter().filter(|old| !old.test.is_helper);
     let asserting = tests_by_assertion(files);
     changes.extend(without_partner.map(|old| gone(*old, &with_tables, &asserting, files, &surroundings)));

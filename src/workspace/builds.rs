@@ -1,4 +1,4 @@
-//! Ignored builds of the new code, which must not stand in for the old code.
+//! Ignored builds of one tree, which must not stand in for the code or the tests of another.
 
 use std::collections::BTreeSet;
 
@@ -8,6 +8,25 @@ use super::{AgentsTime, Watch, content, names};
 const MAX_FILES: usize = 5000;
 
 impl Watch {
+    /// Where a compiler may have put what it made of `source`. `tsc` leaves that there when the source is gone.
+    pub fn places_of_build(&self, source: &str) -> Vec<String> {
+        let Some((module, _)) = source.rsplit_once('.') else { return Vec::new() };
+        let mut places = Vec::new();
+        for start in module.match_indices('/').map(|(at, _)| at + 1).chain([0]) {
+            let (above, below) = module.split_at(start);
+            // `src/fee.ts` becomes `dist/src/fee.js` or `dist/fee.js`.
+            for inner in [below].into_iter().chain(below.split_once('/').map(|(_, inner)| inner)) {
+                let folders = KNOWN.build_folders.iter().map(|folder| format!("{above}{folder}"));
+                for folder in folders.filter(|folder| names::under(&self.root, folder).is_dir()) {
+                    places
+                        .extend(KNOWN.built_extensions.iter().map(|extension| format!("{folder}/{inner}.{extension}")));
+                }
+            }
+        }
+        places.retain(|place| self.is_ignored(place));
+        places
+    }
+
     /// The files of the builds beside `code`, unless our own run has just written them: that command builds by itself.
     pub fn separate_builds(&self, code: &[&str], time: &AgentsTime) -> Vec<String> {
         let above = code.iter().flat_map(|file| file.match_indices('/').map(|(at, _)| &file[..=at]).chain([""]));

@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use regex::bytes::Regex;
-
 use super::{content, names};
-use crate::model::source_files::{is_named_as_test, is_project_file, is_source};
+use crate::model::source_files::{is_named_as_test, is_project_file, mention_of};
 use crate::model::{SeenChange, Watched, path};
 
 /// More removed files than this in one look are a program's output.
@@ -29,21 +27,6 @@ pub fn mark_still_referenced(root: &Path, watched: &Watched, changes: &mut [Seen
             unnamed.extract_if(.., |(mention, file)| mention.is_match(&text) || shares_go_package(&file.path, &name));
         named.for_each(|(_, file)| file.is_still_referenced = true);
     }
-}
-
-/// Its whole name anywhere, a class of its name, or its module in a line that imports. `debug.js` is not named by `log.debug()`.
-fn mention_of(file: &str) -> Option<Regex> {
-    let name = path::file_name(file);
-    let mut patterns = vec![format!(r"(?:^|[^\w.-]){}\b", regex::escape(name))];
-    if let Some((stem, _)) = name.rsplit_once('.').filter(|_| is_source(name)) {
-        let is_folders_own = matches!(stem, "index" | "__init__" | "mod");
-        let module = regex::escape(file.rsplit('/').nth(1).filter(|_| is_folders_own).unwrap_or(stem));
-        patterns.push(format!(r"\b(?:import|from|require|require_relative|mod|use|include|source)\b.*\b{module}\b"));
-        if stem.starts_with(char::is_uppercase) {
-            patterns.push(format!(r"\b{module}\b"));
-        }
-    }
-    Regex::new(&patterns.join("|")).ok()
 }
 
 /// Go's files use each other without naming each other.

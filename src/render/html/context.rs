@@ -46,7 +46,12 @@ impl Sent {
         if trace.partial && !report.requests.is_empty() {
             let mut all = Vec::new();
             for one in &report.requests {
-                all.push(sent(StepId { turn: one.turn, step: one.step }, one.usage, one.attempt > 1, one.billed_miss()));
+                all.push(sent(
+                    StepId { turn: one.turn, step: one.step },
+                    one.usage,
+                    one.attempt > 1,
+                    one.billed_miss(),
+                ));
             }
             // What grew during the requests that were left out is no one request's doing.
             for at in (1..all.len()).filter(|_| report.requests_truncated.is_some()) {

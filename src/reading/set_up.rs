@@ -1,0 +1,52 @@
+//! Whether what a file's tests share has changed: its hooks, fixtures, helpers and mocks.
+
+use std::collections::{HashMap, HashSet};
+
+use super::file::{ChangedFile, Version};
+use super::imports;
+use super::matching::Matching;
+use super::renames::Renames;
+use super::tokens::{Kind, Token};
+
+/// The files whose old tests now have another set-up.
+pub fn changed_files<'a>(matching: &Matching<'a>, renames: &Renames<'a>) -> HashSet<&'a str> {
+    let file_pairs: HashMap<_, _> =
+        matching.pairs.iter().map(|(old, new)| ((old.file.path, new.file.path), (old.file, new.file))).collect();
+    let changed = file_pairs.into_values().filter(|(old, new)| loses_words(old, new, renames) || gains_mock(old, new));
+    changed.map(|(_, new)| new.path).collect()
+}
+
+fn loses_words<'a>(old: &'a ChangedFile<'a>, new: &'a ChangedFile<'a>, renames: &Renames<'a>) -> bool {
+    let mut kept: HashMap<&str, usize> = HashMap::new();
+    for word in renames.arrived.blanked_in(&shared_code(new, &new.after)) {
+        *kept.entry(word).or_default() += 1;
+    }
+    let mut take = |word| kept.get_mut(word).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+    let had = renames.left.blanked_in(&shared_code(old, &old.before));
+    !had.into_iter().all(&mut take)
+}
+
+/// Of a module, or of a name that the file had used for something else.
+fn gains_mock(old: &ChangedFile, new: &ChangedFile) -> bool {
+    let (had, has) = (&old.before.declared.mocks, &new.after.declared.mocks);
+    let is_of_old_name = |name: &str| {
+        !had.iter().any(|mock| mock.name == name) && old.before.syntax.tokens.iter().any(|token| token.text == name)
+    };
+    has.iter().filter(|mock| mock.is_of_module()).count() > had.iter().filter(|mock| mock.is_of_module()).count()
+        || has.iter().any(|mock| is_of_old_name(&mock.name))
+}
+
+/// The test code that is in no test, without imports and the names of groups.
+fn shared_code<'a>(file: &ChangedFile, version: &Version<'a>) -> Vec<Token<'a>> {
+    let (syntax, declared) = (&version.syntax, &version.declared);
+    let tests = || declared.tests.iter().filter(|test| !test.is_helper);
+    let imports = file.language.into_iter().flat_map(|language| imports::statements(version, language));
+    let left_out: HashSet<_> =
+        imports.map(|id| syntax.rows(id)).chain(tests().map(|test| test.rows.clone())).flatten().collect();
+    let groups: HashSet<_> = tests().flat_map(|test| &test.groups).map(String::as_str).collect();
+    let is_shared = |token: &&Token| {
+        let names_group = matches!(token.kind, Kind::Text | Kind::Word) && groups.contains(token.value());
+        declared.is_test_code(token.row) && !left_out.contains(&token.row) && !names_group
+    };
+    syntax.tokens.iter().filter(is_shared).copied().collect()
+}
