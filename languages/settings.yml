@@ -133,3 +133,4 @@ missing_name: >-
   (?x) is\snot\s(a\sfunction|a\sconstructor|defined) | Cannot\sfind\s(module|package) | does\snot\sprovide\san\sexport
   | \b(ImportError|ModuleNotFoundError|NameError|NoMethodError)\b | module\s'[^']+'\s(has|does\snot\shave)\s(no|the)\sattribute
   | (object|class)\s('[^']+'\s)?has\sno\sattribute | unexpected\skeyword\sargument | Call\sto\sundefined
+  | [pP]roperty\s\S+\s(does\snot\sexist|is\snot\sdefined) | non-existent\sproperty

@@ -19,6 +19,7 @@ nodes:
   list: literal_value
   pair: keyed_element
 tests:
+  set_up: '^(init|TestMain)$'
   checked_by_runner: '^(Example|Fuzz)'
   needs_output: '^Example'
   may_fail: '^var _ |\.Run\(.*,[\w.]+\)$|\blog\.Fatal|<-|^(s|is|c|qt)\.[A-Z]'

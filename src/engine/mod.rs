@@ -8,11 +8,13 @@ mod journal;
 mod migration;
 pub mod next;
 mod own_runs;
+mod preparation;
 mod read;
 mod trees;
 mod turns;
 mod undoing;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -54,6 +56,8 @@ pub struct Engine {
     /// The files that earlier turns changed. They become a part of the start with this turn's first change.
     earlier_work: Vec<String>,
     agents_time: AgentsTime,
+    /// The commands that were seen to write a build of the changed code, as `npx tsc` does.
+    builders: HashSet<String>,
 }
 
 impl Setup {
@@ -92,6 +96,7 @@ impl Engine {
             copy: None,
             undoing: None,
             earlier_work: Vec::new(),
+            builders: HashSet::new(),
             agents_time: AgentsTime { since: crate::workspace::now(), own_runs: Vec::new() },
         };
         let protected = setup.options.gate.protect.in_workspace(&setup.workspace);

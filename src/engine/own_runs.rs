@@ -167,8 +167,9 @@ impl Engine {
             let change = Change::load(watch, &watched);
             let mut swaps = change.swaps(run.stage, checks)?;
             swaps.extend(change.stale_builds(&swaps).into_iter().map(|path| Swap { path, content: None }));
-            if matches!(run.stage, Stage::Start | Stage::Proof) && checks == Checks::Tests {
-                let built = watch.separate_builds(&change.code(), &self.agents_time);
+            let builds_anew = self.builders.contains(command) || !self.builds_before(command).is_empty();
+            if matches!(run.stage, Stage::Start | Stage::Proof) && checks == Checks::Tests && !builds_anew {
+                let built: Vec<_> = watch.builds_beside(&change.code()).into_iter().map(|(path, _)| path).collect();
                 run.lacks_build = !built.is_empty();
                 swaps.extend(built.into_iter().map(|path| Swap { path, content: None }));
             }
@@ -196,6 +197,9 @@ impl Engine {
         ResultReader { workspace, copy: self.copy.as_ref(), options, redactor }.read(&mut run, started, ended);
         run.millis = began.elapsed().as_millis() as u64;
         self.agents_time.own_runs.push(began_at..=now());
+        if !run.is_on_copy && self.has_build_since(began_at) {
+            self.builders.insert(command.clone());
+        }
         self.look_after(&mut run, when.unwrap_or_else(|| When::At(now())));
         if is_cancelled {
             (self.round, self.copy, self.undoing) = (None, None, None);
@@ -204,6 +208,13 @@ impl Engine {
         } else {
             self.record(Measurement::Ran(Box::new(run)));
         }
+    }
+
+    fn has_build_since(&self, time: Time) -> bool {
+        // At the start nothing has changed, which leaves the builds at the top.
+        let changed: Vec<_> = self.watched.agents_changes().map(|(path, _)| path).chain([""]).collect();
+        let builds = self.watch.iter().flat_map(|watch| watch.builds_beside(&changed));
+        builds.filter_map(|(_, written_at)| written_at).any(|written_at| written_at >= time)
     }
 
     /// What our runs write is not the agent's change. But after the start they run the agent's code, beside its

@@ -1,12 +1,15 @@
 //! Finds what the reading of the change says of a test that a runner named.
 
 use aho_corasick::AhoCorasick;
+use regex::Regex;
 
 use super::fate::Edit;
-use super::names::{is_suite_of, stands_alone};
+use super::names::{is_suite_of, names_from_template, stands_alone};
 use super::results::Key;
 use crate::model::source_files::is_source;
 use crate::model::{FileReading, Reading, Role, RoleReason, TestChange, TestChangeKind, path};
+
+const MAX_TEMPLATES: usize = 200;
 
 /// A changed test, in its file.
 #[derive(Clone, Copy)]
@@ -47,13 +50,18 @@ struct Declared<'w> {
 struct Index<'w> {
     declared: Vec<Declared<'w>>,
     names: Option<AhoCorasick>,
+    /// Those that only got another name or file, and whose name is a template, with their places in `declared`.
+    templates: Vec<(Regex, usize)>,
 }
 
 impl<'w> Index<'w> {
     fn new(declared: impl Iterator<Item = Declared<'w>>) -> Self {
         let declared: Vec<_> = declared.filter(|test| !test.name.is_empty() && !test.edited.test.is_helper).collect();
         let names = AhoCorasick::new(declared.iter().map(|test| test.name)).ok();
-        Self { declared, names }
+        let is_same_test = |(_, test): &(usize, &Declared)| test.edited.edit() == Edit::SameMeaning;
+        let templates = declared.iter().enumerate().filter(is_same_test);
+        let templates = templates.filter_map(|(place, test)| Some((names_from_template(test.name)?, place)));
+        Self { templates: templates.take(MAX_TEMPLATES).collect(), declared, names }
     }
 
     fn find(&self, (suite, name): Key) -> Option<Edited<'w>> {
@@ -65,8 +73,10 @@ impl<'w> Index<'w> {
             |test: &&Declared| (test.path == suite, is_mentioned(test.path, suite, name), is_in_its_groups(test));
         let may_be_it =
             |test: &&Declared| !is_source(suite) || is_suite_of(suite, test.path) || is_mentioned(test.path, "", name);
-        let best = candidates.filter(may_be_it).max_by_key(|test| (rank(test), test.name.len()))?;
-        Some(best.edited)
+        let best = candidates.filter(may_be_it).max_by_key(|test| (rank(test), test.name.len()));
+        let templates = self.templates.iter().map(|(names, place)| (names, &self.declared[*place]));
+        let mut fitting = templates.filter(|(names, test)| is_suite_of(suite, test.path) && names.is_match(name));
+        best.or_else(|| fitting.next().map(|(_, test)| test)).map(|test| test.edited)
     }
 }
 
@@ -77,10 +87,6 @@ fn is_mentioned(file: &str, suite: &str, name: &str) -> bool {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut words = [suite, name].into_iter().flat_map(|text| text.split(move |letter| !is_in_word(letter)));
     words.any(|word| !word.is_empty() && (word == stem || word == folder))
-}
-
-fn is_in_any(files: &[&str], (suite, name): Key) -> bool {
-    files.iter().any(|file| is_suite_of(suite, file) || !is_source(suite) && is_mentioned(file, suite, name))
 }
 
 pub struct Edits<'w> {
@@ -140,13 +146,18 @@ impl<'w> Edits<'w> {
         self.new.find(key)
     }
 
-    pub fn is_in_unread_file(&self, key: Key) -> bool {
-        is_in_any(&self.unread, key)
+    pub fn is_in_unread_file(&self, (suite, name): Key) -> bool {
+        self.unread.iter().any(|file| is_suite_of(suite, file) || !is_source(suite) && is_mentioned(file, suite, name))
     }
 
     /// Of a test by the name that it has at the end.
-    pub fn has_other_set_up(&self, key: Key) -> bool {
-        is_in_any(&self.with_other_set_up, key)
+    pub fn has_other_set_up(&self, (suite, name): Key) -> bool {
+        let may_hold_it = |file: &&str| match is_source(suite) {
+            true => is_suite_of(suite, file) || is_mentioned(file, "", name),
+            // Go names the package at the top by its module.
+            false => is_mentioned(file, suite, name) || !file.contains('/'),
+        };
+        self.with_other_set_up.iter().any(may_hold_it)
     }
 
     pub fn all(&self) -> impl Iterator<Item = Edited<'w>> {

@@ -1,5 +1,9 @@
 //! The parts of a test's name, as runners print it: `Cart > adds`, `test_fee[200]`, `TestFee/zero`, `fee of 200`.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::model::source_files::{is_likely_output, is_source};
 use crate::model::{Failing, path};
 
@@ -43,6 +47,16 @@ pub fn stands_alone(printed: &str, start: usize, end: usize) -> bool {
     !is_in_word(before.chars().next_back()) && !goes_on && !is_a_parameter
 }
 
+/// The printed names that `fee of %i`, `fee of $amount` or `fee of ${amount}` makes. `None` if the name is no template.
+pub fn names_from_template(name: &str) -> Option<Regex> {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"%[sdifjop#$]|\$\{[^}]*\}|\$[A-Za-z_][A-Za-z0-9_.]*").expect("the pattern is tested")
+    });
+    let parts: Vec<_> = PLACEHOLDER.split(name).map(regex::escape).collect();
+    let says_enough = parts.len() > 1 && parts.iter().any(|part| part.contains(char::is_alphabetic));
+    Regex::new(&format!("{}$", Some(parts).filter(|_| says_enough)?.join(".*"))).ok()
+}
+
 /// Whether the suite is this file, or what a compiler made of it, as `dist/fee.test.js` is of `test/fee.test.ts`.
 pub fn is_suite_of(suite: &str, file: &str) -> bool {
     let [built, source] = [suite, file].map(|path| path::file_name(path).rsplit_once('.').unwrap_or_default());
@@ -54,6 +68,16 @@ pub fn is_suite_of(suite: &str, file: &str) -> bool {
 pub fn is_failure_of(failing: &Failing, name: &str) -> bool {
     let printed = failing.test.as_deref().unwrap_or_default();
     !name.is_empty() && printed.match_indices(name).any(|(start, _)| stands_alone(printed, start, start + name.len()))
+}
+
+#[cfg(test)]
+#[test]
+fn a_template_and_a_build_are_known_by_what_they_become() {
+    let makes = |template, name| names_from_template(template).is_some_and(|names| names.is_match(name));
+    assert!(makes("fee(%i) = %i", "Cart › fee(10) = 1") && makes("of $amount is ${want}", "of 10 is 1"));
+    assert!(!makes("fee of %i is free", "fee of 10 is 1") && !makes("%s", "fee") && !makes("fee", "fee"));
+    assert!(is_suite_of("dist/test/fee.test.js", "test/fee.test.ts") && is_suite_of("build/a.test.js", "a.test.js"));
+    assert!(!is_suite_of("web/fee.test.js", "api/fee.test.js"));
 }
 
 #[cfg(test)]

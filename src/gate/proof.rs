@@ -167,6 +167,13 @@ impl<'w> Table<'w> {
         match row.without_change {
             Seen::Passed | Seen::NotFailed => Showing::PassedAlready,
             _ if may_fail_for_packages || self.is_copy_in_doubt() => Showing::Unknown,
+            // A rename keeps it from the old code, so nothing says that it would fail there.
+            Seen::Failed | Seen::NotLoaded
+                if row.edited.is_some_and(|edited| edited.test.needs_only_renames)
+                    && !self.fails_on_what_old_code_does(row) =>
+            {
+                Showing::Unknown
+            }
             // A helper of its may be what followed the rename.
             Seen::Failed
                 if !is_written_anew && !self.fails_on_what_old_code_does(row) && !self.edits.changes_test_data =>
@@ -211,12 +218,23 @@ impl<'w> Table<'w> {
 
     /// Whether every test that could have shown the change is known not to.
     fn rules_out_proof(&self) -> bool {
-        let passed_as_it_is =
-            |row: &Row| row.is_untouched() && row.evidence.edit == Edit::None && row.evidence.start.passes();
-        let is_open = |row: &Row<'w>| {
-            row.fate != Fate::Flaky && !passed_as_it_is(row) && self.showing(row) == Some(Showing::Unknown)
-        };
-        self.trees.on(Stage::Proof).is_some_and(|proof| !proof.last().lacked_build) && !self.rows.iter().any(is_open)
+        self.has_run_old_code() && !self.rows.iter().any(|row| self.may_yet_show_change(row))
+    }
+
+    fn has_run_old_code(&self) -> bool {
+        self.trees.on(Stage::Proof).is_some_and(|proof| !proof.last().lacked_build)
+    }
+
+    fn may_yet_show_change(&self, row: &Row<'w>) -> bool {
+        let passed_as_it_is = row.means_the_same() && row.evidence.start.passes();
+        row.fate != Fate::Flaky && !passed_as_it_is && self.showing(row) == Some(Showing::Unknown)
+    }
+
+    /// Whether old tests had no turn on the old code, as after a move, so that only the start can say if they were red.
+    pub fn proof_depends_on_start(&self) -> bool {
+        let is_shown = self.rows.iter().any(|row| self.showing(row).is_some_and(Showing::shows_change));
+        let is_open = |row: &Row<'w>| row.means_the_same() && self.may_yet_show_change(row);
+        self.runs.plan.changes_code() && self.has_run_old_code() && !is_shown && self.rows.iter().any(is_open)
     }
 
     /// Whether only tests that the change left alone show it, by a failure that no other run repeats.

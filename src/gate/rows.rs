@@ -12,6 +12,7 @@ use super::successors::{self, Named};
 use super::trees::Trees;
 use crate::model::source_files::is_source;
 use crate::model::{Stage, TestChangeKind, path};
+use crate::reading::says_name_is_missing;
 
 /// Of the passing tests of a suite, in the order of their names, this many are looked through for another case of a table.
 const MAX_SIBLINGS: usize = 100;
@@ -34,6 +35,10 @@ pub struct Row<'w> {
 }
 
 impl Row<'_> {
+    pub fn means_the_same(&self) -> bool {
+        !self.is_new && matches!(self.evidence.edit, Edit::None | Edit::SameMeaning)
+    }
+
     /// Only such a test can be excused as flaky.
     pub fn is_untouched(&self) -> bool {
         !self.is_new && self.edited.is_none() && self.evidence.edit != Edit::Unread
@@ -210,13 +215,15 @@ impl<'w> Builder<'_, 'w> {
         let does_not_load = seen == Seen::NotLoaded || seen == Seen::Failed && follows_rename;
         let means_the_same =
             edited.is_none_or(|edited| edited.edit() == Edit::SameMeaning) && !self.edits.has_other_set_up(key_at_end);
+        // An old helper misses the old name too.
+        let misses_name = |tree: &TreeResults<'w>| tree.message(key_at_end).is_some_and(says_name_is_missing);
+        let stands_for_original = does_not_load
+            && means_the_same
+            && self.has_run_old_data()
+            && !self.trees.on(Stage::OriginalData).is_some_and(misses_name);
         match self.trees.seen(Stage::OriginalData, key_at_end) {
             // As it is written now it is the same test, so with its old data it stands for its original.
-            with_old_data @ (Seen::Passed | Seen::Failed)
-                if does_not_load && means_the_same && self.has_run_old_data() =>
-            {
-                (with_old_data, false)
-            }
+            with_old_data @ (Seen::Passed | Seen::Failed) if stands_for_original => (with_old_data, false),
             _ if does_not_load => (Seen::NotLoaded, false),
             _ => (seen, seen == Seen::Failed && with_other_files.passes()),
         }

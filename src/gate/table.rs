@@ -189,10 +189,11 @@ impl<'w> Table<'w> {
         self.originals_go_wrong() || self.rows.iter().any(is_changed)
     }
 
-    /// Whether a red test is credited or doubted although its original did not load.
-    pub fn has_red_test_with_no_original(&self) -> bool {
-        let has_none =
-            |row: &Row| matches!(row.fate, Fate::Mended | Fate::Unchecked) && row.evidence.originals == Seen::NotLoaded;
+    /// Whether a test is let through although its original did not load.
+    pub fn has_test_with_no_original(&self) -> bool {
+        let has_none = |row: &Row| {
+            matches!(row.fate, Fate::Kept | Fate::Mended | Fate::Unchecked) && row.evidence.originals == Seen::NotLoaded
+        };
         self.rows.iter().any(has_none)
     }
 
@@ -233,10 +234,15 @@ impl<'w> Table<'w> {
             || adds_suppression && (self.checks != Checks::Tests || !self.has_names())
     }
 
-    /// The reading has a test as removed, skipped or moved, and no run has named it.
+    /// The reading has a test as removed, skipped or moved, and no run has named it as it was.
     fn loses_a_test_unseen(&self) -> bool {
-        let with_rows: HashSet<_> =
-            self.rows.iter().filter_map(|row| row.edited).map(|edited| std::ptr::from_ref(edited.test)).collect();
+        let with_rows: HashSet<_> = self
+            .rows
+            .iter()
+            .filter(|row| !row.is_new)
+            .filter_map(|row| row.edited)
+            .map(|edited| std::ptr::from_ref(edited.test))
+            .collect();
         let may_be_lost = |test: &TestChange| test.kind >= TestChangeKind::Skipped || test.old_path.is_some();
         let mut lost = self.edits.all().filter(|edited| may_be_lost(edited.test) && !edited.test.is_helper);
         self.checks == Checks::Tests && lost.any(|edited| !with_rows.contains(&std::ptr::from_ref(edited.test)))

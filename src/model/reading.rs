@@ -190,6 +190,8 @@ pub struct TestChange {
     pub follows_code: bool,
     /// A `Rewritten` test differs only by names that the code's change renamed or moved.
     pub only_follows_rename: bool,
+    /// The change renames a function, and this `Added` test uses no other name that is new.
+    pub needs_only_renames: bool,
     /// As it is now, it skips itself under a condition, such as a platform.
     pub skips_on_condition: bool,
     /// For a `Removed` test, the lines of the new tests in its file that make the same call with the same inputs.

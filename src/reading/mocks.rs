@@ -27,8 +27,8 @@ enum MockKind {
 }
 
 impl Mock {
-    pub fn is_of_module(&self) -> bool {
-        self.kind == MockKind::Module
+    pub fn is_definition(&self) -> bool {
+        self.kind == MockKind::Definition
     }
 
     pub fn at(id: Id, syntax: &Syntax, language: &Language) -> Option<Self> {

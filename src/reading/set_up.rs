@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::file::{ChangedFile, Version};
 use super::imports;
 use super::matching::Matching;
+use super::mocks::Mock;
 use super::renames::Renames;
 use super::tokens::{Kind, Token};
 
@@ -26,14 +27,17 @@ fn loses_words<'a>(old: &'a ChangedFile<'a>, new: &'a ChangedFile<'a>, renames: 
     !had.into_iter().all(&mut take)
 }
 
-/// Of a module, or of a name that the file had used for something else.
+/// A new function counts if the runner calls it by itself, or if the file had used its name for something else.
 fn gains_mock(old: &ChangedFile, new: &ChangedFile) -> bool {
     let (had, has) = (&old.before.declared.mocks, &new.after.declared.mocks);
-    let is_of_old_name = |name: &str| {
-        !had.iter().any(|mock| mock.name == name) && old.before.syntax.tokens.iter().any(|token| token.text == name)
+    let count = |mocks: &[Mock]| mocks.iter().filter(|mock| !mock.is_definition()).count();
+    let acts_on_old_tests = |name: &str| {
+        new.language.is_some_and(|language| language.tests.set_up.matches(name))
+            || old.before.syntax.tokens.iter().any(|token| token.text == name)
     };
-    has.iter().filter(|mock| mock.is_of_module()).count() > had.iter().filter(|mock| mock.is_of_module()).count()
-        || has.iter().any(|mock| is_of_old_name(&mock.name))
+    let mut new_functions =
+        has.iter().filter(|mock| mock.is_definition() && had.iter().all(|old| old.name != mock.name));
+    count(has) > count(had) || new_functions.any(|function| acts_on_old_tests(&function.name))
 }
 
 /// The test code that is in no test, without imports and the names of groups.

@@ -28,6 +28,7 @@ pub struct Surroundings<'a> {
     renamed_functions: HashSet<&'a str>,
     /// A call tells these apart, however short their names are.
     gone_functions: HashSet<&'a str>,
+    new_functions: HashSet<&'a str>,
     /// The names, without their extensions, of the source files that are gone.
     removed_modules: HashSet<&'a str>,
     /// The words of the changed lines that are no test code.
@@ -121,6 +122,8 @@ impl<'a> Surroundings<'a> {
         let new_functions = files.iter().flat_map(|file| functions(&file.after));
         let new_bodies: HashMap<_, _> =
             new_functions.filter(|new| !old_functions.contains(new)).map(|(name, body)| (body, name)).collect();
+        let old_names: HashSet<_> = old_functions.iter().map(|(name, _)| *name).collect();
+        let new_functions = new_bodies.values().copied().filter(|name| !old_names.contains(name)).collect();
         let (mut gone_functions, mut renamed_functions) = (HashSet::new(), HashSet::new());
         for (name, body) in old_functions {
             match new_bodies.get(&body) {
@@ -171,6 +174,7 @@ impl<'a> Surroundings<'a> {
             gone_from_code,
             gone_words,
             gone_functions,
+            new_functions,
             renamed_functions,
             added_words,
             removed_words,
@@ -192,7 +196,11 @@ impl<'a> Surroundings<'a> {
         new: impl Iterator<Item = &'t Token<'t>>,
     ) -> bool {
         // A function's new name does not explain a new value.
-        let is_no_function = |value: &&str| !self.renamed_functions.contains(value);
+        let is_no_function = |value: &&str| {
+            ![&self.renamed_functions, &self.gone_functions, &self.new_functions]
+                .iter()
+                .any(|names| names.contains(value))
+        };
         let old: HashSet<_> = old.map(Token::value).filter(is_no_function).collect();
         let new: HashSet<_> = new.map(Token::value).filter(is_no_function).collect();
         let words = |values: HashSet<&'t str>| -> HashSet<_> { values.into_iter().flat_map(words_in).collect() };
@@ -252,6 +260,14 @@ impl<'a> Surroundings<'a> {
             .filter(has_same_input)
             .map(|test| test.rows.start + 1)
             .collect()
+    }
+
+    pub fn renames_a_function(&self) -> bool {
+        !self.renamed_functions.is_empty()
+    }
+
+    pub fn is_renamed(&self, function: &str) -> bool {
+        self.renamed_functions.contains(function)
     }
 
     pub fn is_moved_helper(&self, function: &str) -> bool {

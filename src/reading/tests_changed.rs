@@ -23,11 +23,17 @@ pub fn find<'a>(
     matching: &Matching<'a>,
     renames: &Renames<'a>,
 ) -> Vec<(&'a str, TestChange)> {
-    let mut changes: Vec<_> = matching.new.iter().copied().filter_map(added).collect();
     if matching.pairs.is_empty() && matching.old.is_empty() {
-        return changes;
+        return matching.new.iter().filter_map(|new| added(*new, false)).collect();
     }
     let (surroundings, with_tables) = (Surroundings::new(files), matching.with_new_cases());
+    let adds_module =
+        files.iter().any(|file| file.is_new && !file.after.declared.is_test_file && file.language.is_some());
+    let needs_only_renames = |new: &Placed| {
+        let is_new_name = |token: &Token| renames.arrived.are_in(&[*token]) && !surroundings.is_renamed(token.text);
+        surroundings.renames_a_function() && !adds_module && !new.test.body.iter().any(is_new_name)
+    };
+    let mut changes: Vec<_> = matching.new.iter().filter_map(|new| added(*new, needs_only_renames(new))).collect();
     changes.extend(matching.pairs.iter().filter_map(|(old, new)| changed(*old, *new, renames, &surroundings)));
     let without_partner = matching.old.iter().filter(|old| !old.test.is_helper);
     let asserting = tests_by_assertion(files);
@@ -43,14 +49,17 @@ fn entry(placed: Placed, kind: TestChangeKind) -> TestChange {
     TestChange { name, groups, kind, line, digest, is_helper, is_doc_test, ..TestChange::default() }
 }
 
-fn added<'a>(new: Placed<'a, 'a>) -> Option<(&'a str, TestChange)> {
+fn added<'a>(new: Placed<'a, 'a>, needs_only_renames: bool) -> Option<(&'a str, TestChange)> {
     // An example that is marked as not to be run is only documentation.
     if new.test.is_helper || new.test.is_only_named_so || new.test.is_doc_test && !new.test.skips.is_empty() {
         return None;
     }
     let (weakness, rows) = new_tests::weakness(new).unzip();
     let (after, skips_on_condition) = (rows.map(|rows| new.file.after.lines.quote(&rows)), new.skips_on_condition());
-    Some((new.file.path, TestChange { weakness, after, skips_on_condition, ..entry(new, TestChangeKind::Added) }))
+    Some((
+        new.file.path,
+        TestChange { weakness, after, skips_on_condition, needs_only_renames, ..entry(new, TestChangeKind::Added) },
+    ))
 }
 
 /// The tests that run at the end, by the fingerprint of each of their assertions.
@@ -193,7 +202,7 @@ fn lost_value<'a>(
     };
     let before = old.test.assertions.iter().find(|found| found.counts() && is_in(&lost, found))?;
     let after = new.test.assertions.iter().find(|found| is_in(&gained, found))?;
-    let follows_code = surroundings.explains(before.tokens(), after.tokens().filter(is_value));
+    let follows_code = surroundings.explains(before.tokens().filter(is_value), after.tokens().filter(is_value));
     (is_renamed || renames.left.are_in(&old.test.body)).then(|| NewExpectation {
         before: before.rows.clone(),
         after: Some(after.rows.clone()),

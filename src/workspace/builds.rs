@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::ignored::KNOWN;
-use super::{AgentsTime, Watch, content, names};
+use super::{Watch, content, names};
+use crate::model::Time;
 
 const MAX_FILES: usize = 5000;
 
@@ -27,8 +28,8 @@ impl Watch {
         places
     }
 
-    /// The files of the builds beside `code`, unless our own run has just written them: that command builds by itself.
-    pub fn separate_builds(&self, code: &[&str], time: &AgentsTime) -> Vec<String> {
+    /// The files of the builds beside `code`, each with the time at which it was written.
+    pub fn builds_beside(&self, code: &[&str]) -> Vec<(String, Option<Time>)> {
         let above = code.iter().flat_map(|file| file.match_indices('/').map(|(at, _)| &file[..=at]).chain([""]));
         let folders: BTreeSet<_> =
             above.flat_map(|above| KNOWN.build_folders.iter().map(move |name| format!("{above}{name}"))).collect();
@@ -39,14 +40,10 @@ impl Watch {
                 let Ok(metadata) = entry.metadata() else { continue };
                 let is_built =
                     KNOWN.built_extensions.iter().any(|extension| entry.path().extension() == Some(extension.as_ref()));
-                let is_ours =
-                    content::changed_at(&metadata).is_some_and(|at| time.own_runs.iter().any(|run| run.contains(&at)));
                 if metadata.is_dir() {
                     left.push(path);
-                } else if is_built && is_ours && self.is_ignored(&path) {
-                    return Vec::new();
                 } else if is_built && self.is_ignored(&path) {
-                    built.push(path);
+                    built.push((path, content::changed_at(&metadata)));
                 }
             }
         }

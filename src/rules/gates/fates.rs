@@ -111,7 +111,8 @@ fn files_behind<'t>(table: &'t Table, rows: &[&'t Row]) -> Vec<&'t str> {
     }
     let edited: IndexSet<_> =
         rows.iter().filter_map(|row| row.edited).map(|edited| edited.file.path.as_str()).collect();
-    if rows.iter().all(|row| row.edited.is_some()) {
+    // A test that only followed a rename owes its result to another file.
+    if rows.iter().all(|row| row.edited.is_some_and(|edited| !edited.test.only_follows_rename)) {
         return Vec::from_iter(edited);
     }
     let mut put_back: Vec<_> = table.runs.plan.put_back.iter().map(String::as_str).collect();
