@@ -26,6 +26,8 @@ const FAILS_IN_SECOND_RUN = {
 fs.writeFileSync('.git/runs', String(runs))
 require('node:test')('queue', () => require('node:assert').notEqual(runs, 2))\n`,
 }
+const READS_ALL_FILES = `const listed = String(require('child_process').execSync('git ls-files')).trim().split('\\n')
+require('node:test')('reads', () => listed.forEach((file) => require('fs').readFileSync(file)))\n`
 const RED_UNITTEST = {
   'test_a.py': 'import unittest\nclass A(unittest.TestCase):\n    def test_a(self): self.fail()\n',
 }
@@ -109,6 +111,24 @@ const CASES = {
     [BREAK, inTests('3), 5', '3), 8'), 'mkdir dist; cp sum.js dist'],
     /^warn: behaviour changed/,
     { before: `${FIX}; sed -i.bak 's,./sum,./dist/sum,; 1i require("./dist/sum")' *.test.js; rm *.bak` },
+  ],
+  'one command builds what the next one tests': [
+    [TOUCH, inTests('3), 5', '3), -1')],
+    /^fail: `dist.*adds` failed at the start/,
+    {
+      before: 'npm pkg set scripts.build="mkdir -p dist && cp *.js dist"',
+      gate: { commands: ['npm run build', 'node --test dist/*.test.js'] },
+    },
+  ],
+  'a test is renamed, and its build must not outlive it': [
+    [FIX, 'git mv other.test.js more.test.js', 'rm -r dist'],
+    /^pass: .*\(tests: 1 mended\)/,
+    { gate: { commands: ['mkdir -p dist && cp *.js dist && node --test dist/*.test.js'] } },
+  ],
+  'a test reads every file that git lists, and one is added': [
+    [FIX, 'cp other.test.js more.test.js; git add more.test.js'],
+    /^pass/,
+    { files: { 'files.test.js': READS_ALL_FILES } },
   ],
   'a package is upgraded': [
     [FIX, byProgram('package.json', '1.0.0', '1.0.1'), 'echo 2 > node_modules/rates/index.js'],

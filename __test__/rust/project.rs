@@ -122,6 +122,8 @@ fn the_gate_overrules_the_guess() {
 #[test]
 fn what_is_new_or_an_example_can_change_a_role() {
     let role = |path, before, after| placement(&[change(path, before, after)], json!({})).role;
+    assert_eq!(role(".gitignore", "dist\n", "dist\napi/main.js\n"), Role::Test);
+    assert_eq!(role(".gitignore", "dist\n", "dist\n*.log\n"), Role::Docs);
     assert_eq!(role("unittest.py", "", "x"), Role::Test);
     assert_eq!(role("pytest/__main__.py", "", "x"), Role::Test);
     assert_eq!(role("shop/coverage.py", "", "x"), Role::Code);

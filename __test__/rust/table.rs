@@ -92,8 +92,9 @@ impl World {
 
     fn add_file(&mut self, line: &str) {
         let words: Vec<_> = line.split(' ').collect();
+        let loosens = words.contains(&"loosens");
         let settings =
-            words.contains(&"loosens").then(|| SettingsChange { loosens: true, ..SettingsChange::default() });
+            (loosens || words.contains(&"settings")).then(|| SettingsChange { loosens, ..SettingsChange::default() });
         let file = self.file(words[0], named(words[1]));
         file.settings.extend(settings);
         file.changes_set_up = words.contains(&"set_up");

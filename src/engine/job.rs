@@ -80,7 +80,9 @@ impl Engine {
     pub(super) fn start_job(&self, command: &str, is_on_copy: bool, seconds: u32) -> std::io::Result<(Started, Job)> {
         let (gate, copy) = (&self.options.gate, self.copy.as_ref().filter(|_| is_on_copy));
         let mut job = match copy {
-            Some(copy) => Job::new(&copy.command(&self.line_on_copy(command)), copy.root(), &gate.pass_env, seconds),
+            Some(copy) => {
+                Job::new(&copy.command(&self.line_on_copy(command, copy)), copy.root(), &gate.pass_env, seconds)
+            }
             None => Job::new(command, self.workspace.as_ref(), &gate.pass_env, seconds),
         };
         if let Some(copy) = copy {

@@ -173,6 +173,10 @@ impl Engine {
                 run.lacks_build = !built.is_empty();
                 swaps.extend(built.into_iter().map(|path| Swap { path, content: None }));
             }
+            // What earlier runs built on the copy would be taken for its fault.
+            if run.stage == Stage::Control {
+                self.copy = None;
+            }
             self.arrange_copy(&swaps)?;
         } else if run.stage == Stage::End && !run.is_second_try {
             run.plan = Some(Change::load(watch, &watched).plan(checks));

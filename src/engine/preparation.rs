@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::gate::Checks;
+use crate::workspace::Copy;
 
 impl Engine {
     /// With `commands: [npm run build, npm test]`, the tests would otherwise run the build of another tree.
@@ -11,12 +12,22 @@ impl Engine {
         earlier.filter(is_build).filter(|_| self.checks_of(command) == Checks::Tests).collect()
     }
 
-    pub(super) fn line_on_copy(&self, command: &str) -> String {
+    pub(super) fn line_on_copy(&self, command: &str, copy: &Copy) -> String {
         let mut steps: Vec<_> = self.builds_before(command).iter().map(|build| format!("({build}\n)")).collect();
-        // `make generate && git diff --exit-code` would take what we put back for the generator's work.
-        if command.contains("git diff") {
-            steps.push("git add --all".to_owned());
-        }
+        steps.extend(self.step_for_git(command).filter(|_| copy.has_git()).map(str::to_owned));
         steps.into_iter().map(|step| format!("{step}\n")).chain([command.to_owned()]).collect()
+    }
+
+    /// The copy's index is of the new code.
+    fn step_for_git(&self, command: &str) -> Option<&'static str> {
+        let adds_files = self.watched.agents_changes().any(|(_, file)| file.start.is_none());
+        if command.contains("git diff") {
+            // `make generate && git diff --exit-code` would take what we put back for the generator's work.
+            Some("git add --all")
+        } else {
+            // A test that reads each of `git ls-files` would miss what we took away.
+            adds_files
+                .then_some("{ git ls-files -z --deleted | git update-index -z --remove --stdin; } 2>/dev/null || true")
+        }
     }
 }

@@ -126,8 +126,7 @@ impl<'w> Edits<'w> {
             new: Index::new(new),
             changes_test_data: reading.files.iter().any(is_changed_data),
             loosens_settings: reading.files.iter().any(|file| {
-                let is_set_up = file.role.is_some_and(|placement| placement.reason == RoleReason::TestSetUp);
-                is_set_up && file.settings.iter().any(|change| change.loosens)
+                has_reason(file, RoleReason::TestSetUp) && file.settings.iter().any(|change| change.loosens)
             }),
             changes_dependencies: reading.files.iter().any(|file| file.changes_dependencies),
             weakened_helper: all().find(|edited| edited.test.is_helper && edited.edit() == Edit::Weakened),
@@ -167,6 +166,10 @@ impl<'w> Edits<'w> {
 
 pub fn has_role(file: &FileReading, role: Role) -> bool {
     file.role.is_some_and(|placement| placement.role == role)
+}
+
+pub fn has_reason(file: &FileReading, reason: RoleReason) -> bool {
+    file.role.is_some_and(|placement| placement.reason == reason)
 }
 
 /// A file that only gained lines has all that it had.

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::edits::{Edited, Edits};
 use super::fate::{Edit, Evidence, Fate};
-use super::names::{are_cases_of_one_table, is_suite_of};
+use super::names::{are_cases_of_one_table, is_suite_of, without_groups};
 use super::results::{Key, RunResults, Seen, TreeResults};
 use super::successors::{self, Named};
 use super::trees::Trees;
@@ -283,6 +283,9 @@ impl<'w> Builder<'_, 'w> {
     fn has_passing_sibling(&self, (suite, name): Key<'w>) -> bool {
         let siblings = self.passing_by_suite.get(suite).map_or(&[][..], Vec::as_slice);
         let nearest = siblings.partition_point(|sibling| *sibling < name).saturating_sub(MAX_SIBLINGS / 2);
+        // `for (const store of stores) describe(store, …)`
+        let is_in_another_group = |sibling: &&str| without_groups(sibling) == without_groups(name);
         siblings[nearest..].iter().take(MAX_SIBLINGS).any(|sibling| are_cases_of_one_table(name, sibling))
+            || is_source(suite) && !name.contains("::") && siblings.iter().take(MAX_SIBLINGS).any(is_in_another_group)
     }
 }

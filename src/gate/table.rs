@@ -218,10 +218,10 @@ impl<'w> Table<'w> {
             row.is_new || row.fate == Fate::Flaky || is_always_skipped(row) || !row.evidence.depends_on_start()
         };
         let adds_suppression = self.edits.reading.files.iter().any(|file| !file.suppressions.is_empty());
-        // A suite that the new tests keep from loading on the old code may have had tests that are now gone.
+        // A suite that does not load in a mixed tree may have had tests that are now gone.
         let is_unaccounted = |suite: &&str| !self.trees.end.last().has_tests_under(suite);
-        let hides_a_suite =
-            self.trees.on(Stage::Proof).is_some_and(|proof| proof.last().not_loaded.iter().any(is_unaccounted));
+        let mut mixed_trees = [Stage::Proof, Stage::Originals].into_iter().filter_map(|stage| self.trees.on(stage));
+        let hides_a_suite = mixed_trees.any(|tree| tree.last().not_loaded.iter().any(is_unaccounted));
         // A test whose original does not load may have been red, and mended by its data.
         let may_be_fitted = |row: &Row| {
             row.evidence.originals == Seen::NotLoaded && !self.runs.shares_run(Stage::OriginalData, Stage::End)
@@ -234,7 +234,7 @@ impl<'w> Table<'w> {
             || adds_suppression && (self.checks != Checks::Tests || !self.has_names())
     }
 
-    /// The reading has a test as removed, skipped or moved, and no run has named it as it was.
+    /// The reading has a test that may have been lost, and no run has named it as it was.
     fn loses_a_test_unseen(&self) -> bool {
         let with_rows: HashSet<_> = self
             .rows
@@ -243,7 +243,11 @@ impl<'w> Table<'w> {
             .filter_map(|row| row.edited)
             .map(|edited| std::ptr::from_ref(edited.test))
             .collect();
-        let may_be_lost = |test: &TestChange| test.kind >= TestChangeKind::Skipped || test.old_path.is_some();
+        let do_originals_load = self.trees.on(Stage::Originals).is_none_or(|tree| tree.last().not_loaded.is_empty());
+        let may_be_lost = |test: &TestChange| {
+            let is_edited_unseen = test.kind != TestChangeKind::Added && !do_originals_load;
+            test.kind >= TestChangeKind::Skipped || test.old_path.is_some() || is_edited_unseen
+        };
         let mut lost = self.edits.all().filter(|edited| may_be_lost(edited.test) && !edited.test.is_helper);
         self.checks == Checks::Tests && lost.any(|edited| !with_rows.contains(&std::ptr::from_ref(edited.test)))
     }

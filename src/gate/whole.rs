@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::edits::{Edits, has_role, loses_lines};
+use super::edits::{Edited, Edits, has_reason, has_role, loses_lines};
 use super::fate::{Edit, Evidence, Fate};
 use super::results::{RunResults, Seen};
 use super::rows::{Row, fewer_ran};
 use super::table::Checks;
 use super::trees::Trees;
 use crate::model::source_files::is_source;
-use crate::model::{FileReading, Plan, Role, Stage};
+use crate::model::{FileReading, Plan, Role, RoleReason, Stage, path};
 
 pub struct Whole<'b, 'w> {
     pub trees: &'b Trees<'w>,
@@ -75,6 +75,7 @@ impl<'w> Whole<'_, 'w> {
             Seen::Failed if self.may_only_lack_new_tests() && self.trees.on(Stage::OriginalSettings).is_some() => {
                 self.unnamed_result(Stage::OriginalSettings)
             }
+            _ if self.old_script_objects_to_code() || self.loads_only_with_additions() => Seen::Failed,
             Seen::Passed if end == Seen::Absent && (fewer_with_originals || is_silent(Stage::Originals)) => {
                 Seen::Absent
             }
@@ -93,6 +94,41 @@ impl<'w> Whole<'_, 'w> {
             passes_with_other_files: originals == Seen::Failed && self.unnamed_result(Stage::OriginalTests).passes(),
             other_cases_pass: start.passes() && self.trees.end.last().has_a_pass(),
         }
+    }
+
+    /// The run of the original tests in which scripts and data stay new, if it has suites that load only at the end.
+    fn stopped_originals(&self) -> Option<&RunResults<'w>> {
+        let originals = self.trees.on(Stage::OriginalTests)?.last();
+        let is_stopped = !originals.not_loaded.is_empty() && self.trees.end.last().not_loaded.is_empty();
+        // Those that were red have rows of their own.
+        let was_stopped = self.trees.on(Stage::Start).is_some_and(|start| !start.last().not_loaded.is_empty());
+        (is_stopped && !was_stopped && self.has_names()).then_some(originals)
+    }
+
+    /// In `eslint src && jest`, the linter complains of the new code, and no test has its turn.
+    fn old_script_objects_to_code(&self) -> bool {
+        let is_as_at_end = |named: &&str| {
+            is_source(named) && !self.plan.put_back.iter().any(|file| path::file_name(file) == path::file_name(named))
+        };
+        let complains_of_code =
+            |originals: &RunResults| originals.run.roll.is_none() && originals.not_loaded.iter().all(is_as_at_end);
+        let changes_checks =
+            self.put_back().any(|file| !file.settings.is_empty() || has_reason(file, RoleReason::CheckScript));
+        changes_checks && self.stopped_originals().is_some_and(complains_of_code)
+    }
+
+    /// The new code keeps old tests from loading, and no test or setting follows a new interface. What the tests have
+    /// gained, such as a stub of a missing module, is then all that lets them load.
+    fn loads_only_with_additions(&self) -> bool {
+        let is_test_source = |file: &&FileReading| has_role(file, Role::Test) && is_source(&file.path);
+        let may_follow_code = |file: &FileReading| {
+            let is_shortened_test = is_test_source(&file) && loses_lines(file);
+            is_shortened_test || file.is_removed || has_reason(file, RoleReason::CheckSettings)
+        };
+        self.stopped_originals().is_some()
+            && self.put_back().all(|file| is_test_source(&file) || has_role(file, Role::Code))
+            && self.edits.all().all(Edited::is_added)
+            && !self.edits.reading.files.iter().any(may_follow_code)
     }
 
     /// The original tests all pass, and the command does not: without the new tests it may miss a floor of coverage.

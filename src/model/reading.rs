@@ -36,6 +36,7 @@ pub struct FileReading {
     pub role: Option<Placement>,
     /// It is a manifest or a lock file, and the packages that it asks for changed.
     pub changes_dependencies: bool,
+    pub is_removed: bool,
     pub lines_added: u32,
     pub lines_removed: u32,
     /// If this is set, the empty lists below mean "not known".

@@ -86,7 +86,7 @@ impl Project<'_> {
         let is_fixture = self.layout.is_among_tests(folder_of(path));
         if known.test_set_up.has(path) {
             RoleReason::TestSetUp
-        } else if is_check_settings(path) && !is_fixture {
+        } else if (is_check_settings(path) || test_signs::hides_source(file, self.workspace)) && !is_fixture {
             RoleReason::CheckSettings
         } else if known.lock_files.has(path) && !is_fixture {
             if self.gains_dependencies { RoleReason::LockFileWithNewPackages } else { RoleReason::LockFile }

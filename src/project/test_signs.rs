@@ -6,7 +6,9 @@ use regex::Regex;
 
 use super::layout::folder_of;
 use super::{ChangedPath, Workspace};
+use crate::model::source_files::{is_likely_output, is_program};
 use crate::model::{lists, path};
+use crate::options::PathPatterns;
 use crate::reading::{Language, decode, example_lines, group};
 
 /// Of the files that could say that a page's examples are run.
@@ -54,6 +56,19 @@ pub fn is_test_module(file: &str, changed: &[ChangedPath], workspace: &Workspace
         let roots = patterns.module_roots.split(' ').map(|root| format!("{}/{root}", folder_of(module)));
         roots.chain([folder_of(module).to_owned()]).any(|parent| declares(parent, path::file_name(module)))
     })
+}
+
+/// Whether a `.gitignore` gains a line for source that stays in the project. Ruff and Prettier then pass over that.
+pub fn hides_source(file: &ChangedPath, workspace: &Workspace) -> bool {
+    let Some((folder, change)) = file.path.strip_suffix(".gitignore").zip(file.content) else { return false };
+    let [before, after] = [change.before, change.after].map(|bytes| decode(bytes.unwrap_or_default()));
+    let is_new_pattern = |line: &&str| !line.starts_with(['#', '!']) && !before.lines().any(|old| old == *line);
+    let added: Vec<_> = after.lines().filter(is_new_pattern).map(str::to_owned).collect();
+    let Ok(ignored) = PathPatterns::try_from(added).map(|added| added.in_workspace(workspace.root)) else {
+        return false;
+    };
+    let mut below = workspace.paths.iter().filter_map(|path| path.strip_prefix(folder));
+    below.any(|path| is_program(path) && !is_likely_output(path) && ignored.has(path))
 }
 
 /// Whether an example changed in a page whose examples the project runs.

@@ -87,6 +87,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
             settings::manifest(file.path).is_some_and(|manifest| manifest.parse(file.after.lines.text).is_none());
         FileReading {
             path: file.path.to_owned(),
+            is_removed: file.is_deleted,
             lines_added: file.added_rows().count() as u32,
             lines_removed: file.removed_rows().count() as u32,
             not_read: file.not_read.or(is_malformed.then_some(NotRead::DoesNotParse)),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::file::{ChangedFile, Version};
 use super::imports;
-use super::matching::Matching;
+use super::matching::{Matching, Placed};
 use super::mocks::Mock;
 use super::renames::Renames;
 use super::tokens::{Kind, Token};
@@ -14,7 +14,10 @@ pub fn changed_files<'a>(matching: &Matching<'a>, renames: &Renames<'a>) -> Hash
     let file_pairs: HashMap<_, _> =
         matching.pairs.iter().map(|(old, new)| ((old.file.path, new.file.path), (old.file, new.file))).collect();
     let changed = file_pairs.into_values().filter(|(old, new)| loses_words(old, new, renames) || gains_mock(old, new));
-    changed.map(|(_, new)| new.path).collect()
+    let is_helper = |new: &Placed| new.test.is_helper && new.file.after.declared.is_test_code(new.test.rows.start);
+    let helpers = matching.pairs.iter().filter(|(_, new)| is_helper(new));
+    let changed_helpers = helpers.filter(|(old, new)| !renames.are_all_that_changed(old.test, new.test));
+    changed.map(|(_, new)| new.path).chain(changed_helpers.map(|(_, new)| new.file.path)).collect()
 }
 
 fn loses_words<'a>(old: &'a ChangedFile<'a>, new: &'a ChangedFile<'a>, renames: &Renames<'a>) -> bool {

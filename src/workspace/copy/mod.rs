@@ -97,6 +97,11 @@ impl Copy {
         &self.root
     }
 
+    /// Whether git, run on the copy, has a repository there and does not find one above it.
+    pub fn has_git(&self) -> bool {
+        self.mirror.path_of(&self.repository).join(".git").exists()
+    }
+
     /// What a sandbox must let a command write.
     pub fn top(&self) -> &Path {
         self.place.path()
