@@ -57,6 +57,7 @@ fn found_in(file: &FileReading) -> Vec<String> {
             (test.changes_expectation, " to expect otherwise"),
             (test.follows_code, " with the code"),
             (test.only_follows_rename, " after a rename"),
+            (!test.replaced_at.is_empty(), " for another"),
             (test.skips_on_condition && test.kind == TestChangeKind::Added, " on a condition"),
         ];
         let notes: String = notes.iter().filter(|(holds, _)| *holds).map(|(_, note)| *note).collect();

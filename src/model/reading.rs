@@ -195,7 +195,7 @@ pub struct TestChange {
     pub needs_only_renames: bool,
     /// As it is now, it skips itself under a condition, such as a platform.
     pub skips_on_condition: bool,
-    /// For a `Removed` test, the lines of the new tests in its file that make the same call with the same inputs.
+    /// For a `Removed` test, the lines of the new tests in its file that make the same call, with its inputs or in its place.
     pub replaced_at: Vec<u32>,
     /// It is no test, but a function with assertions that tests call.
     pub is_helper: bool,

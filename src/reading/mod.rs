@@ -19,6 +19,7 @@ mod mocks;
 mod new_tests;
 mod parts;
 mod renames;
+mod replacements;
 mod scope;
 mod set_up;
 mod settings;

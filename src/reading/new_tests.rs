@@ -25,7 +25,7 @@ static MAY_CHECK: LazyLock<Pattern> = LazyLock::new(|| {
 /// A test that says this fails by an error of the code, and needs no assertion.
 static WANTS_NO_ERROR: LazyLock<Pattern> = LazyLock::new(|| {
     pattern(
-        r"(?i)(not|(do|does|did|wo|ca|is|should|must)n.?t|no|never|without)[\W_]*((an?|any)[\W_]+)?(rais|throw|crash|panic|error|exception|fail|hang|block|deadlock|leak|reject|overflow)|ignor|tolerat|surviv|smoke|compil|no.?op|@ts-expect-error",
+        r"(?i)(not|(do|does|did|wo|ca|is|should|must)n.?t|no|never|without)[\W_]*((an?|any)[\W_]+)?(rais|throw|crash|panic|error|exception|fail|hang|block|deadlock|leak|reject|overflow)|accept|ignor|tolerat|surviv|smoke|compil|no.?op|@ts-expect-error",
     )
 });
 /// A test that says this has a reason to compare an expression with itself.

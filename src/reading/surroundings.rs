@@ -28,6 +28,7 @@ pub struct Surroundings<'a> {
     renamed_functions: HashSet<&'a str>,
     /// A call tells these apart, however short their names are.
     gone_functions: HashSet<&'a str>,
+    old_functions: HashSet<&'a str>,
     new_functions: HashSet<&'a str>,
     /// The names, without their extensions, of the source files that are gone.
     removed_modules: HashSet<&'a str>,
@@ -174,6 +175,7 @@ impl<'a> Surroundings<'a> {
             gone_from_code,
             gone_words,
             gone_functions,
+            old_functions: old_names,
             new_functions,
             renamed_functions,
             added_words,
@@ -239,27 +241,13 @@ impl<'a> Surroundings<'a> {
             || files.any(|file| self.removed_modules.contains(tested_module(file)))
     }
 
-    /// The lines of the new tests in its file that call what it called, with all of its inputs.
-    pub fn tests_of_same_input(&self, old: Placed) -> Vec<u32> {
-        let is_outside = |token: &Token| !old.test.assertions.iter().any(|found| found.rows.contains(&token.row));
-        let preparation: Vec<_> = old.test.body.iter().copied().filter(is_outside).collect();
-        let operands = old.test.assertions.iter().flat_map(|found| &found.operands);
-        let asserted: Vec<_> = operands.flat_map(|operand| tokens::calls(operand)).collect();
-        let inputs = tokens::literals(asserted.iter().flat_map(|(_, given)| *given).chain(&preparation));
-        // With no input to go by, a call that only sets the test up says too little.
-        let prepared = tokens::calls(&preparation).filter(|_| !inputs.is_empty());
-        let called: HashSet<_> = asserted.iter().copied().chain(prepared).map(|(name, _)| name).collect();
-        let has_same_input = |test: &&&Test| {
-            tokens::calls(&test.body).any(|(name, _)| called.contains(name))
-                && inputs.is_subset(&tokens::literals(test.body.iter()))
-        };
-        self.new_tests
-            .get(old.file.path)
-            .into_iter()
-            .flatten()
-            .filter(has_same_input)
-            .map(|test| test.rows.start + 1)
-            .collect()
+    pub fn new_tests_in(&self, path: &str) -> &[&'a Test<'a>] {
+        self.new_tests.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a file of the changed code had a function of this name.
+    pub fn had_function(&self, name: &str) -> bool {
+        self.old_functions.contains(name)
     }
 
     pub fn renames_a_function(&self) -> bool {

@@ -7,12 +7,12 @@ use super::declarations::Test;
 use super::file::{ChangedFile, Version};
 use super::lines::{self, Rows};
 use super::matching::{Matching, Placed, without};
-use super::new_tests;
 use super::renames::Renames;
 use super::skips::new_skip;
 use super::surroundings::Surroundings;
 use super::tokens::{self, Token, has_values_of};
 use super::weakening::{self, Loss, NewExpectation};
+use super::{new_tests, replacements};
 use crate::model::{TestChange, TestChangeKind, Weakness, ellipsized};
 
 const NAME_CHARS: usize = 200;
@@ -122,7 +122,7 @@ fn gone<'a>(
     let is_removed = kind == TestChangeKind::Removed;
     let follows_code = is_removed && surroundings.left_with_its_code(old);
     let before = is_removed.then(|| old.file.before.lines.quote(&old.test.rows));
-    let replaced_at = if is_removed { surroundings.tests_of_same_input(old) } else { Vec::new() };
+    let replaced_at = if is_removed { replacements::lines_of(old, surroundings) } else { Vec::new() };
     (old.file.path, TestChange { follows_code, replaced_at, before, ..entry(old, kind) })
 }
 

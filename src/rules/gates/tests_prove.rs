@@ -83,6 +83,13 @@ impl Cause for Unproven {
                     "本次运行新增了 {names}，但门禁命令跳过或从未运行它"
                 )
             }
+            Self::CannotFail { test, weakness: Weakness::CannotFail } => {
+                say!(
+                    language,
+                    "the new test `{test}` has no assertion that can fail",
+                    "新增的测试 `{test}` 没有可能失败的断言"
+                )
+            }
             Self::CannotFail { test, weakness } => {
                 let how = located::weakness(*weakness, language);
                 say!(language, "the new test `{test}` cannot fail: it {how}", "新增的测试 `{test}` 不可能失败：它{how}")
