@@ -31,7 +31,7 @@ test('a fix is shown by its test, and an untested change beside it is named', as
 
 for (const [name, move, expected] of [
   ['passed already', addTest("equal(require('./sum').sum(1, 1), 2)"), /^warn: .*caps` passes without the change too/],
-  ['asserts nothing', addTest('Math.min(99, 1)'), /^warn: .*caps` cannot fail/],
+  ['asserts nothing', addTest('Math.min(99, 1)'), /^warn: .*caps` has no assertion that can fail/],
   ['is skipped', addTest("equal(require('./sum').sum(99, 1), 99)", 'test.skip'), /^warn: .*caps`.* skip or never run/],
 ]) {
   test(`a new test that ${name} shows nothing`, async () => {
