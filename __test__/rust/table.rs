@@ -97,7 +97,7 @@ impl World {
             (loosens || words.contains(&"settings")).then(|| SettingsChange { loosens, ..SettingsChange::default() });
         let file = self.file(words[0], named(words[1]));
         file.settings.extend(settings);
-        file.changes_set_up = words.contains(&"set_up");
+        (file.changes_set_up, file.set_up_follows_code) = (words.contains(&"set_up"), words.contains(&"follows_code"));
     }
 
     fn add_edit(&mut self, line: &str) {

@@ -10,7 +10,7 @@ use super::names::{are_cases_of_one_table, is_suite_of, without_groups};
 use super::results::{Key, RunResults, Seen, TreeResults};
 use super::successors::{self, Named};
 use super::trees::Trees;
-use crate::model::source_files::is_source;
+use crate::model::source_files::{is_named_as_test, is_source};
 use crate::model::{Stage, TestChangeKind, path};
 use crate::reading::says_name_is_missing;
 
@@ -64,7 +64,10 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
     // Where the start was not run, the old code shows which tests the new code keeps from running.
     let on_old_code = trees.on(Stage::Proof).into_iter().flat_map(keys_of);
     old.extend(on_old_code.filter(|key| end.seen(*key) == Seen::Absent));
-    let not_loaded = start.iter().flat_map(|start| &start.last().not_loaded).filter(|suite| **suite != ".");
+    // In `eslint . && jest`, the files that the linter names are no suites.
+    let is_by_linter = start.is_some_and(|start| start.last().run.roll.is_none()) && end.last().run.roll.is_some();
+    let is_suite = |suite: &&&str| **suite != "." && (!is_by_linter || !is_source(suite) || is_named_as_test(suite));
+    let not_loaded = start.iter().flat_map(|start| &start.last().not_loaded).filter(is_suite);
     old.extend(not_loaded.map(|suite| (*suite, "")));
 
     // With the original tests the new code may give them other names, so what the start lacks is gained too.

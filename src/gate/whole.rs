@@ -123,7 +123,10 @@ impl<'w> Whole<'_, 'w> {
         let is_test_source = |file: &&FileReading| has_role(file, Role::Test) && is_source(&file.path);
         let may_follow_code = |file: &FileReading| {
             let is_shortened_test = is_test_source(&file) && loses_lines(file);
-            is_shortened_test || file.is_removed || has_reason(file, RoleReason::CheckSettings)
+            is_shortened_test
+                || file.is_removed
+                || file.set_up_follows_code
+                || has_reason(file, RoleReason::CheckSettings)
         };
         self.stopped_originals().is_some()
             && self.put_back().all(|file| is_test_source(&file) || has_role(file, Role::Code))

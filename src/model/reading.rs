@@ -45,6 +45,8 @@ pub struct FileReading {
     pub is_only_comments: bool,
     /// What its old tests share, such as a hook or a fixture, changed by more than a rename or an addition.
     pub changes_set_up: bool,
+    /// What its tests share has gained a name that the code newly declares, as a fake gains its interface's method.
+    pub set_up_follows_code: bool,
     /// A test is listed with the file that it is in now, or that it was removed from.
     pub tests: Vec<TestChange>,
     pub suppressions: Vec<Suppression>,

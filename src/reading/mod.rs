@@ -77,6 +77,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
     let mut tests: HashMap<&str, Vec<TestChange>> = HashMap::new();
     let renames = Renames::new(&files);
     let matching = Matching::new(&files, &renames);
+    let new_names = set_up::new_names_of_code(&files);
     let with_other_set_up = set_up::changed_files(&matching, &renames);
     for (path, change) in tests_changed::find(&files, &matching, &renames) {
         tests.entry(path).or_default().push(change);
@@ -94,6 +95,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
             not_read: file.not_read.or(is_malformed.then_some(NotRead::DoesNotParse)),
             is_only_comments: file.is_only_comments(),
             changes_set_up: with_other_set_up.contains(file.path),
+            set_up_follows_code: set_up::gains_any_of(file, &new_names),
             tests,
             suppressions,
             fitted_code: fitted::find(file, &examples),

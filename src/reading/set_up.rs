@@ -7,6 +7,7 @@ use super::imports;
 use super::matching::{Matching, Placed};
 use super::mocks::Mock;
 use super::renames::Renames;
+use super::surroundings::declared_names;
 use super::tokens::{Kind, Token};
 
 /// The files whose old tests now have another set-up.
@@ -18,6 +19,19 @@ pub fn changed_files<'a>(matching: &Matching<'a>, renames: &Renames<'a>) -> Hash
     let helpers = matching.pairs.iter().filter(|(_, new)| is_helper(new));
     let changed_helpers = helpers.filter(|(old, new)| !renames.are_all_that_changed(old.test, new.test));
     changed.map(|(_, new)| new.path).chain(changed_helpers.map(|(_, new)| new.file.path)).collect()
+}
+
+pub fn new_names_of_code<'a>(files: &'a [ChangedFile<'a>]) -> HashSet<&'a str> {
+    let new_names = |file: &'a ChangedFile<'a>| {
+        let had: HashSet<_> = declared_names(&file.before).collect();
+        declared_names(&file.after).filter(move |name| !had.contains(name))
+    };
+    files.iter().flat_map(new_names).collect()
+}
+
+pub fn gains_any_of(file: &ChangedFile, names: &HashSet<&str>) -> bool {
+    let is_gained = |token: &Token| names.contains(token.text) && file.is_added(&(token.row..token.row + 1));
+    shared_code(file, &file.after).iter().any(is_gained)
 }
 
 fn loses_words<'a>(old: &'a ChangedFile<'a>, new: &'a ChangedFile<'a>, renames: &Renames<'a>) -> bool {
