@@ -64,9 +64,12 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
     // Where the start was not run, the old code shows which tests the new code keeps from running.
     let on_old_code = trees.on(Stage::Proof).into_iter().flat_map(keys_of);
     old.extend(on_old_code.filter(|key| end.seen(*key) == Seen::Absent));
-    // In `eslint . && jest`, the files that the linter names are no suites.
-    let is_by_linter = start.is_some_and(|start| start.last().run.roll.is_none()) && end.last().run.roll.is_some();
-    let is_suite = |suite: &&&str| **suite != "." && (!is_by_linter || !is_source(suite) || is_named_as_test(suite));
+    // In `jest && eslint .`, the files that the linter names are no suites.
+    let is_named_by_linter = |file: &str| {
+        let mut printed = start.iter().flat_map(|start| &start.last().run.failing);
+        end.last().run.roll.is_some() && is_source(file) && printed.any(|failing| failing.file.as_deref() == Some(file))
+    };
+    let is_suite = |suite: &&&str| **suite != "." && (is_named_as_test(suite) || !is_named_by_linter(suite));
     let not_loaded = start.iter().flat_map(|start| &start.last().not_loaded).filter(is_suite);
     old.extend(not_loaded.map(|suite| (*suite, "")));
 
