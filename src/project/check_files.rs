@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::layout::folder_of;
 use super::{ChangedPath, Workspace};
-use crate::model::source_files::{PATHS, is_runner_config};
+use crate::model::source_files::{PATHS, is_program, is_runner_config};
 use crate::model::{Dialect, lists, path};
 use crate::reading::{build_file, decode, loaded_set_up, manifest};
 use crate::shell::{Command, Script, is_python};
@@ -36,15 +36,18 @@ impl CheckFiles {
     }
 
     fn add_settings(&mut self, file: &str, text: &str) {
-        let scripts = manifest(file).map(|known| known.commands(text)).unwrap_or_default();
+        // `"start": "node -r ./tracing.js"` says nothing of the tests.
+        let split = manifest(file).and_then(|known| known.split_commands(text));
+        let (scripts, other_text) = split.unwrap_or_else(|| (Vec::new(), text.to_owned()));
         let recipes = build_file(file).map(|known| known.check_commands(text)).unwrap_or_default();
-        let mut other_text = text.to_owned();
         for (name, line) in scripts {
-            // `"start": "node -r ./tracing.js"` says nothing of the tests.
-            other_text = other_text.replace(&line, "");
             if is_named_as_check(name.trim_start_matches("pre").trim_start_matches("post")) {
                 self.add_command(folder_of(file), &line);
             }
+        }
+        // What the manifest names elsewhere, as its `bin`, is the product.
+        if manifest(file).is_some() {
+            self.started.retain(|started| !is_program(started) || !other_text.contains(path::file_name(started)));
         }
         recipes.iter().for_each(|line| self.add_command(folder_of(file), line));
         if !build_file(file).is_some_and(|known| known.holds_recipes) {

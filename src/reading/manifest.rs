@@ -72,11 +72,12 @@ impl Manifest {
         }
     }
 
-    /// Each of its scripts, with its name.
-    pub fn commands(&self, text: &str) -> Vec<(String, String)> {
-        let manifest = self.parse(text).unwrap_or_default();
+    /// Each of its scripts with its name, and its text without them. `None` if it has none.
+    pub fn split_commands(&self, text: &str) -> Option<(Vec<(String, String)>, String)> {
+        let mut manifest = self.parse(text)?;
+        let scripts = manifest.as_object_mut()?.shift_remove(&self.commands)?;
         let command = |(name, line): (&String, &Value)| Some((name.clone(), line.as_str()?.to_owned()));
-        fields(&manifest[&self.commands]).filter_map(command).collect()
+        Some((fields(&scripts).filter_map(command).collect(), self.write(&manifest)?))
     }
 
     /// The values of either version that these keys stand for.

@@ -23,7 +23,9 @@ pub fn changed_files<'a>(matching: &Matching<'a>, renames: &Renames<'a>) -> Hash
 
 pub fn new_names_of_code<'a>(files: &'a [ChangedFile<'a>]) -> HashSet<&'a str> {
     let new_names = |file: &'a ChangedFile<'a>| {
-        let had: HashSet<_> = declared_names(&file.before).collect();
+        let imports = file.language.into_iter().flat_map(|language| imports::statements(&file.after, language));
+        let imported = imports.flat_map(|id| file.after.syntax.tokens_of(id)).map(|token| token.text);
+        let had: HashSet<_> = declared_names(&file.before).chain(imported).collect();
         declared_names(&file.after).filter(move |name| !had.contains(name))
     };
     files.iter().flat_map(new_names).collect()
