@@ -26,6 +26,8 @@ words:
   check_words: test tests runtests check checks lint verify ci typecheck coverage smoke validate
   # Source with one of these words in its path serves the tests, unless the code uses it or a test is named after it.
   test_support_words: test tests testing mock mocks fake fakes stub stubs fixture fixtures factories
+  # Data with these may be what a test reads. A file with another ending may be a program in a language that we lack.
+  fixture_extensions: json jsonl ndjson yml yaml xml html txt csv tsv out
   interpreters: sh bash zsh node tsx ts-node bun ruby perl pwsh
   by_product_folders: >-
     dist build out target node_modules coverage htmlcov tmp temp logs obj bin vendor venv __pycache__ test-results

@@ -142,7 +142,7 @@ fn what_is_new_or_an_example_can_change_a_role() {
 #[test]
 fn who_uses_a_file_can_change_its_role() {
     // The first file is changed, and the others are the rest of its project.
-    let cases: [(&str, &[(&str, &str)]); 18] = [
+    let cases: [(&str, &[(&str, &str)]); 20] = [
         ("other", &[("src/fee.expected.json", "{}"), ("src/fee.test.js", "import want from './fee.expected.json'")]),
         ("code", &[("src/rates.json", "{}"), ("src/a.test.js", "'./rates.json'"), ("src/a.js", "require('./rates')")]),
         ("code", &[("src/locales/en.json", "{}"), ("src/a.test.js", "'en.json'"), ("src/a.js", "`locales/${l}`")]),
@@ -169,6 +169,8 @@ fn who_uses_a_file_can_change_its_role() {
         ("code", &[("src/shims.js", "x"), (".mocharc.yml", "require: src/shims.js"), ("src/a.js", "import './shims'")]),
         ("code", &[("trace.js", "x"), ("package.json", r#"{"scripts":{"start":"node -r ./trace.js a.js"}}"#)]),
         ("code", &[("lint.js", "x"), ("package.json", r#"{"bin":"lint.js","scripts":{"test":"node lint.js a"}}"#)]),
+        ("code", &[("bin/greet", "#!/bin/sh"), ("test/run.sh", "bin/greet ann")]),
+        ("code", &[("src/schema.json", "{}"), ("test/schema.test.js", "import '../src/schema.json'")]),
         ("test", &[("all.py", "assert fee(0) == 0"), ("Makefile", "test:\n\t@python all.py\n")]),
         ("test", &[("smoke.js", "x"), ("package.json", r#"{"scripts":{"test":"jest && node smoke.js"}}"#)]),
     ];

@@ -37,6 +37,7 @@ pub struct Words {
     pub script_folders: String,
     pub check_words: String,
     pub test_support_words: String,
+    pub fixture_extensions: String,
     pub interpreters: String,
     by_product_folders: String,
 }

@@ -200,10 +200,13 @@ impl Project<'_> {
 
     /// `src/fee.expected.json`, `src/testing/orders.js`, `mock_rates.go`
     fn serves_only_tests(&self, file: &ChangedPath) -> bool {
-        let may_serve_tests = match is_program(file.path) {
-            true => self.users.is_named_as_test_support(file.path) && !self.users.has_own_test(file.path),
-            false => self.layout.is_among_source(file.path),
-        };
-        may_serve_tests && self.users.has_test_user(file) && !self.users.has_code_user(file)
+        let is_data =
+            file.path.rsplit_once('.').is_some_and(|(_, ending)| lists(&PATHS.words.fixture_extensions, ending));
+        let may_serve_tests = is_data && self.layout.is_among_source(file.path)
+            || is_program(file.path) && self.users.is_named_as_test_support(file.path);
+        may_serve_tests
+            && !self.users.has_own_test(file.path)
+            && self.users.has_test_user(file)
+            && !self.users.has_code_user(file)
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Users<'a> {
     pub fn has_own_test(&self, file: &str) -> bool {
         let tests = || self.workspace.paths.iter().filter(|test| is_named_as_test(test));
         let tested = || tests().map(|test| tested_module(test)).filter(|module| !lists("test tests", module)).collect();
-        self.tested_modules.get_or_init(tested).contains(path::file_name(file).split('.').next().unwrap_or_default())
+        self.tested_modules.get_or_init(tested).contains(path::file_name(file).rsplit_once('.').unwrap_or_default().0)
     }
 
     pub fn has_test_user(&self, file: &ChangedPath) -> bool {
