@@ -7,6 +7,7 @@ import { describe, test } from 'node:test'
 import { readReport } from '../../js/index.js'
 import { scratch } from '../../scripts/lib/dsh.js'
 import { Agent, STOP, headline, repository, work } from '../support/agent.js'
+import { gatesOf } from '../support/cli.js'
 import { mount } from '../support/context.js'
 import { GO, NODE, PYTHON, byProgram } from '../support/projects.js'
 
@@ -187,6 +188,14 @@ for (const project of [PYTHON, GO]) {
     assert.match(headline(report), new RegExp(`^fail: \`.*${project.failing}\` failed at the start`))
   })
 }
+
+test('a new test is not said to be left out where its file does not load', async () => {
+  const moves = [
+    `printf '%s\\n' "require('./nothing')" "require('node:test')('more', () => require('node:assert').ok(a))" > more.test.js`,
+  ]
+  const { report } = await work(repository(NODE.files, GREEN), GATE, moves)
+  assert.deepEqual(gatesOf(report), ['checks-passed'])
+})
 
 test('in Go, a failing folder that is made a module of its own', { skip: GO.unavailable }, async () => {
   const before = 'mkdir sums && mv sum*.go sums'

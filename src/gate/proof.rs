@@ -98,7 +98,8 @@ fn never_called<'w>(tables: &[&Table<'w>]) -> Vec<TestProof<'w>> {
         rows().filter(|row| row.is_new && row.edited.is_none()).map(|row| row.key.0).collect();
     let is_declaring_file = |suite: &&str| first.edits.reading.file(suite).is_some_and(|file| !file.tests.is_empty());
     let may_be_of_any_file = !unexplained.iter().all(is_declaring_file);
-    let has_called_all = tables.iter().all(|table| table.has_names() && table.names_all());
+    let has_loaded_all = |table: &Table| table.trees.end.last().not_loaded.is_empty();
+    let has_called_all = tables.iter().all(|table| table.has_names() && table.names_all() && has_loaded_all(table));
     let proof = |edited: Edited<'w>| {
         let showing = match edited.test.weakness {
             Some(_) => Showing::CannotFail,
