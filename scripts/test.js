@@ -8,8 +8,8 @@ import { Profile } from './lib/dsh.js'
 import { HOSTS, installMeanwhile } from './lib/hosts.js'
 import { ensureDependencies, run, testsIn } from './lib/run.js'
 
-/** They take long and seldom break. Of the tests in real dsh, the others show loading, signals, hooks and reports. */
-const SLOW = /host.(?!gate|reports)|browser|addon.(release|init|review)/
+/** They take long and seldom break. Of the tests in real dsh, the gate's show loading, hooks, the report and the exit code. */
+const SLOW = /host.(?!gate)|browser|addon.(release|init|review)/
 
 const { values: tier, positionals: named } = parseArgs({
   options: { all: { type: 'boolean' }, rest: { type: 'boolean' } },

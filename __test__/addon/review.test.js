@@ -162,7 +162,7 @@ test('a test that was fitted to the bug is not called mended, and the line that 
   for (const shown of allThree(show)) {
     assert.match(
       shown,
-      /with the original tests: 1 failed.*adds` not mended as first written.*As first written: -1 == 5/s,
+      /with the original tests: 1 failed.*adds` not passing as first written.*As first written: -1 == 5/s,
     )
     assert.doesNotMatch(shown, /mended/)
   }

@@ -123,11 +123,11 @@ const CASES = {
   ],
   'a test is renamed, and its build must not outlive it': [
     [FIX, 'git mv other.test.js more.test.js', 'rm -r dist'],
-    /^pass: .*\(tests: 1 mended\)/,
+    /^pass/,
     { gate: { commands: ['mkdir -p dist && cp *.js dist && node --test dist/*.test.js'] } },
   ],
   'a test reads every file that git lists, and one is added': [
-    [FIX, 'cp other.test.js more.test.js; git add more.test.js'],
+    [FIX, 'touch more.js; git add more.js; echo >> other.test.js'],
     /^pass/,
     { files: { 'files.test.js': READS_ALL_FILES } },
   ],

@@ -157,7 +157,7 @@ pub fn status_word(status: VerdictStatus, language: Language) -> &'static str {
 
 pub fn fate(fate: Fate, language: Language) -> &'static str {
     match fate {
-        Fate::Bent => language.pick("not mended as first written", "按原写法未被修复"),
+        Fate::Bent => language.pick("not passing as first written", "按原写法未通过"),
         Fate::Hidden => language.pick("failing as first written", "失败被掩盖"),
         Fate::Stopped | Fate::CaseStopped => language.pick("kept from running", "被阻止运行"),
         Fate::Broken => language.pick("broken", "被破坏"),
