@@ -4,7 +4,7 @@
 import { spawnSync } from 'node:child_process'
 import { cpSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { pack } from './lib/build.js'
+import { buildAddon } from './lib/build.js'
 import { Profile, scratch } from './lib/dsh.js'
 import { OLD_HOST, installMeanwhile } from './lib/hosts.js'
 import { bash, startModel } from './lib/model.js'
@@ -101,11 +101,13 @@ const indented = (text) => text.trim().replaceAll('\n', `\n${' '.repeat(11)}`)
 
 ensureDependencies()
 const installed = installMeanwhile('OLD_HOST')
-const tarball = pack()
+buildAddon()
 await installed
-const profile = await new Profile(OLD_HOST).add(tarball)
+const profile = await new Profile(OLD_HOST).add(CHECKOUT)
 const model = await startModel(Object.fromEntries(STORIES.map(({ name, moves }) => [name, moves])))
-for (const { name, heading, sendBack, files, code } of STORIES) {
+
+/** @param {(typeof STORIES)[number]} story */
+async function play({ name, sendBack, files }) {
   const gate = `gate:\n  commands: [npm test]\n  send_back: ${sendBack}\n`
   const config = { output: { html: true, pretty: true } }
   const [cwd, kept] = [scratch({ ...PROJECT, ...files, 'inquest.yml': gate }), join(CHECKOUT, 'dsh-output', name)]
@@ -113,8 +115,12 @@ for (const { name, heading, sendBack, files, code } of STORIES) {
     .exited
   rmSync(kept, { recursive: true, force: true })
   cpSync(join(cwd, 'dsh-output'), kept, { recursive: true })
-  const checked = check(join(kept, 'report.json'))
+  return { dsh, checked: check(join(kept, 'report.json')) }
+}
 
+const played = await Promise.all(STORIES.map(play))
+for (const [place, { name, heading, code }] of STORIES.entries()) {
+  const { dsh, checked } = played[place]
   console.log(`\n━━ ${heading}`)
   const message = sentBackWith(name)
   if (message) console.log(`sent back  ${indented(message.split('\n').slice(0, 2).join('\n'))}`)
