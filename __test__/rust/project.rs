@@ -186,6 +186,19 @@ fn who_uses_a_file_can_change_its_role() {
     }
 }
 
+#[test]
+fn the_change_itself_cannot_make_the_product_of_a_helper_or_a_check() {
+    let with_new_test = [change("shop/testing.py", "a", "b"), change("tests/test_testing.py", "", "x")];
+    assert_eq!(placement(&with_new_test, json!({})).role, Role::Test);
+
+    let (before, after) = (r#"{"scripts":{}}"#, r#"{"scripts":{},"files":["smoke.js"]}"#);
+    let changed = [change("smoke.js", "a", "b"), change("package.json", before, after)].each_ref().map(changed_path);
+    let read = |path: &str| (path == "package.json").then(|| after.into());
+    let workspace = Workspace { root: "/shop", paths: vec!["smoke.js".into(), "package.json".into()], read: &read };
+    let gate = serde_json::from_value(json!({ "commands": ["node smoke.js"] })).unwrap();
+    assert_eq!(place(&changed, &workspace, &gate)[0].role, Role::Test);
+}
+
 /// In the originals, the original tests, the original settings and the proof: `old`, `new`, or the text without white space.
 fn trees_of(changes: &[FileChange]) -> [String; 4] {
     let trees = [Tree::Originals, Tree::OriginalTests, Tree::OriginalSettings, Tree::Proof];

@@ -26,28 +26,29 @@ impl CheckFiles {
         };
         let folders: HashSet<_> = changed.iter().flat_map(around).chain([String::new()]).collect();
         let is_near = |file: &&String| folders.contains(folder_of(file));
+        let mut manifests_at_start = String::new();
         for settings in workspace.paths.iter().filter(is_near).filter(|file| is_runner_config(file)) {
             let before = changed.iter().find(|file| file.path == settings).and_then(|file| file.content?.before);
-            for bytes in before.into_iter().chain((workspace.read)(settings).as_deref()) {
-                found.add_settings(settings, &decode(bytes));
+            let now = (workspace.read)(settings);
+            let texts: Vec<_> = before.into_iter().chain(now.as_deref()).map(decode).collect();
+            texts.iter().for_each(|text| found.add_settings(settings, text));
+            if let Some(oldest) = texts.first().filter(|_| manifest(settings).is_some()) {
+                manifests_at_start += &split_scripts(settings, oldest).1;
             }
         }
+        // What a manifest named outside its scripts, as its `bin`, is the product. A new mention does not count.
+        found.started.retain(|file| !is_program(file) || !manifests_at_start.contains(path::file_name(file)));
         found
     }
 
     fn add_settings(&mut self, file: &str, text: &str) {
         // `"start": "node -r ./tracing.js"` says nothing of the tests.
-        let split = manifest(file).and_then(|known| known.split_commands(text));
-        let (scripts, other_text) = split.unwrap_or_else(|| (Vec::new(), text.to_owned()));
+        let (scripts, other_text) = split_scripts(file, text);
         let recipes = build_file(file).map(|known| known.check_commands(text)).unwrap_or_default();
         for (name, line) in scripts {
             if is_named_as_check(name.trim_start_matches("pre").trim_start_matches("post")) {
                 self.add_command(folder_of(file), &line);
             }
-        }
-        // What the manifest names elsewhere, as its `bin`, is the product.
-        if manifest(file).is_some() {
-            self.started.retain(|started| !is_program(started) || !other_text.contains(path::file_name(started)));
         }
         recipes.iter().for_each(|line| self.add_command(folder_of(file), line));
         if !build_file(file).is_some_and(|known| known.holds_recipes) {
@@ -74,6 +75,11 @@ impl CheckFiles {
     pub fn loads(&self, file: &str) -> bool {
         self.loaded.contains(file) || file.rsplit_once('.').is_some_and(|(module, _)| self.loaded.contains(module))
     }
+}
+
+/// A file's scripts by name, and the rest of its text.
+fn split_scripts(file: &str, text: &str) -> (Vec<(String, String)>, String) {
+    manifest(file).and_then(|known| known.split_commands(text)).unwrap_or_else(|| (Vec::new(), text.to_owned()))
 }
 
 /// `folder` starts with a slash, which stands for the workspace.

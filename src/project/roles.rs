@@ -181,7 +181,7 @@ impl Project<'_> {
 
     /// `src/click/testing.py` is for its users' tests, and has tests of its own.
     fn is_tested_helper(&self, file: &ChangedPath) -> bool {
-        !is_named_as_test(file.path) && self.layout.is_among_source(file.path) && self.users.has_own_test(file.path)
+        !is_named_as_test(file.path) && self.layout.is_among_source(file.path) && self.users.has_own_test(file)
     }
 
     /// `node src/cli.js --self-test` starts the product, which is no script.
@@ -194,7 +194,7 @@ impl Project<'_> {
         }
         let is_check = || (is_named_as_check(path) || test_signs::may_be_test(file)) && !self.users.has_any_user(file);
         // `scripts/bump.py` is the product of `tests/test_bump.py`.
-        let is_tested = || !is_started && self.users.has_own_test(path);
+        let is_tested = || !is_started && self.users.has_own_test(file);
         self.layout.is_among_scripts(path) && !is_tested() || is_started && !is_among_source && is_check()
     }
 
@@ -205,7 +205,7 @@ impl Project<'_> {
         let may_serve_tests = is_data && self.layout.is_among_source(file.path)
             || is_program(file.path) && self.users.is_named_as_test_support(file.path);
         may_serve_tests
-            && !self.users.has_own_test(file.path)
+            && !self.users.has_own_test(file)
             && self.users.has_test_user(file)
             && !self.users.has_code_user(file)
     }

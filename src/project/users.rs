@@ -30,7 +30,8 @@ pub struct Users<'a> {
     changed: &'a [ChangedPath<'a>],
     workspace: &'a Workspace<'a>,
     all: OnceCell<Option<Vec<User<'a>>>>,
-    tested_modules: OnceCell<HashSet<&'a str>>,
+    /// Each with whether one of its files of tests is old.
+    tested_modules: OnceCell<HashMap<&'a str, bool>>,
 }
 
 /// Those of `mockRates`, `mock_rates` and `test-setup.js`, in small letters.
@@ -60,11 +61,21 @@ impl<'a> Users<'a> {
         !has_ending_of_test && file.rsplit('/').take(2).any(has_support_word)
     }
 
-    /// Whether a file of tests is named after it.
-    pub fn has_own_test(&self, file: &str) -> bool {
-        let tests = || self.workspace.paths.iter().filter(|test| is_named_as_test(test));
-        let tested = || tests().map(|test| tested_module(test)).filter(|module| !lists("test tests", module)).collect();
-        self.tested_modules.get_or_init(tested).contains(path::file_name(file).rsplit_once('.').unwrap_or_default().0)
+    /// Whether a file of tests is named after it. A new one does not make the product of an old helper.
+    pub fn has_own_test(&self, file: &ChangedPath) -> bool {
+        let module = path::file_name(file.path).rsplit_once('.').unwrap_or_default().0;
+        let tested = self.tested_modules.get_or_init(|| self.find_tested_modules());
+        tested.get(module).is_some_and(|has_old_test| *has_old_test || file.is_new)
+    }
+
+    fn find_tested_modules(&self) -> HashMap<&'a str, bool> {
+        let new: HashSet<_> = self.changed.iter().filter(|file| file.is_new).map(|file| file.path).collect();
+        let mut tested: HashMap<_, bool> = HashMap::new();
+        for test in self.workspace.paths.iter().filter(|test| is_named_as_test(test)) {
+            *tested.entry(tested_module(test)).or_default() |= !new.contains(test.as_str());
+        }
+        tested.retain(|module, _| !lists("test tests", module));
+        tested
     }
 
     pub fn has_test_user(&self, file: &ChangedPath) -> bool {
