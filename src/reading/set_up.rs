@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::file::{ChangedFile, Version};
 use super::imports;
-use super::matching::{Matching, Placed};
+use super::matching::{Matching, Placed, without};
 use super::mocks::Mock;
 use super::renames::Renames;
 use super::surroundings::declared_names;
@@ -37,13 +39,9 @@ pub fn gains_any_of(file: &ChangedFile, names: &HashSet<&str>) -> bool {
 }
 
 fn loses_words<'a>(old: &'a ChangedFile<'a>, new: &'a ChangedFile<'a>, renames: &Renames<'a>) -> bool {
-    let mut kept: HashMap<&str, usize> = HashMap::new();
-    for word in renames.arrived.blanked_in(&shared_code(new, &new.after)) {
-        *kept.entry(word).or_default() += 1;
-    }
-    let mut take = |word| kept.get_mut(word).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
     let had = renames.left.blanked_in(&shared_code(old, &old.before));
-    !had.into_iter().all(&mut take)
+    let has = renames.arrived.blanked_in(&shared_code(new, &new.after));
+    !without(had.into_iter(), has.into_iter(), |word| xxh3_64(word.as_bytes())).is_empty()
 }
 
 /// A new function counts if the runner calls it by itself, or if the file had used its name for something else.
