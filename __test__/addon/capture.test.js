@@ -107,7 +107,7 @@ test('an empty session has tools that answer, and a report unless write_empty is
     const answers = await Promise.all(
       ['output_status', 'output_events', 'session_audit'].map((tool) => host.call(session, tool)),
     )
-    assert.doesNotMatch(answers.join(), /undefined|NaN|null/)
+    assert.doesNotMatch(answers.join(), /\b(undefined|NaN|null)\b/)
     await assert.rejects(host.call(session, 'set_options', '{not json'), /must be an object/)
     await host.dispose()
     assert.equal(existsSync(join(cwd, 'dsh-output/report.json')), writes)

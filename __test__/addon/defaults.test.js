@@ -105,7 +105,9 @@ test('what a failing test prints from .env or from a URL is in no output', () =>
   const cwd = repository(files)
   const { stderr } = run(cwd, FIX, ['--set', 'output.html=true'], { DATABASE_URL: 'postgres://u:Zq2urlpass7@db/x' })
   assert.match(stderr, /got \[REDACTED\] and \[REDACTED\]/)
-  for (const name of outputsIn(cwd)) assert.doesNotMatch(readFileSync(join(cwd, 'dsh-output', name), 'utf8'), /Zq\d/)
+  for (const name of outputsIn(cwd)) {
+    assert.doesNotMatch(readFileSync(join(cwd, 'dsh-output', name), 'utf8'), /Zq1dot|env22y|Zq2url|lpass7/)
+  }
 })
 
 test('a run that rewrites snapshots does not meet a required `jest --ci`', async () => {

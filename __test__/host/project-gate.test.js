@@ -21,12 +21,13 @@ for (const host of HOSTS) {
 
     test('it decides the exit code by itself, and its runs get only the secrets that it names', async () => {
       const cwd = scratch({ ...FILES, 'inquest.yml': GATE })
-      const env = { NEEDED_TOKEN: 'Zq1', DEPLOY_CREDS_PSW: 'Zq2', DATABASE_URL: 'postgres://u:Zq3@db/x' }
+      // The variables also hold random names of folders, in which a short mark can turn up.
+      const env = { NEEDED_TOKEN: 'planted1', DEPLOY_CREDS_PSW: 'planted2', DATABASE_URL: 'postgres://u:planted3@db/x' }
       const { status, stderr } = await play(profile, setting('worse'), { config: null, cwd, env })
       assert.equal(status, 5, stderr)
       assert.match(stderr, /FAIL: `sh check.sh` failed/)
-      assert.deepEqual(readFileSync(join(cwd, 'seen.log'), 'utf8').match(/^.*(Zq\d|undefined).*$/gm), [
-        'NEEDED_TOKEN=Zq1',
+      assert.deepEqual(readFileSync(join(cwd, 'seen.log'), 'utf8').match(/^.*(planted\d|undefined).*$/gm), [
+        'NEEDED_TOKEN=planted1',
       ])
     })
 
