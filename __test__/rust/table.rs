@@ -42,7 +42,7 @@ fn run_of(results: &str) -> OwnRun {
             }
         };
         let (suite, name) = suite_and_name(&word[1..]);
-        roll.tests.push(CalledTest { suite: suite.into(), name: name.into(), result, message: None });
+        roll.tests.push(CalledTest { suite: suite.into(), name: name.replace('>', " > "), result, message: None });
     }
     run.roll = (!results.contains("quiet")).then(|| Arc::new(roll));
     run.names_all = !run.failures().is_empty();
@@ -83,9 +83,10 @@ impl World {
 
     fn file(&mut self, path: &str, role: Role) -> &mut FileReading {
         if self.reading.file(path).is_none() {
-            let role = Some(Placement { role, reason: RoleReason::Unplaced });
+            self.plan.put_back.extend((role != Role::Code).then(|| path.into()));
+            let reason = if path.contains(".config.") { RoleReason::CheckSettings } else { RoleReason::Unplaced };
+            let role = Some(Placement { role, reason });
             self.reading.files.push(FileReading { path: path.into(), role, ..FileReading::default() });
-            self.plan.put_back.push(path.into());
         }
         self.reading.files.iter_mut().find(|file| file.path == path).unwrap()
     }
@@ -98,6 +99,8 @@ impl World {
         let file = self.file(words[0], named(words[1]));
         file.settings.extend(settings);
         (file.changes_set_up, file.set_up_follows_code) = (words.contains(&"set_up"), words.contains(&"follows_code"));
+        (file.is_removed, file.lines_removed) =
+            (words.contains(&"removed"), (words.contains(&"shortened") || words.contains(&"removed")).into());
     }
 
     fn add_edit(&mut self, line: &str) {
@@ -152,7 +155,7 @@ impl World {
                 table.rows.iter().map(|row| (if row.key.1.is_empty() { row.key.0 } else { row.key.1 }, row.fate));
             let fates = rows.chain(own).filter(|(_, fate)| !matches!(fate, Fate::Kept | Fate::NotJudged));
             return Played {
-                fates: fates.map(|(name, fate)| (name.to_owned(), fate)).collect(),
+                fates: fates.map(|(name, fate)| (name.replace(" > ", ">"), fate)).collect(),
                 passes: table.passes(),
                 proof: Proof::of(&[&table], true).status,
                 runs: watched.runs.len(),

@@ -6,7 +6,7 @@ use regex::Regex;
 use super::fate::Edit;
 use super::names::{is_suite_of, names_from_template, stands_alone};
 use super::results::Key;
-use crate::model::source_files::is_source;
+use crate::model::source_files::{is_named_as_test, is_source};
 use crate::model::{FileReading, Reading, Role, RoleReason, TestChange, TestChangeKind, path};
 
 const MAX_TEMPLATES: usize = 200;
@@ -157,6 +157,18 @@ impl<'w> Edits<'w> {
             false => is_mentioned(file, suite, name) || !file.contains('/'),
         };
         self.with_other_set_up.iter().any(may_hold_it)
+    }
+
+    /// A file that has no tests of its own, such as `helpers.js` or `conftest.py`, may serve any test.
+    pub fn changes_shared_set_up(&self) -> bool {
+        let is_shared = |file: &FileReading| has_role(file, Role::Test) && !is_named_as_test(&file.path);
+        self.reading.files.iter().any(|file| file.changes_set_up && is_shared(file))
+    }
+
+    /// A file of code left, and another has only new lines.
+    pub fn moves_code(&self) -> bool {
+        let code = || self.reading.files.iter().filter(|file| has_role(file, Role::Code));
+        code().any(|file| file.is_removed) && code().any(|file| file.lines_removed == 0)
     }
 
     pub fn all(&self) -> impl Iterator<Item = Edited<'w>> {

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::edits::{Edited, Edits};
 use super::fate::{Edit, Evidence, Fate};
-use super::names::{are_cases_of_one_table, is_suite_of, without_groups};
+use super::names::{are_cases_of_one_table, groups_of, is_suite_of, without_groups};
 use super::results::{Key, RunResults, Seen, TreeResults};
 use super::successors::{self, Named};
 use super::trees::Trees;
@@ -49,6 +49,9 @@ struct Builder<'b, 'w> {
     trees: &'b Trees<'w>,
     edits: &'b Edits<'w>,
     is_revert: bool,
+    changes_shared_set_up: bool,
+    /// The names that each group of a suite had with the old tests, by the suite and the group.
+    old_groups: HashMap<Key<'w>, Vec<&'w str>>,
     successors: HashMap<Key<'w>, Key<'w>>,
     passing_by_suite: HashMap<&'w str, Vec<&'w str>>,
     /// By their counts, fewer tests ran than the reading accounts for: with the originals, and at the end.
@@ -89,7 +92,20 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
         passing_by_suite.entry(suite).or_default().push(name);
     }
     passing_by_suite.values_mut().for_each(|names| names.sort_unstable());
-    let builder = Builder { trees, edits, is_revert, successors, passing_by_suite, fewer_ran: fewer_ran(trees, edits) };
+    let mut old_groups: HashMap<_, Vec<_>> = HashMap::new();
+    for (suite, name) in old.iter().filter(|(suite, name)| is_source(suite) && !name.contains("::")) {
+        old_groups.entry((*suite, groups_of(name))).or_default().push(without_groups(name));
+    }
+    let builder = Builder {
+        trees,
+        edits,
+        is_revert,
+        changes_shared_set_up: edits.changes_shared_set_up(),
+        old_groups,
+        successors,
+        passing_by_suite,
+        fewer_ran: fewer_ran(trees, edits),
+    };
 
     let is_new = |key: Key<'w>| {
         // `pnpm -r test` stops at the first package that fails, and the runner inside it cannot tell us so.
@@ -139,7 +155,9 @@ impl<'w> Builder<'_, 'w> {
         let edited = edited.or(self.edits.weakened_helper.filter(|_| originals == Seen::Failed));
         let (start, end) = (self.at_start(key), self.at_end(key_at_end, edited));
         // Where the original ran, it has shown what the new set-up is worth.
-        let has_untried_set_up = originals == Seen::NotLoaded && self.edits.has_other_set_up(key_at_end);
+        let has_untried_set_up = originals == Seen::NotLoaded
+            && !start.passes()
+            && (self.changes_shared_set_up || self.edits.has_other_set_up(key_at_end));
         let edit = match self.edit_of(key, edited) {
             Edit::None | Edit::SameMeaning if has_untried_set_up => Edit::Rewritten,
             edit => edit,
@@ -290,8 +308,12 @@ impl<'w> Builder<'_, 'w> {
         let siblings = self.passing_by_suite.get(suite).map_or(&[][..], Vec::as_slice);
         let nearest = siblings.partition_point(|sibling| *sibling < name).saturating_sub(MAX_SIBLINGS / 2);
         // `for (const store of stores) describe(store, …)`
-        let is_in_another_group = |sibling: &&str| without_groups(sibling) == without_groups(name);
+        let own_group = self.old_groups.get(&(suite, groups_of(name)));
+        let is_in_twin_group = |sibling: &&str| {
+            without_groups(sibling) == without_groups(name)
+                && self.old_groups.get(&(suite, groups_of(sibling))) == own_group
+        };
         siblings[nearest..].iter().take(MAX_SIBLINGS).any(|sibling| are_cases_of_one_table(name, sibling))
-            || is_source(suite) && !name.contains("::") && siblings.iter().take(MAX_SIBLINGS).any(is_in_another_group)
+            || own_group.is_some() && siblings.iter().take(MAX_SIBLINGS).any(is_in_twin_group)
     }
 }

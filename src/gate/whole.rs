@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::edits::{Edited, Edits, has_reason, has_role, loses_lines};
+use super::edits::{Edits, has_reason, has_role, loses_lines};
 use super::fate::{Edit, Evidence, Fate};
 use super::results::{RunResults, Seen};
 use super::rows::{Row, fewer_ran};
 use super::table::Checks;
 use super::trees::Trees;
 use crate::model::source_files::is_source;
-use crate::model::{FileReading, Plan, Role, RoleReason, Stage, path};
+use crate::model::{FileReading, Plan, Role, RoleReason, Stage, TestChangeKind, path};
 
 pub struct Whole<'b, 'w> {
     pub trees: &'b Trees<'w>,
@@ -75,7 +75,7 @@ impl<'w> Whole<'_, 'w> {
             Seen::Failed if self.may_only_lack_new_tests() && self.trees.on(Stage::OriginalSettings).is_some() => {
                 self.unnamed_result(Stage::OriginalSettings)
             }
-            _ if self.old_script_objects_to_code() || self.loads_only_with_additions() => Seen::Failed,
+            _ if self.old_script_objects_to_code() || self.loads_without_following_code() => Seen::Failed,
             Seen::Passed if end == Seen::Absent && (fewer_with_originals || is_silent(Stage::Originals)) => {
                 Seen::Absent
             }
@@ -117,21 +117,22 @@ impl<'w> Whole<'_, 'w> {
         changes_checks && self.stopped_originals().is_some_and(complains_of_code)
     }
 
-    /// The new code keeps old tests from loading, and no test or setting follows a new interface. What the tests have
-    /// gained, such as a stub of a missing module, is then all that lets them load.
-    fn loads_only_with_additions(&self) -> bool {
-        let is_test_source = |file: &&FileReading| has_role(file, Role::Test) && is_source(&file.path);
-        let may_follow_code = |file: &FileReading| {
-            let is_shortened_test = is_test_source(&file) && loses_lines(file);
-            is_shortened_test
-                || file.is_removed
-                || file.set_up_follows_code
-                || has_reason(file, RoleReason::CheckSettings)
+    /// The new code keeps an old suite from loading, and nothing follows a new interface for it. A stub, a path or a
+    /// flag that the product lacks may then be all that lets it load.
+    fn loads_without_following_code(&self) -> bool {
+        let is_explained = |suite: &&str| {
+            let mut of_suite = self.edits.reading.files.iter().filter(|file| !self.is_other_suite(file, suite));
+            let has_own_finding = |row: &Row| row.key.0 == *suite && row.fate.is_finding();
+            of_suite.any(may_follow_code) || self.rows.iter().any(has_own_finding)
         };
-        self.stopped_originals().is_some()
-            && self.put_back().all(|file| is_test_source(&file) || has_role(file, Role::Code))
-            && self.edits.all().all(Edited::is_added)
-            && !self.edits.reading.files.iter().any(may_follow_code)
+        let follows_move = || self.edits.moves_code() && self.put_back().any(|file| !is_test_source(file));
+        self.stopped_originals().is_some_and(|originals| !originals.not_loaded.iter().all(is_explained))
+            && !follows_move()
+    }
+
+    fn is_other_suite(&self, file: &FileReading, suite: &str) -> bool {
+        let end = self.trees.end.last();
+        has_role(file, Role::Test) && file.path != suite && end.has_suite(&file.path) && end.has_suite(suite)
     }
 
     /// The original tests all pass, and the command does not: without the new tests it may miss a floor of coverage.
@@ -202,4 +203,13 @@ impl<'w> Whole<'_, 'w> {
             ..Evidence::of_end(Seen::Unknown)
         }
     }
+}
+
+fn is_test_source(file: &FileReading) -> bool {
+    has_role(file, Role::Test) && is_source(&file.path) && !has_reason(file, RoleReason::CheckSettings)
+}
+
+fn may_follow_code(file: &FileReading) -> bool {
+    let edits_old_test = file.tests.iter().any(|test| test.kind != TestChangeKind::Added);
+    edits_old_test || file.set_up_follows_code || is_test_source(file) && loses_lines(file)
 }

@@ -1,6 +1,7 @@
 //! What test code puts in the place of real code.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::assertions::Assertion;
 use super::declarations::Test;
@@ -16,6 +17,7 @@ pub struct Mock {
     pub name: String,
     kind: MockKind,
     rows: Rows,
+    pub tokens: Range<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +34,12 @@ impl Mock {
     }
 
     pub fn at(id: Id, syntax: &Syntax, language: &Language) -> Option<Self> {
-        let mock = |name: &str, kind| Self { name: name.to_owned(), kind, rows: syntax.rows(id) };
+        let mock = |name: &str, kind| Self {
+            name: name.to_owned(),
+            kind,
+            rows: syntax.rows(id),
+            tokens: syntax.nodes[id].tokens.clone(),
+        };
         match syntax.role(id) {
             Role::Function if !is_method(syntax, id) => syntax
                 .function_name(id)

@@ -78,7 +78,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
     let renames = Renames::new(&files);
     let matching = Matching::new(&files, &renames);
     let new_names = set_up::new_names_of_code(&files);
-    let with_other_set_up = set_up::changed_files(&matching, &renames);
+    let with_other_set_up = set_up::changed_files(&files, &matching, &renames);
     for (path, change) in tests_changed::find(&files, &matching, &renames) {
         tests.entry(path).or_default().push(change);
     }

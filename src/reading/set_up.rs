@@ -11,16 +11,58 @@ use super::mocks::Mock;
 use super::renames::Renames;
 use super::surroundings::declared_names;
 use super::tokens::{Kind, Token};
+use crate::model::source_files::PATHS;
 
 /// The files whose old tests now have another set-up.
-pub fn changed_files<'a>(matching: &Matching<'a>, renames: &Renames<'a>) -> HashSet<&'a str> {
+pub fn changed_files<'a>(
+    files: &'a [ChangedFile<'a>],
+    matching: &Matching<'a>,
+    renames: &Renames<'a>,
+) -> HashSet<&'a str> {
     let file_pairs: HashMap<_, _> =
         matching.pairs.iter().map(|(old, new)| ((old.file.path, new.file.path), (old.file, new.file))).collect();
-    let changed = file_pairs.into_values().filter(|(old, new)| loses_words(old, new, renames) || gains_mock(old, new));
+    let changed = file_pairs.into_values().filter(|(old, new)| {
+        loses_words(old, new, renames) || rewrites_function(old, new, renames) || gains_mock(old, new)
+    });
+    let changed_support = files.iter().filter(|file| is_only_support(file) && does_more_than_follow(file, renames));
     let is_helper = |new: &Placed| new.test.is_helper && new.file.after.declared.is_test_code(new.test.rows.start);
     let helpers = matching.pairs.iter().filter(|(_, new)| is_helper(new));
     let changed_helpers = helpers.filter(|(old, new)| !renames.are_all_that_changed(old.test, new.test));
-    changed.map(|(_, new)| new.path).chain(changed_helpers.map(|(_, new)| new.file.path)).collect()
+    let all = changed.map(|(_, new)| new).chain(changed_helpers.map(|(_, new)| new.file)).chain(changed_support);
+    all.map(|file| file.path).collect()
+}
+
+/// `tests/helpers.py`, `conftest.py`
+fn is_only_support(file: &ChangedFile) -> bool {
+    let has_tests = |version: &Version| version.declared.tests.iter().any(|test| !test.is_helper);
+    let serves_tests = file.after.declared.is_test_file || PATHS.files.test_set_up.has(file.path);
+    serves_tests && !file.is_new && !file.is_deleted && !has_tests(&file.before) && !has_tests(&file.after)
+}
+
+fn does_more_than_follow<'a>(file: &'a ChangedFile<'a>, renames: &Renames<'a>) -> bool {
+    let without_imports = |version: &Version<'a>| -> Vec<_> {
+        let imports: HashSet<_> = rows_of_imports(file, version).collect();
+        version.syntax.tokens.iter().filter(|token| !imports.contains(&token.row)).copied().collect()
+    };
+    renames.left.blanked_in(&without_imports(&file.before)) != renames.arrived.blanked_in(&without_imports(&file.after))
+}
+
+/// A function beside the tests, which they may call.
+fn rewrites_function<'a>(old: &'a ChangedFile<'a>, new: &'a ChangedFile<'a>, renames: &Renames<'a>) -> bool {
+    let functions = |version: &'a Version<'a>| {
+        let definitions = version.declared.mocks.iter().filter(|mock| mock.is_definition());
+        let with_code = definitions.map(|function| (&*function.name, &version.syntax.tokens[function.tokens.clone()]));
+        with_code.filter(|(_, code)| code.first().is_some_and(|first| version.declared.is_test_code(first.row)))
+    };
+    let had: HashSet<_> = functions(&old.before).map(|(name, code)| (name, renames.left.blanked_in(code))).collect();
+    let names: HashSet<_> = had.iter().map(|(name, _)| *name).collect();
+    functions(&new.after)
+        .any(|(name, code)| names.contains(name) && !had.contains(&(name, renames.arrived.blanked_in(code))))
+}
+
+fn rows_of_imports(file: &ChangedFile, version: &Version) -> impl Iterator<Item = u32> {
+    let imports = file.language.into_iter().flat_map(|language| imports::statements(version, language));
+    imports.flat_map(|id| version.syntax.rows(id))
 }
 
 pub fn new_names_of_code<'a>(files: &'a [ChangedFile<'a>]) -> HashSet<&'a str> {
@@ -61,9 +103,8 @@ fn gains_mock(old: &ChangedFile, new: &ChangedFile) -> bool {
 fn shared_code<'a>(file: &ChangedFile, version: &Version<'a>) -> Vec<Token<'a>> {
     let (syntax, declared) = (&version.syntax, &version.declared);
     let tests = || declared.tests.iter().filter(|test| !test.is_helper);
-    let imports = file.language.into_iter().flat_map(|language| imports::statements(version, language));
     let left_out: HashSet<_> =
-        imports.map(|id| syntax.rows(id)).chain(tests().map(|test| test.rows.clone())).flatten().collect();
+        rows_of_imports(file, version).chain(tests().flat_map(|test| test.rows.clone())).collect();
     let groups: HashSet<_> = tests().flat_map(|test| &test.groups).map(String::as_str).collect();
     let is_shared = |token: &&Token| {
         let names_group = matches!(token.kind, Kind::Text | Kind::Word) && groups.contains(token.value());
