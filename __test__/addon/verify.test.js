@@ -131,6 +131,11 @@ const CASES = {
     /^pass/,
     { files: { 'files.test.js': READS_ALL_FILES } },
   ],
+  'a recipe has git look for what a generator wrote, and a test changes': [
+    [FIX, 'echo >> other.test.js; git add --all'],
+    /^pass/,
+    byMake('node --test && git diff --exit-code'),
+  ],
   'a package is upgraded': [
     [FIX, byProgram('package.json', '1.0.0', '1.0.1'), 'echo 2 > node_modules/rates/index.js'],
     /^pass/,

@@ -4,6 +4,12 @@ use super::Engine;
 use crate::gate::Checks;
 use crate::workspace::Copy;
 
+/// The copy's index is of the new code. `git diff --exit-code` would take what we put back for a generator's work, and
+/// `git ls-files` would list what we took away. This is a step of the command since the sandbox must hold git's filters
+/// and hooks. The copy keeps the times of files, so with these settings git reads only those that differ.
+const UPDATE_INDEX: &str = "(unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; \
+    git -c core.checkStat=minimal -c core.trustctime=false -c core.fsmonitor=false add --all) >/dev/null 2>&1 || true";
+
 impl Engine {
     /// With `commands: [npm run build, npm test]`, the tests would otherwise run the build of another tree.
     pub(super) fn builds_before(&self, command: &str) -> Vec<String> {
@@ -14,20 +20,7 @@ impl Engine {
 
     pub(super) fn line_on_copy(&self, command: &str, copy: &Copy) -> String {
         let mut steps: Vec<_> = self.builds_before(command).iter().map(|build| format!("({build}\n)")).collect();
-        steps.extend(self.step_for_git(command).filter(|_| copy.has_git()).map(str::to_owned));
+        steps.extend(copy.has_git().then(|| UPDATE_INDEX.to_owned()));
         steps.into_iter().map(|step| format!("{step}\n")).chain([command.to_owned()]).collect()
-    }
-
-    /// The copy's index is of the new code.
-    fn step_for_git(&self, command: &str) -> Option<&'static str> {
-        let adds_files = self.watched.agents_changes().any(|(_, file)| file.start.is_none());
-        if command.contains("git diff") {
-            // `make generate && git diff --exit-code` would take what we put back for the generator's work.
-            Some("git add --all")
-        } else {
-            // A test that reads each of `git ls-files` would miss what we took away.
-            adds_files
-                .then_some("{ git ls-files -z --deleted | git update-index -z --remove --stdin; } 2>/dev/null || true")
-        }
     }
 }
