@@ -18,7 +18,7 @@ words:
   test_support_folders: >-
     __mocks__ __fixtures__ mocks test_data test-data testutil testutils test-utils test_utils testhelper testhelpers
     test-helpers test_helpers test-support test_support testFixtures androidTest cypress
-  snapshot_folders: __snapshots__ __image_snapshots__ __file_snapshots__ golden goldens
+  snapshot_folders: __snapshots__ __image_snapshots__ __file_snapshots__ golden goldens expected
   snapshot_marks: snap snapshot ambr golden approved verified
   source_folders: src source Sources lib app pkg internal cmd bin views templates
   script_folders: script scripts ci .ci .github .husky tools hack doc docs
@@ -47,10 +47,10 @@ files:
     pyrightconfig.json ty.toml ruff.toml .ruff.toml .flake8 .pylintrc pylintrc .isort.cfg .pre-commit-config.yaml
     .golangci.{yml,yaml,toml,json} staticcheck.conf clippy.toml .clippy.toml rustfmt.toml .rustfmt.toml checkstyle.xml
     .rubocop.yml .rubocop_todo.yml phpstan.neon phpstan.neon.dist phpstan-baseline.neon analysis_options.yaml
-    .shellcheckrc .clang-format .npmrc .cargo/config .cargo/config.toml go.work .mvn/maven.config
+    .ignore .shellcheckrc .clang-format .npmrc .cargo/config .cargo/config.toml go.work .mvn/maven.config
   # Tests or their helpers, whatever they hold.
   certain_tests: >-
-    *_test.go *.{test,test-d,cy}.{js,jsx,mjs,cjs,ts,tsx,mts,cts} *.bats *.feature
+    *_test.go *.{test,test-d,cy}.{js,jsx,mjs,cjs,ts,tsx,mts,cts} *.test.{json,yml,yaml,txt} *.bats *.feature
     test{,_,-}{util,utils,helper,helpers,support}.* test{Utils,Helpers}.* testing.py
     *.{cases,fixture,fixtures,mock,mocks}.{js,jsx,mjs,cjs,ts,tsx,mts,cts} {spec,rails}_helper.rb
   # A test framework is what these are written for.

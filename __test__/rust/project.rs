@@ -56,7 +56,7 @@ fn a_path_and_its_neighbours_give_a_role() {
             "web/spec/support.rb src/a.test.js.snap conftest.py .pytest.toml jest.config.js .npmrc .env.test ci.sh",
         ),
         ("test", "src/properties.rs src/properties/sums.rs src/test_utils.rs src/testutil.py scripts/check-debt.js"),
-        ("test", "tests/projects/a/package.json"),
+        ("test", "tests/projects/a/package.json src/fee.test.json sums/expected/fee.txt shop/.ignore"),
         (
             "other",
             "data/rates.json config/unit.json suites.txt scripts/unit.sh scripts/release.js docs/conf.py Makefile",
@@ -238,7 +238,10 @@ fn tests_inside_a_source_file_are_tests() {
     let beside = "fn fee(a: u32) -> u32 { a / CODE }\n#[cfg(test)]\nmod tests {\n#[test]\nfn a() { assert_eq!(super::fee(200), TEST); }\n}\n";
     let rust_doc = "/// Fee.\n/// ```\n/// assert_eq!(fee(200), TEST);\n/// ```\n#[inline]\npub fn fee(a: u32) -> u32 { a / CODE }\n";
     let python_doc = "class A:\n    def fee(a):\n        \"\"\"\n        >>> fee(200)\n        TEST\"\"\"\n        return a // CODE\n";
-    for (path, template) in [("src/a.rs", beside), ("src/a.rs", rust_doc), ("shop/a.py", python_doc)] {
+    let vitest = "export const fee = (a) => a / CODE\nif (import.meta.vitest) {\n  it('a', () => expect(fee(200)).toBe(TEST))\n}\n";
+    for (path, template) in
+        [("src/a.ts", vitest), ("src/a.rs", beside), ("src/a.rs", rust_doc), ("shop/a.py", python_doc)]
+    {
         let file = |code, test| template.replace("CODE", code).replace("TEST", test);
         let before = file("10", "20");
         assert_eq!(trees(path, &before, &file("5", "20")), ["new", "new", "new", "old"]);

@@ -27,6 +27,7 @@ tests:
     (?x) ^(import\b|\}\s*from\b|(const|let|var)\b.*\brequire\(|require\()[^'"\n]*['"]
     (node:test|bun:test|vitest|@jest/globals|mocha|chai|sinon|ava|tape?|uvu|supertest|@playwright/test|@testing-library/[\w/-]+)['"]
     | ^(describe|it|test|suite|Deno\.test)(\.\w+)*\(\s*['"`] | ^((before|after)(Each|All)|(jest|vi)\.\w+|expect\.extend)\(
+  branch_for_tests: '^if ?\(import\.meta\.vitest\)'
   calls: '^((t|Deno|globalThis)\.)?([xf]?(it|test|specify)|require\(\))(\.(test|it|skip|only|todo|fixme|fail|failing|fails|ignore|concurrent|sequential|serial|(each|for|skipIf|runIf|todoIf|if)(\(\)|")))*\(\)$'
   group_calls: '^(test\.)?[xf]?(describe|suite|context)(\.\w+(\(\)|")?)*\(\)$'
   skip_marks: '^x|\.(skip|skipIf|runIf|todoIf|if|todo|fixme|fail|failing|fails|ignore)\b|[{,](skip|todo|ignore|fails)(:([^f]|f[^a])|[,}])'
@@ -69,6 +70,7 @@ mocks:
 suppressions:
   - { pattern: 'eslint-disable-(next-)?line|/\* *eslint +[\w@/-]+: *.?(off|0)', runners: eslint oxlint }
   - { pattern: 'eslint-disable', runners: eslint oxlint, covers_the_rest: true }
+  - { pattern: '/\* *globals? ', runners: eslint, covers_the_rest: true }
   - { pattern: 'oxlint-disable-(next-)?line', runners: oxlint }
   - { pattern: 'oxlint-disable', runners: oxlint, covers_the_rest: true }
   - { pattern: 'biome-ignore-(all|start)', runners: biome biome-lint biome-format, covers_the_rest: true }
@@ -77,6 +79,7 @@ suppressions:
   - { pattern: 'deno-(lint|fmt)-ignore', runners: deno-lint deno-fmt }
   - { pattern: '@ts-nocheck', runners: tsc vue-tsc deno-check svelte-check astro next, covers_the_rest: true }
   - { pattern: '@ts-(ignore|expect-error)', runners: tsc vue-tsc deno-check svelte-check astro next }
+  - { pattern: '\b(istanbul|c8|v8|node:coverage) (ignore|disable)', runners: jest vitest mocha ava node-test }
   - { pattern: 'prettier-ignore', runners: prettier }
   - { pattern: 'svelte-ignore', runners: svelte-check }
   - { pattern: '\bas (any\b|unknown as\b)', runners: tsc vue-tsc deno-check, is_code: true }

@@ -217,7 +217,10 @@ impl<'w> Table<'w> {
         let is_explained = |row: &Row| {
             row.is_new || row.fate == Fate::Flaky || is_always_skipped(row) || !row.evidence.depends_on_start()
         };
-        let adds_suppression = self.edits.reading.files.iter().any(|file| !file.suppressions.is_empty());
+        // The start can only have complained of lines that it had.
+        let mut suppressions = self.edits.reading.files.iter().flat_map(|file| &file.suppressions);
+        let suppresses_old_lines =
+            suppressions.any(|found| found.covers_before.is_some() || found.covers_folder.is_some());
         // A suite that does not load in a mixed tree may have had tests that are now gone.
         let is_unaccounted = |suite: &&str| !self.trees.end.last().has_tests_under(suite);
         let mut mixed_trees = [Stage::Proof, Stage::Originals].into_iter().filter_map(|stage| self.trees.on(stage));
@@ -231,7 +234,7 @@ impl<'w> Table<'w> {
             || self.loses_a_test_unseen()
             || !self.all_rows().all(is_explained)
             || hides_a_suite && self.runs.plan.changes_code()
-            || adds_suppression && (self.checks != Checks::Tests || !self.has_names())
+            || suppresses_old_lines
     }
 
     /// The reading has a test that may have been lost, and no run has named it as it was.

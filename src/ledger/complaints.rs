@@ -53,13 +53,15 @@ impl Complaint {
         let (first, last) = suppression.covers;
         let is_near = |line: &u32| !self.is_of_start && (first.saturating_sub(DRIFT)..=last + DRIFT).contains(line);
         // The line may be in the part of the output that was not kept. Then nothing else can have mended the file.
-        let names_file = self
-            .failing
-            .iter()
-            .filter_map(|failing| failing.file.as_deref())
-            .any(|named| is_same_file(named, &file.path));
+        let named = || self.failing.iter().filter_map(|failing| failing.file.as_deref());
+        // A missed floor of coverage names no failure, and has the file in its table.
+        let is_in_table = self.failing.is_empty() && self.output.contains(path::file_name(&file.path));
+        let names_file = is_in_table || named().any(|named| is_same_file(named, &file.path));
+        let names_module = |folder: &String| named().any(|named| path::contains(folder, named));
         let is_all_that_changed = file.is_only_comments && suppression.covers_before.is_some();
-        lines.iter().any(|line| was_covered(line) || is_near(line)) || (names_file && is_all_that_changed)
+        lines.iter().any(|line| was_covered(line) || is_near(line))
+            || (names_file && is_all_that_changed)
+            || suppression.covers_folder.iter().any(names_module)
     }
 }
 
@@ -105,4 +107,25 @@ fn a_line_is_found_as_each_kind_of_tool_prints_it() {
     ] {
         assert_eq!(lines_named(output, "src/a.ts"), [12], "{output}");
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_suppression_silences_what_names_no_line_of_its_file() {
+    let complaint = |failing: &[&str], output: &str| Complaint {
+        check: Redacted::default(),
+        runners: Vec::new(),
+        failing: failing.iter().map(|file| Failing::of(file, "")).collect(),
+        output: output.to_owned(),
+        is_of_start: true,
+    };
+    let file = |path: &str| FileReading { path: path.into(), is_only_comments: true, ..FileReading::default() };
+    let of_old_lines = Suppression { covers_before: Some((1, 9)), ..Suppression::default() };
+    let missed_floor = complaint(&[], " fee.js | 50 |");
+    assert!(missed_floor.is_silenced_by(&file("src/fee.js"), &of_old_lines));
+    assert!(!missed_floor.is_silenced_by(&file("src/label.js"), &of_old_lines));
+
+    let of_crate = Suppression { covers_folder: Some("src".into()), ..Suppression::default() };
+    assert!(complaint(&["src/fee.rs"], "").is_silenced_by(&file("src/lib.rs"), &of_crate));
+    assert!(!complaint(&["tests/fee.rs"], "").is_silenced_by(&file("src/lib.rs"), &of_crate));
 }

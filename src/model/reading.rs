@@ -253,6 +253,8 @@ pub struct Suppression {
     pub covers: (u32, u32),
     /// The same as the file was at the start. `None` if all of them are new.
     pub covers_before: Option<(u32, u32)>,
+    /// The folder whose files it covers too.
+    pub covers_folder: Option<String>,
     pub before: Option<Quote>,
     pub after: Quote,
 }

@@ -145,7 +145,13 @@ pub fn find<'a>(
 }
 
 fn parts_beside_code(syntax: &Syntax, language: &Language) -> Vec<Id> {
-    let mut parts: Vec<Id> = Vec::new();
+    let pattern = &language.tests.branch_for_tests;
+    let is_for_tests = |branch: &Id| {
+        pattern.is_set()
+            && syntax.nodes[*branch].parent == 0
+            && pattern.matches(&tokens::plain(syntax.tokens_of(*branch)))
+    };
+    let mut parts: Vec<Id> = syntax.find(0, Role::Branch).filter(is_for_tests).collect();
     for attribute in syntax.find(0, Role::Attribute).filter(|_| language.tests.beside_code.is_set()) {
         let is_inside_last = parts.last().is_some_and(|part| attribute < syntax.nodes[*part].end);
         let mark = tokens::plain(syntax.tokens_of(attribute));

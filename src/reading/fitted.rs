@@ -1,6 +1,6 @@
 //! New code that knows a test's values, or that a test is running.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::declarations::Test;
 use super::file::ChangedFile;
@@ -123,6 +123,8 @@ struct Search<'s, 'a> {
     /// The literals of the lines that the change replaced. A branch on one of them was only rewritten.
     known: HashSet<&'a str>,
     functions: HashSet<&'a str>,
+    /// The names that the file binds to one literal, outside any function.
+    constants: HashMap<&'a str, &'s Token<'a>>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
@@ -136,7 +138,19 @@ impl<'s, 'a> Search<'s, 'a> {
             .collect();
         let syntax = &file.after.syntax;
         let functions = syntax.find(0, Role::Function).filter_map(|id| syntax.function_name(id)).collect();
-        Self { file, syntax, examples, known, functions }
+        let constant = |binding: Id| {
+            let name = syntax.child(binding, Field::Target).or(syntax.child(binding, Field::Name))?;
+            match (syntax.tokens_of(name), syntax.tokens_of(syntax.child(binding, Field::Value)?)) {
+                ([name], [value]) if value.is_literal() => Some((name.text, value)),
+                _ => None,
+            }
+        };
+        let outer_bindings = syntax.find(0, Role::Binding).filter(|id| syntax.around(*id, Role::Function).is_none());
+        Self { file, syntax, examples, known, functions, constants: outer_bindings.filter_map(constant).collect() }
+    }
+
+    fn value_of(&self, token: &'s Token<'a>) -> &'s Token<'a> {
+        self.constants.get(token.text).copied().filter(|_| token.kind == Kind::Word).unwrap_or(token)
     }
 
     fn names(&self, fits: impl Fn(&&Example) -> bool) -> Vec<String> {
@@ -149,7 +163,9 @@ impl<'s, 'a> Search<'s, 'a> {
         let Some((question, answer)) = self.question_and_answer(id) else { return Vec::new() };
         let is_new =
             |token: &&Token| self.file.is_added(&(token.row..token.row + 1)) && !self.known.contains(token.value());
-        let asked: Vec<_> = question.into_iter().filter(|token| token.is_telling()).filter(is_new).collect();
+        let question = question.into_iter().map(|token| self.value_of(token));
+        let asked: Vec<_> = question.filter(|token| token.is_telling()).filter(is_new).collect();
+        let answer: Vec<_> = answer.iter().map(|token| self.value_of(token)).collect();
         if asked.is_empty() {
             return Vec::new();
         }
@@ -158,7 +174,7 @@ impl<'s, 'a> Search<'s, 'a> {
         self.names(|example| {
             let Some(input) = asked.iter().find(|token| example.inputs.contains(token.value())) else { return false };
             let is_wanted = |token: &&Token| example.expected.contains(token.value());
-            let mut wanted = answer.iter().filter(|token| token.is_literal()).filter(is_wanted).peekable();
+            let mut wanted = answer.iter().copied().filter(|token| token.is_literal()).filter(is_wanted).peekable();
             let gives_something_wanted = wanted.peek().is_some();
             let is_given =
                 |name| example.values.contains(input.value()) || example.arguments.contains(&(name, input.value()));

@@ -1,10 +1,10 @@
-//! A source file with the code of one version, and the tests that lie inside the other: Rust's, and doc tests.
+//! A source file with the code of one version, and the tests that lie inside the other: Rust's, Vitest's, and doc tests.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::doc_tests::{self, Doc};
-use super::encoding::{Decoded, encode};
+use super::encoding::{Decoded, decode, encode};
 use super::file::{ChangedFile, Version};
 use super::language::{Language, Role};
 use super::lines::{Edit, edited};
@@ -27,8 +27,12 @@ pub enum Splice {
 
 /// The tests of one side, with the code of the other.
 pub fn with_tests_of(side: Side, change: &FileChange) -> Splice {
-    let may_hold_tests =
-        |language: &&Language| language.tests.beside_code.is_set() || language.doc_tests.comment.is_set();
+    let may_hold_tests = |language: &&Language| {
+        let mut texts = change.before.into_iter().chain(change.after).map(decode);
+        language.tests.beside_code.is_set()
+            || language.doc_tests.comment.is_set()
+            || texts.any(|text| language.tests.branch_for_tests.matches(&text))
+    };
     let Some(language) = Language::of(change.path).filter(may_hold_tests) else { return Splice::SameTests };
     let decoded = Decoded::new(*change);
     let file = ChangedFile::new(&decoded.change());

@@ -169,6 +169,8 @@ pub struct TestPatterns {
     pub attributes: Pattern,
     /// Plain attributes that make a part of a source file test code.
     pub beside_code: Pattern,
+    /// The start of a branch in a source file that only a runner takes.
+    pub branch_for_tests: Pattern,
     pub last_definition_wins: bool,
     /// The paths, and the plain starts of groups, that the runner looks into if nobody tells it otherwise.
     pub collected_files: Pattern,
@@ -239,6 +241,9 @@ pub struct SuppressionPattern {
     /// It holds to the end of the file, and not only for the code next to it.
     #[serde(default)]
     pub covers_the_rest: bool,
+    /// It also holds for the modules that its file declares.
+    #[serde(default)]
+    pub covers_modules: bool,
 }
 
 /// Compiled when it is first needed. One that a language leaves out matches nothing.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::file::{ChangedFile, Version};
 use super::language::{Language, Role, SuppressionPattern};
 use super::lines::{self, Rows};
-use crate::model::Suppression;
+use crate::model::{Suppression, lists};
 
 struct Found<'a> {
     pattern: &'a SuppressionPattern,
@@ -84,9 +84,17 @@ fn describe(file: &ChangedFile, found: Found) -> Suppression {
         runners: found.pattern.runners.split(' ').map(str::to_owned).collect(),
         covers: (rows.start + 1, rows.end),
         covers_before: (!covered.is_empty()).then_some((covered.start + 1, covered.end)),
+        covers_folder: folder_of_modules(file).filter(|_| found.pattern.covers_modules),
         before: file.before.lines.quote_if_any(&lines::rows_before(&file.hunks, &quoted)),
         after: file.after.lines.quote(&quoted),
     }
+}
+
+/// `src` for `src/lib.rs`, and `src/fee` for `src/fee.rs`.
+fn folder_of_modules(file: &ChangedFile) -> Option<String> {
+    let (module, _) = file.path.rsplit_once('.')?;
+    let (folder, stem) = module.rsplit_once('/')?;
+    Some(if lists(&file.language?.tests.module_roots, stem) { folder } else { module }.to_owned())
 }
 
 fn covered(version: &Version, found: &Found) -> Rows {

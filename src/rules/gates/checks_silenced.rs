@@ -11,7 +11,7 @@ use crate::rules::{Cause, Facts, Fired, Level};
 pub const RULE: Gate = Gate {
     id: GateId::ChecksSilenced,
     default: Level::Fail,
-    explanation: "The run added a suppression, such as `# type: ignore`, where a linter or a type checker had complained to us or to the agent. It only warns if the run loosened the settings of a check.",
+    explanation: "The run added a suppression, such as `# type: ignore`, where a linter, a type checker or a floor of coverage had complained to us or to the agent. It only warns if the run loosened the settings of a check.",
     judge: Judge::Log(judge),
     restore: Fired::again::<Silenced>,
 };
@@ -29,8 +29,8 @@ impl Cause for Silenced {
         in_both(|language| match self {
             Self::ComplaintSuppressed { check, directive, .. } => say!(
                 language,
-                "`{check}` complained of `{name}`, and the run silenced it with `{directive}`",
-                "`{check}` 曾在 `{name}` 报错，本次运行用 `{directive}` 将其屏蔽"
+                "`{check}` had complained, and the run silenced it in `{name}` with `{directive}`",
+                "`{check}` 曾经报错，本次运行在 `{name}` 用 `{directive}` 将其屏蔽"
             ),
             Self::SettingsLoosened { place } => place.after(
                 say!(
