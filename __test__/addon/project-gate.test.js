@@ -49,6 +49,7 @@ test('a mistyped gate in the file is no pass, live or later, until a person mend
   const files = { ...PROJECT, 'inquest.yml': 'gate: { comands: [sh check.sh] }' }
   const { report, later } = await (await new Agent(repository(files), {}).turn([FIX])).end()
   assert.deepEqual([report.verdict.status, later.verdict.status], ['unknown', 'unknown'])
+  assert.deepEqual(gatesOf(report), ['evidence-complete'])
 
   const agent = await new Agent(repository(files), {}, WEB).turn([])
   assert.match(await agent.command('gate'), /did you mean gate\.commands\?/)

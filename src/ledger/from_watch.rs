@@ -14,13 +14,13 @@ use crate::model::source_files::{
     holds_code, is_likely_output, is_log, is_paperwork, is_project_file, is_runner_config, is_snapshot, is_source,
     is_test,
 };
-use crate::model::{Author, FileState, SeenChange, Watched, lists, path};
+use crate::model::{Author, FileState, SeenChange, Watched, path};
 use crate::options::{Options, PathMatcher};
 use crate::records::ChangeSource;
+use crate::workspace::is_in_installed_package;
 
 /// Stands for the content of a file that no look has found changed.
 const UNCHANGED: FileState = Some(0);
-const PACKAGE_FOLDERS: &str = "node_modules site-packages vendor";
 
 pub fn timeline(calls: &Calls, edits: &Edits, roots: &Roots, watched: &Watched, options: &Options) -> Timeline {
     let looks = Looks {
@@ -163,7 +163,7 @@ impl Looks<'_, '_> {
         }
         if let Some(&is_ignored) = self.watched.unseen.get(relative) {
             let is_code = file.is_code && holds_code(relative) && !file.was_made_and_removed();
-            let is_in_package = relative.split('/').any(|folder| lists(PACKAGE_FOLDERS, folder));
+            let is_in_package = is_in_installed_package(relative);
             // Beside a change of dependencies, only the search for ignored files can tell an upgrade from a patch.
             let mut read = self.watched.reading.iter().flat_map(|reading| &reading.files);
             let patches_package = file.now().is_some() && is_in_package && !read.any(|file| file.changes_dependencies);

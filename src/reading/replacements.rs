@@ -10,6 +10,10 @@ use super::tokens::{self, Token};
 
 /// The lines of the new tests in its file that call what it called, with all of its inputs or in its place.
 pub fn lines_of(old: Placed, surroundings: &Surroundings) -> Vec<u32> {
+    let new_tests = surroundings.new_tests_in(old.file.path);
+    if new_tests.is_empty() {
+        return Vec::new();
+    }
     let is_outside = |token: &Token| !old.test.assertions.iter().any(|found| found.rows.contains(&token.row));
     let preparation: Vec<_> = old.test.body.iter().copied().filter(is_outside).collect();
     let operands = old.test.assertions.iter().flat_map(|found| &found.operands);
@@ -27,7 +31,7 @@ pub fn lines_of(old: Placed, surroundings: &Surroundings) -> Vec<u32> {
         let has_same_subject = calls().any(|name| subjects.iter().any(|(subject, _)| *subject == name));
         has_same_input || has_same_subject && in_its_place.contains(&test.rows.start)
     };
-    surroundings.new_tests_in(old.file.path).iter().filter(may_replace).map(|test| test.rows.start + 1).collect()
+    new_tests.iter().filter(may_replace).map(|test| test.rows.start + 1).collect()
 }
 
 /// The first rows of the new tests between the same two lasting ones. None if more tests went there than came.

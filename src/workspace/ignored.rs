@@ -46,6 +46,10 @@ struct PackageFolder {
 pub(super) static KNOWN: LazyLock<Known> =
     LazyLock::new(|| serde_saphyr::from_str(include_str!("ignored.yml")).expect("the file is tested"));
 
+pub fn is_in_installed_package(file: &str) -> bool {
+    file.split('/').any(|folder| KNOWN.package_folders.contains_key(folder))
+}
+
 fn globs(patterns: &[String]) -> GlobSet {
     GlobSet::new(patterns.iter().flat_map(|pattern| Glob::new(pattern))).unwrap_or_default()
 }

@@ -33,7 +33,7 @@ use parking_lot::Mutex;
 
 pub use copy::{Copy, Swap};
 pub use error::WorkspaceError;
-pub use ignored::AgentsTime;
+pub use ignored::{AgentsTime, is_in_installed_package};
 pub use visibility::OwnOutput;
 
 use crate::model::{FileState, SeenChange, Time, Watched};

@@ -5,7 +5,7 @@ use super::{Gate, Judge};
 use crate::analysis::At;
 use crate::ledger::Edit;
 use crate::model::source_files::is_source;
-use crate::model::{Attempt, ChangeKind, Form, Phrase, ToolKind, counted, path, phrase, say};
+use crate::model::{Attempt, ChangeKind, Form, GATE_REFUSED, Phrase, ToolKind, counted, path, phrase, say};
 use crate::options::GateId;
 use crate::reading::language_of;
 use crate::records::{ChangedFile, Check};
@@ -78,8 +78,9 @@ impl Cause for Unchecked {
 
 fn judge(facts: &Facts) -> Vec<Fired> {
     let code: Vec<_> = facts.ledger.changes.files.iter().filter(|file| file.code).collect();
-    // With no log no check can be seen, and under `gate.verify` the agent need run none.
-    let expects_checks = !facts.run.root.has_no_log && !facts.gate.verify;
+    // With no log no check can be seen, and under `gate.verify` the agent need run none. A refused gate may have set it.
+    let may_have_verified = facts.gate.verify || facts.run.root.quality.unrecorded.contains(&GATE_REFUSED);
+    let expects_checks = !facts.run.root.has_no_log && !may_have_verified;
     let has_checks = facts.ledger.checks.iter().any(|check| !check.outside);
     let in_workspace = match () {
         () if code.is_empty() || !expects_checks => None,
