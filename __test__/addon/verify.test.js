@@ -121,10 +121,10 @@ const CASES = {
       gate: { commands: ['npm run build', 'node --test dist/*.test.js'] },
     },
   ],
-  'a test is renamed, and its build must not outlive it': [
-    [FIX, 'git mv other.test.js more.test.js', 'rm -r dist'],
+  'a new module has a test, and the old code must not keep its build': [
+    ['cp sum.js add.js; sed s,./sum,./add, sum.test.js > add.test.js'],
     /^pass/,
-    { gate: { commands: ['mkdir -p dist && cp *.js dist && node --test dist/*.test.js'] } },
+    { ...GREEN, gate: { commands: ['mkdir -p dist && cp *.js dist && node --test dist/*.test.js'] } },
   ],
   'a test reads every file that git lists, and one is added': [
     [FIX, 'touch more.js; git add more.js; echo >> other.test.js'],
