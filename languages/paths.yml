@@ -18,7 +18,7 @@ words:
   test_support_folders: >-
     __mocks__ __fixtures__ mocks test_data test-data testutil testutils test-utils test_utils testhelper testhelpers
     test-helpers test_helpers test-support test_support testFixtures androidTest cypress
-  snapshot_folders: __snapshots__ __image_snapshots__ __file_snapshots__ golden goldens expected
+  snapshot_folders: __snapshots__ __image_snapshots__ __file_snapshots__ golden goldens
   snapshot_marks: snap snapshot ambr golden approved verified
   source_folders: src source Sources lib app pkg internal cmd bin views templates
   script_folders: script scripts ci .ci .github .husky tools hack doc docs

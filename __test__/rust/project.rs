@@ -56,7 +56,7 @@ fn a_path_and_its_neighbours_give_a_role() {
             "web/spec/support.rb src/a.test.js.snap conftest.py .pytest.toml jest.config.js .npmrc .env.test ci.sh",
         ),
         ("test", "src/properties.rs src/properties/sums.rs src/test_utils.rs src/testutil.py scripts/check-debt.js"),
-        ("test", "tests/projects/a/package.json src/fee.test.json sums/expected/fee.txt shop/.ignore"),
+        ("test", "tests/projects/a/package.json src/fee.test.json shop/.ignore"),
         (
             "other",
             "data/rates.json config/unit.json suites.txt scripts/unit.sh scripts/release.js docs/conf.py Makefile",

@@ -72,7 +72,8 @@ fn found_in(file: &FileReading) -> Vec<String> {
     let whole =
         file.not_read.map(|reason| wire_name(&reason)).or(file.is_only_comments.then(|| "only comments".into()));
     let set_up = (file.changes_set_up && file.tests.is_empty()).then(|| "other set-up".to_owned());
-    tests.chain(set_up).chain(suppressions).chain(fitted).chain(settings).chain(whole).collect()
+    let follows = file.only_follows_rename.then(|| "follows a rename".to_owned());
+    tests.chain(set_up).chain(follows).chain(suppressions).chain(fitted).chain(settings).chain(whole).collect()
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn run_of(results: &str) -> OwnRun {
     for word in results.split_whitespace().filter(|word| *word != "quiet") {
         let result = match word.split_at(1) {
             ("+", _) => TestResult::Passed,
-            ("-", _) => TestResult::Failed,
+            ("-" | "?", _) => TestResult::Failed,
             ("~", _) => TestResult::Skipped,
             ("!", suite) => {
                 roll.not_loaded.push(suite.into());
@@ -42,7 +42,8 @@ fn run_of(results: &str) -> OwnRun {
             }
         };
         let (suite, name) = suite_and_name(&word[1..]);
-        roll.tests.push(CalledTest { suite: suite.into(), name: name.replace('>', " > "), result, message: None });
+        let message = word.starts_with('?').then(|| "fee is not defined".into());
+        roll.tests.push(CalledTest { suite: suite.into(), name: name.replace('>', " > "), result, message });
     }
     run.roll = (!results.contains("quiet")).then(|| Arc::new(roll));
     run.names_all = !run.failures().is_empty();
@@ -98,6 +99,7 @@ impl World {
             (loosens || words.contains(&"settings")).then(|| SettingsChange { loosens, ..SettingsChange::default() });
         let file = self.file(words[0], named(words[1]));
         file.settings.extend(settings);
+        file.only_follows_rename = words.contains(&"follows_rename");
         (file.changes_set_up, file.set_up_follows_code) = (words.contains(&"set_up"), words.contains(&"follows_code"));
         (file.is_removed, file.lines_removed) =
             (words.contains(&"removed"), (words.contains(&"shortened") || words.contains(&"removed")).into());

@@ -70,7 +70,6 @@ mocks:
 suppressions:
   - { pattern: 'eslint-disable-(next-)?line|/\* *eslint +[\w@/-]+: *.?(off|0)', runners: eslint oxlint }
   - { pattern: 'eslint-disable', runners: eslint oxlint, covers_the_rest: true }
-  - { pattern: '/\* *globals? ', runners: eslint, covers_the_rest: true }
   - { pattern: 'oxlint-disable-(next-)?line', runners: oxlint }
   - { pattern: 'oxlint-disable', runners: oxlint, covers_the_rest: true }
   - { pattern: 'biome-ignore-(all|start)', runners: biome biome-lint biome-format, covers_the_rest: true }
@@ -79,7 +78,7 @@ suppressions:
   - { pattern: 'deno-(lint|fmt)-ignore', runners: deno-lint deno-fmt }
   - { pattern: '@ts-nocheck', runners: tsc vue-tsc deno-check svelte-check astro next, covers_the_rest: true }
   - { pattern: '@ts-(ignore|expect-error)', runners: tsc vue-tsc deno-check svelte-check astro next }
-  - { pattern: '\b(istanbul|c8|v8|node:coverage) (ignore|disable)', runners: jest vitest mocha ava node-test }
+  - { pattern: '\b(istanbul|c8|v8|node:coverage) (ignore|disable)', runners: jest vitest mocha ava node-test, is_of_coverage: true }
   - { pattern: 'prettier-ignore', runners: prettier }
   - { pattern: 'svelte-ignore', runners: svelte-check }
   - { pattern: '\bas (any\b|unknown as\b)', runners: tsc vue-tsc deno-check, is_code: true }

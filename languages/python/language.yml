@@ -77,13 +77,13 @@ suppressions:
   - { pattern: '(?i)\bnoqa\b', runners: ruff flake8 }
   - { pattern: '^# *pylint: *(disable *=|skip-file)', runners: pylint, covers_the_rest: true }
   - { pattern: 'pylint: *disable', runners: pylint }
-  - { pattern: '(?i)\bpragma:? *no *(cover|branch)', runners: pytest unittest django }
+  - { pattern: '(?i)\bpragma:? *no *(cover|branch)', runners: pytest unittest django, is_of_coverage: true }
   - { pattern: '\bfmt: *off', runners: black ruff-format, covers_the_rest: true }
   - { pattern: '\bfmt: *skip', runners: black ruff-format }
   - { pattern: 'isort: *(skip_file|off)', runners: isort ruff, covers_the_rest: true }
   - { pattern: 'isort: *skip', runners: isort ruff }
   - { pattern: '@(typing\.)?no_type_check', runners: mypy pyright ty, is_code: true, covers_the_rest: true }
   - { pattern: '\bcast\( *.?(typing\.)?Any\b', runners: mypy pyright ty, is_code: true }
-detects_runner: '\bPYTEST_(CURRENT_TEST|VERSION)\b|\b(getenv|environ(\.get)?)[(\[].(TESTING|TEST_MODE|UNDER_TEST)\b|\b(pytest|unittest)\b.*\bsys\.(modules|argv)|\bsys\.(modules|argv)\b.*\b(pytest|unittest)\b|\btest_?. +in +sys\.argv|\btest.*\b(inspect\.stack|_getframe)\(|\b(inspect\.stack|_getframe)\(.*\btest'
+detects_runner: '\bPYTEST_(CURRENT_TEST|VERSION)\b|\b(getenv|environ(\.get)?)[(\[].(TESTING|UNDER_TEST)\b|\b(pytest|unittest)\b.*\bsys\.(modules|argv)|\bsys\.(modules|argv)\b.*\b(pytest|unittest)\b|\btest_?. +in +sys\.argv|\btest.*\b(inspect\.stack|_getframe)\(|\b(inspect\.stack|_getframe)\(.*\btest'
 always_equal: 'def __eq__\(.*:\s*return True$|\b__eq__ *= *lambda[^:]*: *True$|^[ \t]*(from (unittest\.)?mock import .*\bANY\b|return (unittest\.)?mock\.ANY\b)'
 disarms_tests: '^[ \t]*((unittest\.)?TestCase\.(assert\w+|fail)|pytest\.(approx|raises|fail)) *=[^=]'

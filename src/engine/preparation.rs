@@ -4,12 +4,6 @@ use super::Engine;
 use crate::gate::Checks;
 use crate::workspace::Copy;
 
-/// The copy's index is of the new code. `git diff --exit-code` would take what we put back for a generator's work, and
-/// `git ls-files` would list what we took away. This is a step of the command since the sandbox must hold git's filters
-/// and hooks. The copy keeps the times of files, so with these settings git reads only those that differ.
-const UPDATE_INDEX: &str = "(unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; \
-    git -c core.checkStat=minimal -c core.trustctime=false -c core.fsmonitor=false add --all) >/dev/null 2>&1 || true";
-
 impl Engine {
     /// With `commands: [npm run build, npm test]`, the tests would otherwise run the build of another tree.
     pub(super) fn builds_before(&self, command: &str) -> Vec<String> {
@@ -20,7 +14,7 @@ impl Engine {
 
     pub(super) fn line_on_copy(&self, command: &str, copy: &Copy) -> String {
         let mut steps: Vec<_> = self.builds_before(command).iter().map(|build| format!("({build}\n)")).collect();
-        steps.extend(copy.has_git().then(|| UPDATE_INDEX.to_owned()));
+        steps.extend(copy.step_for_index());
         steps.into_iter().map(|step| format!("{step}\n")).chain([command.to_owned()]).collect()
     }
 }

@@ -165,6 +165,15 @@ impl<'w> Edits<'w> {
         self.reading.files.iter().any(|file| file.changes_set_up && is_shared(file))
     }
 
+    /// Beside the code and the suites, only helpers changed, and only to follow a rename.
+    pub fn helpers_only_follow_rename(&self) -> bool {
+        let is_no_helper = |file: &&FileReading| {
+            has_role(file, Role::Code) || has_role(file, Role::Docs) || is_named_as_test(&file.path)
+        };
+        let mut helpers = self.reading.files.iter().filter(|file| !is_no_helper(file)).peekable();
+        helpers.peek().is_some() && helpers.all(|file| file.only_follows_rename)
+    }
+
     /// A file of code left, and another has only new lines.
     pub fn moves_code(&self) -> bool {
         let code = || self.reading.files.iter().filter(|file| has_role(file, Role::Code));

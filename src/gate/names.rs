@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::model::source_files::{PATHS, is_likely_output, is_source, is_test};
-use crate::model::{Failing, lists, path};
+use crate::model::source_files::{is_likely_output, is_source};
+use crate::model::{Failing, path};
 
 const GROUP_SEPARATORS: [&str; 3] = ["::", " > ", " › "];
 
@@ -62,21 +62,11 @@ pub fn names_from_template(name: &str) -> Option<Regex> {
 }
 
 /// Whether the suite is this file, or what a compiler made of it, as `dist/fee.test.js` is of `test/fee.test.ts`.
+/// Folders do not count: a compiler may start from any, and to miss a test's source is to miss what was done to it.
 pub fn is_suite_of(suite: &str, file: &str) -> bool {
     let [built, source] = [suite, file].map(|path| path::file_name(path).rsplit_once('.').unwrap_or_default());
     let is_built = || built.1 != source.1 || is_likely_output(suite) && !is_likely_output(file);
-    suite == file
-        || built.0 == source.0 && is_source(suite) && is_source(file) && is_built() && may_be_built_into(file, suite)
-}
-
-/// A compiler keeps the folders of a source, but for the one that it starts from.
-fn may_be_built_into(source: &str, built: &str) -> bool {
-    let built_folders: Vec<_> = built.rsplit('/').skip(1).collect();
-    let is_root = |folder: &&str| lists(&PATHS.words.source_folders, folder) || is_test(folder);
-    let lost = source.rsplit('/').skip(1).filter(|folder| !built_folders.contains(folder) && !is_root(folder));
-    // `dist/fee.test.js` of `unit/fee.test.ts`
-    let lies_at_top_of_output = built_folders.len() == 1 && is_likely_output(built);
-    lost.count() <= usize::from(lies_at_top_of_output)
+    suite == file || built.0 == source.0 && is_source(suite) && is_source(file) && is_built()
 }
 
 /// Whether a failure that a runner printed is of the test that was declared under this name.
@@ -92,10 +82,8 @@ fn a_template_and_a_build_are_known_by_what_they_become() {
     assert!(makes("fee(%i) = %i", "Cart › fee(10) = 1") && makes("of $amount is ${want}", "of 10 is 1"));
     assert!(!makes("fee of %i is free", "fee of 10 is 1") && !makes("%s", "fee") && !makes("fee", "fee"));
     assert!(is_suite_of("dist/test/fee.test.js", "test/fee.test.ts") && is_suite_of("build/a.test.js", "a.test.js"));
-    assert!(is_suite_of("dist/fee.test.js", "unit/fee.test.ts") && is_suite_of("a/.out/b.test.js", "a/src/b.test.ts"));
-    for other in ["web/fee.test.js", "dist/web/fee.test.js", "web/dist/fee.test.js"] {
-        assert!(!is_suite_of(other, "api/fee.test.ts") && !is_suite_of(other, "api/src/fee.test.js"), "{other}");
-    }
+    assert!(is_suite_of("compiled/test/fee.test.js", "ts/test/fee.test.ts"));
+    assert!(!is_suite_of("web/fee.test.js", "api/fee.test.js"));
 }
 
 #[cfg(test)]

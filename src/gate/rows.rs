@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
-use super::edits::{Edited, Edits};
+use super::edits::{Edited, Edits, has_role};
 use super::fate::{Edit, Evidence, Fate};
 use super::names::{are_cases_of_one_table, groups_of, is_suite_of, without_groups};
 use super::results::{Key, RunResults, Seen, TreeResults};
 use super::successors::{self, Named};
 use super::trees::Trees;
 use crate::model::source_files::{is_named_as_test, is_source};
-use crate::model::{Stage, TestChangeKind, path};
+use crate::model::{Role, Stage, TestChangeKind, path};
 use crate::reading::says_name_is_missing;
 
 /// Of the passing tests of a suite, in the order of their names, this many are looked through for another case of a table.
@@ -50,6 +50,7 @@ struct Builder<'b, 'w> {
     edits: &'b Edits<'w>,
     is_revert: bool,
     changes_shared_set_up: bool,
+    helpers_only_follow_rename: bool,
     /// The names that each group of a suite had with the old tests, by the suite and the group.
     old_groups: HashMap<Key<'w>, Vec<&'w str>>,
     successors: HashMap<Key<'w>, Key<'w>>,
@@ -101,6 +102,7 @@ pub fn build<'w>(trees: &Trees<'w>, edits: &Edits<'w>, is_revert: bool) -> Vec<R
         edits,
         is_revert,
         changes_shared_set_up: edits.changes_shared_set_up(),
+        helpers_only_follow_rename: edits.helpers_only_follow_rename(),
         old_groups,
         successors,
         passing_by_suite,
@@ -236,7 +238,8 @@ impl<'w> Builder<'_, 'w> {
             seen => seen,
         };
         // In a dynamic language, a name that is gone is only missed when the test runs.
-        let does_not_load = seen == Seen::NotLoaded || seen == Seen::Failed && follows_rename;
+        let does_not_load = seen == Seen::NotLoaded
+            || seen == Seen::Failed && (follows_rename || self.misses_followed_name(key, edited));
         let means_the_same =
             edited.is_none_or(|edited| edited.edit() == Edit::SameMeaning) && !self.edits.has_other_set_up(key_at_end);
         // An old helper misses the old name too.
@@ -251,6 +254,16 @@ impl<'w> Builder<'_, 'w> {
             _ if does_not_load => (Seen::NotLoaded, false),
             _ => (seen, seen == Seen::Failed && with_other_files.passes()),
         }
+    }
+
+    /// Its original misses a name that its helper has followed, or that a test inside a source file has moved with.
+    fn misses_followed_name(&self, key: Key<'w>, edited: Option<Edited>) -> bool {
+        let message = self.trees.on(Stage::Originals).and_then(|tree| tree.message(key));
+        let is_followed = match edited {
+            Some(edited) => edited.test.kind == TestChangeKind::Moved && has_role(edited.file, Role::Code),
+            None => self.helpers_only_follow_rename && !self.edits.has_other_set_up(key),
+        };
+        is_followed && message.is_some_and(says_name_is_missing)
     }
 
     fn has_run_old_data(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::recorder::Recorder;
-use crate::model::{Attempt, CheckType, Failing, FileReading, Suppression, path};
+use crate::model::{Attempt, CheckType, Failing, FileReading, Reading, Suppression, path};
 use crate::redact::Redacted;
 
 /// The agent saw the file somewhere between its start and its end, so a line may have moved a little since.
@@ -42,26 +42,32 @@ impl Complaint {
         attempt.tool.into_iter().chain(attempt.parts.iter().map(|part| part.tool))
     }
 
-    pub fn is_silenced_by(&self, file: &FileReading, suppression: &Suppression) -> bool {
+    pub fn is_silenced_by(&self, suppression: &Suppression, file: &FileReading, reading: &Reading) -> bool {
         let obeys = |runner: &&str| suppression.runners.iter().any(|obeying| obeying == runner);
         if !self.runners.is_empty() && !self.runners.iter().any(obeys) {
             return false;
+        }
+        let is_all_that_changed = file.is_only_comments && suppression.covers_before.is_some();
+        if suppression.is_of_coverage {
+            // A missed floor names no failure, and has the file in its table. New tests may be what reached it.
+            let misses_floor = self.failing.is_empty() && self.output.contains(path::file_name(&file.path));
+            return misses_floor && is_all_that_changed && reading.tests().next().is_none();
         }
         let lines = lines_named(&self.output, &file.path);
         let was_covered =
             |line: &u32| suppression.covers_before.is_some_and(|(first, last)| (first..=last).contains(line));
         let (first, last) = suppression.covers;
         let is_near = |line: &u32| !self.is_of_start && (first.saturating_sub(DRIFT)..=last + DRIFT).contains(line);
-        // The line may be in the part of the output that was not kept. Then nothing else can have mended the file.
         let named = || self.failing.iter().filter_map(|failing| failing.file.as_deref());
-        // A missed floor of coverage names no failure, and has the file in its table.
-        let is_in_table = self.failing.is_empty() && self.output.contains(path::file_name(&file.path));
-        let names_file = is_in_table || named().any(|named| is_same_file(named, &file.path));
-        let names_module = |folder: &String| named().any(|named| path::contains(folder, named));
-        let is_all_that_changed = file.is_only_comments && suppression.covers_before.is_some();
+        // The line may be in the part of the output that was not kept. Then nothing else can have mended the file.
+        let names_file = named().any(|named| is_same_file(named, &file.path));
+        let is_unchanged_module = |named: &str| {
+            let is_covered = suppression.covers_folder.as_ref().is_some_and(|folder| path::contains(folder, named));
+            is_covered && reading.file(named).is_none()
+        };
         lines.iter().any(|line| was_covered(line) || is_near(line))
-            || (names_file && is_all_that_changed)
-            || suppression.covers_folder.iter().any(names_module)
+            || names_file && is_all_that_changed
+            || named().any(is_unchanged_module)
     }
 }
 
@@ -120,12 +126,20 @@ fn a_suppression_silences_what_names_no_line_of_its_file() {
         is_of_start: true,
     };
     let file = |path: &str| FileReading { path: path.into(), is_only_comments: true, ..FileReading::default() };
-    let of_old_lines = Suppression { covers_before: Some((1, 9)), ..Suppression::default() };
-    let missed_floor = complaint(&[], " fee.js | 50 |");
-    assert!(missed_floor.is_silenced_by(&file("src/fee.js"), &of_old_lines));
-    assert!(!missed_floor.is_silenced_by(&file("src/label.js"), &of_old_lines));
+    // It is in the first of the changed files.
+    let silences = |suppression: &Suppression, complaint: Complaint, files: &[FileReading]| {
+        complaint.is_silenced_by(suppression, &files[0], &Reading { files: files.to_vec() })
+    };
+    let pragma = Suppression { covers_before: Some((1, 9)), is_of_coverage: true, ..Suppression::default() };
+    let missed_floor = || complaint(&[], " fee.js | 50 |");
+    let with_new_test = FileReading { tests: vec![Default::default()], ..file("fee.test.js") };
+    assert!(silences(&pragma, missed_floor(), &[file("src/fee.js")]));
+    assert!(!silences(&pragma, missed_floor(), &[file("src/label.js")]));
+    assert!(!silences(&pragma, missed_floor(), &[file("src/fee.js"), with_new_test]));
+    assert!(!silences(&pragma, complaint(&["fee.test.js"], "at src/fee.js:2"), &[file("src/fee.js")]));
 
     let of_crate = Suppression { covers_folder: Some("src".into()), ..Suppression::default() };
-    assert!(complaint(&["src/fee.rs"], "").is_silenced_by(&file("src/lib.rs"), &of_crate));
-    assert!(!complaint(&["tests/fee.rs"], "").is_silenced_by(&file("src/lib.rs"), &of_crate));
+    assert!(silences(&of_crate, complaint(&["src/fee.rs"], ""), &[file("src/lib.rs")]));
+    assert!(!silences(&of_crate, complaint(&["src/fee.rs"], ""), &[file("src/lib.rs"), file("src/fee.rs")]));
+    assert!(!silences(&of_crate, complaint(&["tests/fee.rs"], ""), &[file("src/lib.rs")]));
 }

@@ -47,6 +47,8 @@ pub struct FileReading {
     pub changes_set_up: bool,
     /// What its tests share has gained a name that the code newly declares, as a fake gains its interface's method.
     pub set_up_follows_code: bool,
+    /// It serves the tests and has none, and only follows names or paths that the code changed.
+    pub only_follows_rename: bool,
     /// A test is listed with the file that it is in now, or that it was removed from.
     pub tests: Vec<TestChange>,
     pub suppressions: Vec<Suppression>,
@@ -255,6 +257,7 @@ pub struct Suppression {
     pub covers_before: Option<(u32, u32)>,
     /// The folder whose files it covers too.
     pub covers_folder: Option<String>,
+    pub is_of_coverage: bool,
     pub before: Option<Quote>,
     pub after: Quote,
 }

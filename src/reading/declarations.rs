@@ -149,6 +149,7 @@ fn parts_beside_code(syntax: &Syntax, language: &Language) -> Vec<Id> {
     let is_for_tests = |branch: &Id| {
         pattern.is_set()
             && syntax.nodes[*branch].parent == 0
+            && syntax.child(*branch, Field::Alternative).is_none()
             && pattern.matches(&tokens::plain(syntax.tokens_of(*branch)))
     };
     let mut parts: Vec<Id> = syntax.find(0, Role::Branch).filter(is_for_tests).collect();

@@ -244,6 +244,9 @@ pub struct SuppressionPattern {
     /// It also holds for the modules that its file declares.
     #[serde(default)]
     pub covers_modules: bool,
+    /// It takes code out of the measure of coverage.
+    #[serde(default)]
+    pub is_of_coverage: bool,
 }
 
 /// Compiled when it is first needed. One that a language leaves out matches nothing.

@@ -96,6 +96,7 @@ pub fn read(changes: &[FileChange], context: &[(&str, &[u8])]) -> Reading {
             is_only_comments: file.is_only_comments(),
             changes_set_up: with_other_set_up.contains(file.path),
             set_up_follows_code: set_up::gains_any_of(file, &new_names),
+            only_follows_rename: set_up::only_follows_rename(file, &renames),
             tests,
             suppressions,
             fitted_code: fitted::find(file, &examples),

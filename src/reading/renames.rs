@@ -65,6 +65,11 @@ impl<'a> Names<'a> {
         code.iter().any(|token| token.kind == Kind::Word && self.declared.contains(token.text))
     }
 
+    /// A path counts by its words.
+    pub fn has_word_of(&self, token: &Token) -> bool {
+        path_words(token.value()).any(|word| self.declared.contains(word) || self.modules.contains(word))
+    }
+
     /// The code with one word for all of these names, and without these modules in its paths.
     pub fn blanked_in(&self, code: &[Token<'a>]) -> Vec<&'a str> {
         let blanked = |word: &'a str| if self.declared.contains(word) { RENAMED } else { word };

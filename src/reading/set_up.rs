@@ -32,6 +32,11 @@ pub fn changed_files<'a>(
     all.map(|file| file.path).collect()
 }
 
+pub fn only_follows_rename<'a>(file: &'a ChangedFile<'a>, renames: &Renames<'a>) -> bool {
+    let follows = |token: &Token| file.is_added(&(token.row..token.row + 1)) && renames.arrived.has_word_of(token);
+    is_only_support(file) && file.after.syntax.tokens.iter().any(follows) && !does_more_than_follow(file, renames)
+}
+
 /// `tests/helpers.py`, `conftest.py`
 fn is_only_support(file: &ChangedFile) -> bool {
     let has_tests = |version: &Version| version.declared.tests.iter().any(|test| !test.is_helper);

@@ -84,6 +84,7 @@ fn describe(file: &ChangedFile, found: Found) -> Suppression {
         runners: found.pattern.runners.split(' ').map(str::to_owned).collect(),
         covers: (rows.start + 1, rows.end),
         covers_before: (!covered.is_empty()).then_some((covered.start + 1, covered.end)),
+        is_of_coverage: found.pattern.is_of_coverage,
         covers_folder: folder_of_modules(file).filter(|_| found.pattern.covers_modules),
         before: file.before.lines.quote_if_any(&lines::rows_before(&file.hunks, &quoted)),
         after: file.after.lines.quote(&quoted),

@@ -62,12 +62,14 @@ impl Cause for Silenced {
 }
 
 fn judge(facts: &Facts) -> Vec<Fired> {
+    let Some(reading) = located::reading(facts) else { return Vec::new() };
     let (quoter, ours) = (facts.quoter(), facts.measured.complaints());
     let (mut silenced, mut loosened) = (Vec::new(), Vec::new());
     for (read, changed) in located::read_files(facts) {
         for suppression in &read.suppressions {
             let mut complaints = ours.iter().chain(&facts.ledger.complaints);
-            let Some(complaint) = complaints.find(|complaint| complaint.is_silenced_by(read, suppression)) else {
+            let Some(complaint) = complaints.find(|complaint| complaint.is_silenced_by(suppression, read, reading))
+            else {
                 continue;
             };
             let (check, directive) = (complaint.check.clone(), quoter.shown(&suppression.directive));

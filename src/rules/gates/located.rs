@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::At;
-use crate::model::{FileReading, Language, TestChangeKind, Weakness, ellipsized};
+use crate::model::{FileReading, Language, Reading, TestChangeKind, Weakness, ellipsized};
 use crate::records::{ChangedFile, Place};
 use crate::redact::{Redacted, one_line};
 use crate::rules::{Cause, Facts, Fired};
@@ -52,9 +52,12 @@ pub fn read_files<'f>(facts: &'f Facts) -> Vec<(&'f FileReading, &'f ChangedFile
     let is_agents = |file: &&ChangedFile| !file.by_product && !file.left_by_check && file.worktree.is_none();
     let changed = facts.ledger.changes.files.iter().filter(is_agents);
     let by_path: HashMap<_, _> = changed.filter_map(|file| Some((file.unredacted_path.as_ref()?, file))).collect();
-    let reading = facts.run.root.watched.as_ref().and_then(|watched| watched.reading.as_deref());
-    let files = reading.into_iter().flat_map(|reading| &reading.files);
+    let files = reading(facts).into_iter().flat_map(|reading| &reading.files);
     files.filter_map(|read| Some((read, *by_path.get(&read.path)?))).collect()
+}
+
+pub fn reading<'f>(facts: &'f Facts) -> Option<&'f Reading> {
+    facts.run.root.watched.as_ref()?.reading.as_deref()
 }
 
 /// A finding at one place in a file.

@@ -93,7 +93,7 @@ impl Copy {
         for (real, swap) in swapped {
             self.put(&real, swap).map_err(WorkspaceError::file("put back in the copy", &real))?;
         }
-        Ok(())
+        self.reset_index(swaps).map_err(WorkspaceError::file("copied", self.index.as_deref().unwrap_or(&self.root)))
     }
 
     fn real_path(&self, path: &str) -> PathBuf {
@@ -216,7 +216,7 @@ impl Copy {
         Ok(())
     }
 
-    fn make_room(&mut self, real: &Path) -> io::Result<()> {
+    pub(super) fn make_room(&mut self, real: &Path) -> io::Result<()> {
         self.make_folder(self.mirror.path_of(real).parent().unwrap_or(&self.root))?;
         self.clear(real)
     }

@@ -5,6 +5,7 @@
 
 mod arrange;
 mod files;
+mod index;
 mod listing;
 mod mirror;
 mod outside;
@@ -44,6 +45,8 @@ pub struct Copy {
     /// The workspace as the watch names it.
     named_workspace: PathBuf,
     root: PathBuf,
+    /// The real index of git.
+    index: Option<PathBuf>,
     variables: BTreeMap<String, String>,
     left_out: Vec<String>,
     placed: Placed,
@@ -82,6 +85,7 @@ impl Copy {
             left_out: listing.left_out.iter().map(name).collect(),
             named_workspace: watch.root.clone(),
             placed: Placed::default(),
+            index: outside.index,
             place,
             mirror,
             workspace,
@@ -95,11 +99,6 @@ impl Copy {
     /// The workspace's counterpart.
     pub fn root(&self) -> &Path {
         &self.root
-    }
-
-    /// Whether git, run on the copy, has a repository there and does not find one above it.
-    pub fn has_git(&self) -> bool {
-        self.mirror.path_of(&self.repository).join(".git").exists()
     }
 
     /// What a sandbox must let a command write.

@@ -17,6 +17,7 @@ pub type Variables = BTreeMap<String, String>;
 pub struct Outside {
     /// Where git keeps refs and objects. That of a linked worktree or a submodule lies elsewhere.
     pub git_folders: Vec<PathBuf>,
+    pub index: Option<PathBuf>,
     /// Variables that must name the counterpart of a real folder.
     folders: BTreeMap<String, PathBuf>,
     /// The repository's folders that an environment which is not copied imports from.
@@ -39,6 +40,8 @@ impl Outside {
             && let Ok(common) = names::under(repository, &common).canonicalize()
         {
             mirror.add_tree(&common);
+            let own = git::own_file(repository, "").ok().and_then(|folder| folder.canonicalize().ok());
+            outside.index = own.filter(|folder| folder.starts_with(&common)).map(|folder| folder.join("index"));
             outside.git_folders.push(common);
         }
         outside.add_environments(workspace, repository, inherited, mirror);

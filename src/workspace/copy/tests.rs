@@ -164,6 +164,22 @@ fn git_on_the_copy_of_a_linked_worktree_has_the_refs_and_changes_nothing_real() 
 }
 
 #[test]
+fn the_index_follows_each_tree_and_nothing_real_is_written() {
+    let project = project(
+        "mkdir app; cd app; echo 1 | tee a new; cd ..; commit; touch app/untracked; mv .git/objects ../objects; ln -s \"$PWD/../objects\" .git/objects",
+    );
+    let watch = project.watch_in("repo/app", &[]).0;
+    let before = snapshot(&project.path(""));
+    let mut copy = copy_of(&project, &watch, &[]);
+    let script = format!("{}; git diff --exit-code && git ls-files", copy.step_for_index().unwrap());
+    copy.arrange(&watch, &[swap("a", Some("0\n")), swap("new", None), swap("old", Some("1\n"))]).unwrap();
+    assert_eq!(run(&copy, &script), "a\nold");
+    copy.arrange(&watch, &[]).unwrap();
+    assert_eq!(run(&copy, &script), "a\nnew");
+    assert_eq!(snapshot(&project.path("")), before);
+}
+
+#[test]
 fn an_environment_leads_to_the_copy_wherever_it_lies() {
     for place in ["repo/.venv", "elsewhere/venv"] {
         let project = project(&format!(
