@@ -47,7 +47,12 @@ tolerances:
 cannot_fail: '^len\([^()]*(\([^()]*\))?\)<0$'
 suppressions:
   - { pattern: '//\s*nolint\b', runners: golangci-lint }
-  - { pattern: '^//go:build ignore\b', runners: go-vet go-build staticcheck golangci-lint, is_code: true, covers_the_rest: true }
+  - {
+      pattern: '^//go:build ignore\b',
+      runners: go-vet go-build staticcheck golangci-lint,
+      is_code: true,
+      covers_the_rest: true,
+    }
   - { pattern: 'lint:file-ignore', runners: staticcheck golangci-lint, covers_the_rest: true }
   - { pattern: 'lint:ignore|#nosec', runners: staticcheck golangci-lint }
 detects_runner: '\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\b.*"(\.test|-test\.)'

@@ -78,7 +78,11 @@ suppressions:
   - { pattern: 'deno-(lint|fmt)-ignore', runners: deno-lint deno-fmt }
   - { pattern: '@ts-nocheck', runners: tsc vue-tsc deno-check svelte-check astro next, covers_the_rest: true }
   - { pattern: '@ts-(ignore|expect-error)', runners: tsc vue-tsc deno-check svelte-check astro next }
-  - { pattern: '\b(istanbul|c8|v8|node:coverage) (ignore|disable)', runners: jest vitest mocha ava node-test, is_of_coverage: true }
+  - {
+      pattern: '\b(istanbul|c8|v8|node:coverage) (ignore|disable)',
+      runners: jest vitest mocha ava node-test,
+      is_of_coverage: true,
+    }
   - { pattern: 'prettier-ignore', runners: prettier }
   - { pattern: 'svelte-ignore', runners: svelte-check }
   - { pattern: '\bas (any\b|unknown as\b)', runners: tsc vue-tsc deno-check, is_code: true }

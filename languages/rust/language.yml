@@ -54,7 +54,13 @@ tolerances:
   - '\b(epsilon|max_relative)=(?<amount>[\d._e-]+)'
 cannot_fail: '^assert!\([^|&]*\.len\(\)>=0\)$'
 suppressions:
-  - { pattern: '#!\[(allow|expect)\(', runners: clippy cargo-check cargo-build, is_code: true, covers_the_rest: true, covers_modules: true }
+  - {
+      pattern: '#!\[(allow|expect)\(',
+      runners: clippy cargo-check cargo-build,
+      is_code: true,
+      covers_the_rest: true,
+      covers_modules: true,
+    }
   - { pattern: '#\[(cfg_attr\(.*)?(allow|expect)\(', runners: clippy cargo-check cargo-build, is_code: true }
   - { pattern: '#\[rustfmt::skip', runners: rustfmt, is_code: true }
 detects_runner: '\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)\]'
