@@ -24,17 +24,21 @@ const CORDIS_PINS = {
   '@deepseek-ai/cordis-plugin-timer': '1.1.3',
 }
 
+/** A family of packages reaches a registry one by one, so its newest release may need one that is not there yet. */
+const SETTLING_MINUTES = 3 * 24 * 60
+
 /**
  * @param {string} folder
  * @param {object} manifest
  * @param {string} installer
+ * @param {string[]} flags
  */
-function installPackages(folder, manifest, installer) {
+function installPackages(folder, manifest, installer, ...flags) {
   const recipe = JSON.stringify({ private: true, ...manifest }, null, 2)
   ensure(folder, recipe, () => {
     mkdirSync(folder, { recursive: true })
     writeFileSync(join(folder, 'package.json'), recipe)
-    run(installer, ['install', '--loglevel=error'], { cwd: folder, env: { ...process.env, PATH: HOST_PATH } })
+    run(installer, ['install', '--loglevel=error', ...flags], { cwd: folder, env: { ...process.env, PATH: HOST_PATH } })
   })
 }
 
@@ -55,6 +59,7 @@ export const OLD_HOST = {
       join(ROOT, 'dsh-0.1'),
       { dependencies: { '@deepseek-ai/dsh': this.version }, pnpm: { overrides: CORDIS_PINS } },
       'pnpm',
+      `--config.minimumReleaseAge=${SETTLING_MINUTES}`,
     )
   },
 }
